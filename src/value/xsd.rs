@@ -1,0 +1,110 @@
+//! Questions about RDF literals: their stored form, their validity and their values.
+
+use std::str::FromStr;
+
+use oxigraph::model::vocab::{rdf, rdfs};
+use oxigraph::model::{Literal, LiteralRef, NamedNodeRef};
+use oxsdatatypes as native;
+
+use super::datatype::NAMESPACE;
+use super::{Datatype, lexical};
+
+const PLAIN_LITERAL: &str = "http://www.w3.org/1999/02/22-rdf-syntax-ns#PlainLiteral";
+const JSON: &str = "http://www.w3.org/1999/02/22-rdf-syntax-ns#JSON";
+const REAL: &str = "http://www.w3.org/2002/07/owl#real";
+const RATIONAL: &str = "http://www.w3.org/2002/07/owl#rational";
+
+/// The literal as the store gives it back: `"01"^^xsd:int` is `"1"^^xsd:integer`.
+///
+/// The store forgets a subtype's bounds, so [`validate`] first.
+pub fn canonical(literal: Literal) -> Literal {
+    let Some(datatype) = datatype_of(literal.as_ref()) else {
+        return literal;
+    };
+    let Some(form) = lexical::stored(datatype, literal.value()) else {
+        return literal;
+    };
+    let datatype = match datatype {
+        Datatype::DateTimeStamp => Datatype::DateTime,
+        _ if datatype.integer_bounds().is_some() => Datatype::Integer,
+        _ => datatype,
+    };
+    Literal::new_typed_literal(form, datatype.node())
+}
+
+/// Says why a literal is ill-typed, if it is. Unknown datatypes pass.
+pub fn validate(literal: LiteralRef<'_>) -> Result<(), String> {
+    match datatype_of(literal) {
+        None | Some(Datatype::String) => Ok(()),
+        Some(datatype) => lexical::canonical(datatype, literal.value()).map(drop),
+    }
+}
+
+/// Whether the literal's value is one of the datatype's values. What is unknown fits.
+///
+/// As in OWL 2, `decimal`, `float` and `double` share no values.
+pub fn fits(literal: LiteralRef<'_>, datatype: NamedNodeRef<'_>) -> bool {
+    let tagged = literal.language().is_some();
+    let own = datatype_of(literal);
+    if !tagged && own.is_none() {
+        return true;
+    }
+    let target = match datatype.as_str() {
+        _ if datatype == rdf::LANG_STRING => return tagged,
+        PLAIN_LITERAL if tagged => return true,
+        PLAIN_LITERAL => Some(Datatype::String),
+        REAL | RATIONAL => Some(Datatype::Decimal),
+        iri => Datatype::from_iri(iri),
+    };
+    target.is_none_or(|target| own.is_some_and(|own| holds(target, own, literal.value())))
+}
+
+/// Whether the IRI names a datatype of XSD, RDF or OWL, rather than a class.
+pub fn is_datatype(iri: NamedNodeRef<'_>) -> bool {
+    iri.as_str().starts_with(NAMESPACE)
+        || [rdfs::LITERAL, rdf::LANG_STRING, rdf::XML_LITERAL, rdf::HTML].contains(&iri)
+        || [PLAIN_LITERAL, JSON, REAL, RATIONAL].contains(&iri.as_str())
+}
+
+/// Whether two literals have one value: `1` and `1.0`, or one instant in two zones.
+pub fn same_value(left: LiteralRef<'_>, right: LiteralRef<'_>) -> bool {
+    fn equal<T: FromStr + PartialEq>(left: &str, right: &str) -> bool {
+        matches!((left.parse::<T>(), right.parse::<T>()), (Ok(left), Ok(right)) if left == right)
+    }
+    if left == right {
+        return true;
+    }
+    let (Some((primitive, left)), Some((other, right))) = (value_of(left), value_of(right)) else {
+        return false;
+    };
+    primitive == other
+        && match primitive {
+            Datatype::Float | Datatype::Double => equal::<f64>(&left, &right),
+            Datatype::DateTime => equal::<native::DateTime>(&left, &right),
+            Datatype::Date => equal::<native::Date>(&left, &right),
+            Datatype::Time => equal::<native::Time>(&left, &right),
+            Datatype::Duration => equal::<native::Duration>(&left, &right),
+            _ => left == right,
+        }
+}
+
+fn datatype_of(literal: LiteralRef<'_>) -> Option<Datatype> {
+    Datatype::from_iri(literal.datatype().as_str())
+}
+
+/// A valid literal's primitive type and canonical form.
+fn value_of(literal: LiteralRef<'_>) -> Option<(Datatype, String)> {
+    let datatype = datatype_of(literal)?;
+    let form = lexical::canonical(datatype, literal.value()).ok()?;
+    Some((datatype.primitive(), form))
+}
+
+/// Whether `target` holds the value that `text` has as an `own`.
+fn holds(target: Datatype, own: Datatype, text: &str) -> bool {
+    own.primitive() == target.primitive()
+        && lexical::canonical(own, text).is_ok_and(|form| {
+            // No time at all belongs to every duration type, but each spells it its own way.
+            let no_time = own.primitive() == Datatype::Duration && matches!(&*form, "PT0S" | "P0M");
+            own == target || no_time || lexical::canonical(target, &form).is_ok()
+        })
+}
