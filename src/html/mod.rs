@@ -1,0 +1,28 @@
+//! Pages as trees: parsing, CSS selectors, and the text that a reader sees.
+//!
+//! XML documents use the same tree. There an element's namespace is its prefix as written.
+
+mod element;
+mod encoding;
+mod needs;
+mod path;
+mod selector;
+mod text;
+mod tree;
+
+pub use element::{attribute, base_href, is_block, is_hidden, name};
+pub use encoding::declared_encoding;
+pub use needs::{Needs, Reach, Region};
+pub use path::path;
+pub use scraper::Html;
+pub use selector::{Selector, SelectorError, new_document};
+pub use text::{markup_to_text, raw_text, text, tidy};
+pub use tree::{MAX_DEPTH, TooDeep};
+
+/// A place in a document.
+pub type Node<'a> = ego_tree::NodeRef<'a, scraper::Node>;
+
+/// Parses a page as a browser without scripts would. What `needs` does not ask for may be left out.
+pub fn parse(text: &str, _needs: &Needs) -> Result<Html, TooDeep> {
+    tree::parse_whole(text)
+}
