@@ -1,0 +1,86 @@
+//! Answers SPARQL 1.1 queries. Oxigraph evaluates them, after they are rewritten here.
+//!
+//! [`Query::parse`] checks the limits and parses. On each execution `plan` orders the joins,
+//! `merge` makes several `FROM` graphs one, and `order` puts a total order in place of Oxigraph's.
+
+mod algebra;
+mod error;
+mod limits;
+mod merge;
+mod order;
+mod parse;
+mod plan;
+mod results;
+mod sort_key;
+mod statistics;
+#[cfg(test)]
+mod tests;
+mod tokens;
+
+use std::io::Write;
+
+use oxigraph::sparql::{QueryResults, SparqlEvaluator};
+use oxigraph::store::Store;
+
+pub use self::error::Error;
+pub use self::results::Format;
+pub use self::statistics::Statistics;
+use crate::prefixes::Prefixes;
+
+/// A parsed query, which can be run any number of times.
+#[derive(Clone, Debug)]
+pub struct Query {
+    algebra: spargebra::Query,
+    /// The prefixes that the query declares itself.
+    declared: Prefixes,
+}
+
+impl Query {
+    /// Parses a query, in which `prefixes` need no declaration.
+    pub fn parse(text: &str, prefixes: &Prefixes) -> Result<Self, Error> {
+        parse::parse(text, prefixes)
+    }
+
+    /// Whether the answer is a graph, as that of `CONSTRUCT` and `DESCRIBE` is.
+    pub fn gives_graph(&self) -> bool {
+        use spargebra::Query::{Construct, Describe};
+        matches!(self.algebra, Construct { .. } | Describe { .. })
+    }
+
+    /// Runs the query. Solutions and triples are found as they are read.
+    ///
+    /// The statistics only guide the plan: empty or stale ones give the same answers.
+    pub fn execute(&self, store: &Store, statistics: &Statistics) -> Result<QueryResults<'static>, Error> {
+        let mut query = self.algebra.clone();
+        let merges_graphs = merge::prepare(&mut query);
+        let is_describe = matches!(query, spargebra::Query::Describe { .. });
+        plan::plan(&mut query, store, statistics);
+        let pattern = algebra::pattern_of(&mut query);
+        if merges_graphs {
+            merge::rewrite(pattern);
+        }
+        let evaluator = order::rewrite(pattern, SparqlEvaluator::new());
+        Ok(match evaluator.for_query(query).on_store(store).execute()? {
+            QueryResults::Graph(triples) if merges_graphs && is_describe => merge::distinct(triples).into(),
+            results => results,
+        })
+    }
+
+    /// Runs the query and writes its answer: without a format, as a table, or Turtle for a graph.
+    pub fn answer(
+        &self,
+        store: &Store,
+        statistics: &Statistics,
+        format: Option<Format>,
+        prefixes: &Prefixes,
+        out: impl Write,
+    ) -> Result<(), Error> {
+        let format = Format::choose(format, self.gives_graph())?;
+        let all_prefixes = || {
+            let mut all = prefixes.clone();
+            all.extend(&self.declared);
+            all
+        };
+        results::write(self.execute(store, statistics)?, format, all_prefixes, out)
+    }
+}

@@ -1,0 +1,148 @@
+//! Counts of the default graph, from which the planner estimates the size of a pattern.
+
+use std::hash::{BuildHasher, Hash};
+
+use indexmap::IndexMap;
+use oxigraph::model::vocab::rdf;
+use oxigraph::model::{TermRef, TripleRef};
+use rustc_hash::FxBuildHasher;
+use serde::{Deserialize, Serialize};
+
+/// The most predicates, and the most classes, that are counted one by one.
+const MAX_TRACKED: usize = 4_096;
+
+/// A sketch of this size is usually within a fifth of the truth.
+const REGISTERS: usize = 32;
+
+type ByIri<T> = IndexMap<String, T, FxBuildHasher>;
+
+/// How many triples each predicate has, and how many members each class.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Statistics {
+    triples: u64,
+    predicates: ByIri<Usage>,
+    classes: ByIri<u64>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+struct Usage {
+    triples: u64,
+    subjects: Sketch,
+    objects: Sketch,
+}
+
+/// The estimated numbers of triples, and of distinct subjects and objects in them.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Extent {
+    pub triples: f64,
+    pub subjects: f64,
+    pub objects: f64,
+}
+
+impl Statistics {
+    /// Counts a triple that has entered the default graph.
+    pub fn add(&mut self, triple: TripleRef<'_>) {
+        self.triples += 1;
+        if let Some(usage) = tracked(&mut self.predicates, triple.predicate.as_str()) {
+            usage.triples += 1;
+            usage.subjects.add(triple.subject);
+            usage.objects.add(triple.object);
+        }
+        if let Some(members) = class_of(triple).and_then(|class| tracked(&mut self.classes, class)) {
+            *members += 1;
+        }
+    }
+
+    /// Counts a triple that has left the default graph.
+    pub fn remove(&mut self, triple: TripleRef<'_>) {
+        self.triples = self.triples.saturating_sub(1);
+        if let Some(usage) = self.predicates.get_mut(triple.predicate.as_str()) {
+            usage.triples = usage.triples.saturating_sub(1);
+            if usage.triples == 0 {
+                self.predicates.swap_remove(triple.predicate.as_str());
+            }
+        }
+        if let Some(members) = class_of(triple).and_then(|class| self.classes.get_mut(class)) {
+            *members = members.saturating_sub(1);
+        }
+    }
+
+    pub(super) fn triples(&self) -> f64 {
+        self.triples as f64
+    }
+
+    pub(super) fn predicate(&self, iri: &str) -> Option<Extent> {
+        let usage = self.predicates.get(iri)?;
+        let triples = usage.triples as f64;
+        // A sketch forgets nothing, so after removals it may count too many.
+        let distinct = |sketch: &Sketch| sketch.distinct().min(triples).max(1.0);
+        Some(Extent { triples, subjects: distinct(&usage.subjects), objects: distinct(&usage.objects) })
+    }
+
+    pub(super) fn members(&self, class: &str) -> Option<f64> {
+        self.classes.get(class).map(|&members| members as f64)
+    }
+}
+
+fn class_of(triple: TripleRef<'_>) -> Option<&str> {
+    match (triple.predicate, triple.object) {
+        (rdf::TYPE, TermRef::NamedNode(class)) => Some(class.as_str()),
+        _ => None,
+    }
+}
+
+/// The entry for an IRI, which is made if there is room. Only a new entry allocates.
+fn tracked<'a, T: Default>(map: &'a mut ByIri<T>, iri: &str) -> Option<&'a mut T> {
+    let index = match map.get_index_of(iri) {
+        Some(index) => index,
+        None if map.len() < MAX_TRACKED => map.insert_full(iri.to_owned(), T::default()).0,
+        None => return None,
+    };
+    Some(&mut map[index])
+}
+
+/// A HyperLogLog sketch, which estimates how many distinct values it has seen.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+struct Sketch([u8; REGISTERS]);
+
+impl Sketch {
+    fn add(&mut self, value: impl Hash) {
+        // Fx is quick but mixes too little for its bits to be used as they are.
+        let hash = FxBuildHasher.hash_one(value);
+        let hash = (hash ^ (hash >> 32)).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+        let register = &mut self.0[(hash >> 16) as usize % REGISTERS];
+        *register = (*register).max(hash.leading_zeros() as u8 + 1);
+    }
+
+    fn distinct(&self) -> f64 {
+        let size = REGISTERS as f64;
+        let sum: f64 = self.0.iter().map(|&rank| 0.5_f64.powi(rank.into())).sum();
+        let estimate = 0.697 * size * size / sum;
+        let empty = self.0.iter().filter(|&&rank| rank == 0).count() as f64;
+        if empty > 0.0 && estimate < 2.5 * size { size * (size / empty).ln() } else { estimate }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use oxigraph::model::{NamedNode, Triple};
+
+    use super::*;
+
+    #[test]
+    fn counts_are_exact_and_distinct_values_are_near() {
+        let node = |name: String| NamedNode::new_unchecked(format!("http://shop.test/{name}"));
+        let triple = |n: u32| Triple::new(node(format!("item{n}")), rdf::TYPE, node(format!("C{}", n % 10)));
+        let mut statistics = Statistics::default();
+        (0..10_000).for_each(|n| statistics.add(triple(n).as_ref()));
+        statistics.remove(triple(0).as_ref());
+
+        let saved = serde_json::to_string(&statistics).unwrap();
+        let statistics: Statistics = serde_json::from_str(&saved).unwrap();
+        let extent = statistics.predicate(rdf::TYPE.as_str()).unwrap();
+        assert_eq!(extent.triples, 9_999.0);
+        assert!(extent.subjects > 6_000.0 && (6.0..15.0).contains(&extent.objects), "{extent:?}");
+        assert_eq!(statistics.members("http://shop.test/C0"), Some(999.0));
+    }
+}

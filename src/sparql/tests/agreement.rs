@@ -1,0 +1,112 @@
+//! Rewritten queries have the solutions that Oxigraph finds without any planner.
+
+use itertools::Itertools;
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use super::*;
+
+const VARIABLES: &str = "?a ?b ?c ?d";
+
+fn triple_patterns() -> impl Strategy<Value = String> {
+    let triple = prop_oneof![
+        8 => r"\?[a-c] :[pq] \?[a-d]",
+        3 => r"(\?[a-c]|:n[0-3]|\[\]) (:[pq]|a|\?d) (\?[a-d]|:n[0-3]|1|\[\])",
+        2 => r"\?[a-c] (:p\+|:q\*|:p/:q|\^:p|:p\|:q|!\(:p\|a\)) (\?[a-d]|:n0)",
+        1 => r"VALUES \?[a-c] \{ :n0 :n[01] (:n2|UNDEF) \}",
+    ];
+    prop::collection::vec(triple, 1..4).prop_map(|triples| triples.join(" . "))
+}
+
+fn group() -> impl Strategy<Value = String> {
+    triple_patterns().prop_recursive(3, 8, 2, |inner| {
+        let operator = "OPTIONAL|MINUS|FILTER NOT EXISTS|FILTER NOT EXISTS|FILTER EXISTS|";
+        let condition = r"\?[a-d] (=|!=) (\?[a-d]|:n1)|!?BOUND\(\?[a-d]\)";
+        prop_oneof![
+            5 => (inner.clone(), operator, inner.clone()).prop_map(|(a, op, b)| format!("{a} {op} {{ {b} }}")),
+            2 => (inner.clone(), condition).prop_map(|(a, test)| format!("{a} FILTER({test})")),
+            1 => (inner.clone(), inner.clone()).prop_map(|(a, b)| format!("{{ {a} }} UNION {{ {b} }}")),
+            1 => inner.prop_map(|a| format!("{{ SELECT DISTINCT ?a ?b {{ {a} }} }}")),
+        ]
+    })
+}
+
+fn graph() -> impl Strategy<Value = String> {
+    prop::collection::vec(r":n[0-3] (:[pq]|:[pq]|a) (:n[0-3]|:n[0-3]|1) \.", 8..20).prop_map(|t| t.join(" "))
+}
+
+fn plain(store: &Store, query: &str) -> Vec<String> {
+    let evaluator = SparqlEvaluator::new().without_optimizations();
+    let query = evaluator.parse_query(&(prologue() + query)).unwrap();
+    sorted(rows(solutions(query.on_store(store).execute().unwrap())))
+}
+
+fn sorted(rows: Vec<String>) -> Vec<String> {
+    rows.into_iter().sorted().collect()
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 1_500,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn every_plan_gives_the_same_solutions(data in graph(), pattern in group()) {
+        let store = store(&data);
+        let query = format!("SELECT {VARIABLES} {{ {pattern} }}");
+        let expected = plain(&store, &query);
+        for weight in [0, 1, 100] {
+            let found = select(&store, &statistics(&store, weight), &query);
+            prop_assert_eq!(&sorted(found), &expected);
+        }
+    }
+
+    #[test]
+    fn a_limit_takes_the_first_of_the_whole_order(data in graph(), pattern in triple_patterns(), limit in 0..9_usize) {
+        let store = store(&data);
+        let query = format!("SELECT {VARIABLES} {{ {pattern} }} ORDER BY DESC(?b) ?a ?d ?c");
+        let statistics = statistics(&store, 1);
+        let mut all = select(&store, &statistics, &query);
+        prop_assert_eq!(sorted(all.clone()), plain(&store, &query));
+        all.truncate(limit);
+        prop_assert_eq!(select(&store, &statistics, &format!("{query} LIMIT {limit}")), all);
+    }
+
+    #[test]
+    fn several_from_graphs_act_as_their_merge(g in graph(), h in graph(), pattern in group()) {
+        let apart = store(&format!(":g {{ {g} }} :h {{ {h} }} {g}"));
+        let query = format!("SELECT {VARIABLES} FROM :g FROM :h FROM :g {{ {pattern} }}");
+        let found = select(&apart, &statistics(&apart, 10), &query);
+        let query = format!("SELECT {VARIABLES} {{ {pattern} }}");
+        prop_assert_eq!(sorted(found), plain(&store(&(g + &h)), &query));
+    }
+}
+
+#[test]
+fn describe_and_from_named_repeat_nothing() {
+    let store = store(":g { :a :p 1 } :h { :a :p 1 }");
+    let triples = answer(&store, "DESCRIBE :a FROM :g FROM :h", Some(Format::NTriples)).unwrap();
+    assert_eq!(triples.lines().count(), 1);
+    let query = "SELECT ?g FROM NAMED :g FROM NAMED :g { GRAPH ?g { ?s ?p ?o } }";
+    assert_eq!(select(&store, &Statistics::default(), query), [":g"]);
+}
+
+#[test]
+fn the_plan_follows_the_statistics() {
+    let items = (0..500).map(|n| format!(":i{n} a :Item ; :price {n} ; :maker :m{} .", n % 50));
+    let store = store(&(items.collect::<String>() + ":i1 a :Rare . :i2 :recalled true ."));
+    let planned = |query: &str| {
+        let mut query = Query::parse(query, &prefixes()).unwrap().algebra;
+        plan::plan(&mut query, &store, &statistics(&store, 1));
+        query.to_sse()
+    };
+    let rare_first = planned("SELECT * { ?i a :Item ; :price ?p ; a :Rare }");
+    assert!(rare_first.find("Rare") < rare_first.find("Item") && !rare_first.contains("(join"));
+    assert!(planned("SELECT * { ?i :maker ?m ; :price ?p }").contains("(join"));
+    assert!(!planned("SELECT * { ?i :maker ?m ; :price ?p } LIMIT 5").contains("(join"));
+    assert!(planned("SELECT * { ?i a :Item FILTER NOT EXISTS { ?i :recalled ?r } }").contains("(minus"));
+    assert!(!planned("SELECT * { ?i a :Rare FILTER NOT EXISTS { ?i :price ?p } }").contains("(minus"));
+}
