@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use super::text::is_digits;
+
 /// The largest exponent read after an `e`. A double ends at 308.
 const MAX_EXPONENT: i64 = 1000;
 
@@ -24,7 +26,7 @@ impl Exact {
         let unsigned = mantissa.strip_prefix(['+', '-']).unwrap_or(mantissa);
         let (whole, fraction) = unsigned.split_once('.').unwrap_or((unsigned, ""));
         let digits = [whole, fraction].concat();
-        if !super::text::is_digits(&digits) || !(-MAX_EXPONENT..=MAX_EXPONENT).contains(&exponent) {
+        if !is_digits(&digits) || !(-MAX_EXPONENT..=MAX_EXPONENT).contains(&exponent) {
             return None;
         }
         let significant = digits.trim_end_matches('0');
@@ -33,7 +35,7 @@ impl Exact {
         }
         Some(Self {
             negative: mantissa.starts_with('-'),
-            exponent: exponent + significant_shift(whole, significant),
+            exponent: exponent + whole.len() as i64 - significant.len() as i64,
             digits: significant.trim_start_matches('0').to_owned(),
         })
     }
@@ -56,15 +58,15 @@ impl Exact {
         self.exponent >= 0
     }
 
+    /// How many digits stand before the point.
+    pub fn whole_digits(&self) -> i64 {
+        (self.digits.len() as i64 + self.exponent).max(0)
+    }
+
     /// How many significant digits it has.
     pub fn precision(&self) -> usize {
         self.digits.len()
     }
-}
-
-/// Where the last significant digit stands, counted from the units.
-fn significant_shift(whole: &str, significant: &str) -> i64 {
-    whole.len() as i64 - significant.len() as i64
 }
 
 impl fmt::Display for Exact {

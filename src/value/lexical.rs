@@ -56,6 +56,10 @@ pub(super) fn canonical(datatype: Datatype, text: &str) -> Result<String, String
             Some(text.replace(' ', "")).filter(|packed| STANDARD.decode(packed).is_ok())
         }
         Datatype::Duration if text.ends_with('T') => None,
+        // A valid day that the store does not parse, and so keeps as it is written.
+        Datatype::GMonthDay if text.starts_with("--02-29") => {
+            stored(datatype, &text.replacen("29", "28", 1)).map(|form| form.replacen("28", "29", 1))
+        }
         Datatype::DateTime if datatype == Datatype::DateTimeStamp && lacks_zone(text) => {
             return Err(format!("it has no time zone, which an {datatype} needs"));
         }
@@ -73,15 +77,9 @@ pub(super) fn decimal(datatype: Datatype, number: &Exact) -> Result<String, Stri
     if !number.is_whole() {
         return Err("it is not a whole number".into());
     }
-    let beyond = if text.starts_with('-') {
-        i128::MIN
-    } else {
-        i128::MAX
-    };
+    let beyond = if text.starts_with('-') { i128::MIN } else { i128::MAX };
     match text.parse().unwrap_or(beyond) {
-        value if value < *bounds.start() => {
-            Err(format!("an {datatype} is at least {}", bounds.start()))
-        }
+        value if value < *bounds.start() => Err(format!("an {datatype} is at least {}", bounds.start())),
         value if value > *bounds.end() => Err(format!("an {datatype} is at most {}", bounds.end())),
         _ => Ok(text),
     }
@@ -101,8 +99,7 @@ fn is_hex(text: &str) -> bool {
 }
 
 fn lacks_zone(text: &str) -> bool {
-    text.parse::<native::DateTime>()
-        .is_ok_and(|value| value.timezone_offset().is_none())
+    text.parse::<native::DateTime>().is_ok_and(|value| value.timezone_offset().is_none())
 }
 
 fn is_string(datatype: Datatype, text: &str) -> bool {
@@ -114,8 +111,7 @@ fn is_string(datatype: Datatype, text: &str) -> bool {
                 && !text.contains("  ")
         }
         Datatype::Language => text.split('-').enumerate().all(|(index, part)| {
-            let allowed =
-                |byte: u8| byte.is_ascii_alphabetic() || (index > 0 && byte.is_ascii_digit());
+            let allowed = |byte: u8| byte.is_ascii_alphabetic() || (index > 0 && byte.is_ascii_digit());
             (1..=8).contains(&part.len()) && part.bytes().all(allowed)
         }),
         Datatype::NmToken => !text.is_empty() && text.chars().all(continues_name),

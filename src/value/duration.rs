@@ -1,0 +1,203 @@
+//! Lengths of time: `PT1H30M`, `1 hr 30 mins`, `1:30:00`.
+
+use oxsdatatypes::{DayTimeDuration, Decimal, Duration, Integer, YearMonthDuration};
+
+use super::number::Figure;
+use super::text::{folded, is_digit, is_digits, is_letter, split_digits, split_while};
+use super::{Datatype, Locale, lexical};
+
+/// From the shortest to the longest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Unit {
+    Second,
+    Minute,
+    Hour,
+    Day,
+    Week,
+    Month,
+    Year,
+}
+
+/// The names of each unit, without accents. ICU4X's stable crates do not carry these.
+const NAMES: [(Unit, &str); 7] = [
+    (
+        Unit::Second,
+        "s sec secs second seconds sek sekunde sekunden seconde secondes seconden secondo secondi seg segundo segundos сек 秒 초",
+    ),
+    (
+        Unit::Minute,
+        "m min mins mn minute minutes minuten minuut minuto minutos minuti мин минута минуты минут 分 分钟 分鐘 분",
+    ),
+    (
+        Unit::Hour,
+        "h hr hrs hour hours std stunde stunden heure heures hora horas ora ore uur ч час часа часов 時間 小时 小時 시간",
+    ),
+    (Unit::Day, "d day days tag tage jour jours dia dias giorno giorni dag dagen день дня днеи 天 日間"),
+    (
+        Unit::Week,
+        "w wk wks week weeks woche wochen semaine semaines semana semanas settimana settimane weken 週間",
+    ),
+    (Unit::Month, "mo mos month months monat monate mois mes meses mese mesi maand maanden"),
+    (Unit::Year, "y yr yrs year years jahr jahre an ans ano anos anno anni jaar"),
+];
+const CONJUNCTIONS: [&str; 6] = ["and ", "und ", "et ", "y ", "e ", "en "];
+
+const TOO_LONG: &str = "it is too long a duration";
+const UNREADABLE: &str = "it is not a duration such as `1 h 30 min`, `1:30:00` or `PT1H30M`";
+
+type Parts = Vec<(Figure, Unit)>;
+
+/// The units of a duration that is written without them, such as `1:30`.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Layout(&'static [Unit]);
+
+impl Layout {
+    const CLOCK: Self = Self(&[Unit::Hour, Unit::Minute, Unit::Second]);
+
+    pub fn new(format: &str) -> Result<Self, String> {
+        Ok(match format {
+            "%H:%M:%S" | "%T" => Self::CLOCK,
+            "%H:%M" | "%R" => Self(&[Unit::Hour, Unit::Minute]),
+            "%M:%S" => Self(&[Unit::Minute, Unit::Second]),
+            "%d" => Self(&[Unit::Day]),
+            "%H" => Self(&[Unit::Hour]),
+            "%M" => Self(&[Unit::Minute]),
+            "%S" => Self(&[Unit::Second]),
+            _ => {
+                return Err(
+                    "a duration's `format` is one of %H:%M:%S, %H:%M, %M:%S, %d, %H, %M and %S".into()
+                );
+            }
+        })
+    }
+
+    fn parts(self, text: &str, locale: &Locale) -> Option<Parts> {
+        let fields: Vec<&str> = text.split(':').collect();
+        let (_, leading) = fields.split_last()?;
+        if fields.len() != self.0.len()
+            || !leading.iter().all(|field| is_digits(field))
+            || !fields[1..].iter().all(|field| is_sixtieths(split_digits(field).0))
+        {
+            return None;
+        }
+        let figures = fields.iter().map(|field| match Figure::scan(field, locale) {
+            Ok((figure, "")) => Some(figure),
+            _ => None,
+        });
+        figures.zip(self.0).map(|(figure, &unit)| Some((figure?, unit))).collect()
+    }
+}
+
+pub(super) fn read(
+    text: &str,
+    datatype: Datatype,
+    locale: &Locale,
+    layout: Option<Layout>,
+) -> Result<String, String> {
+    if let Ok(form) = lexical::canonical(datatype, text) {
+        return Ok(form);
+    }
+    let text = folded(text);
+    let unsigned = text.strip_prefix('-').unwrap_or(&text);
+    let laid_out =
+        layout.into_iter().chain([Layout::CLOCK]).find_map(|layout| layout.parts(unsigned, locale));
+    let parts = match (laid_out, unsigned.strip_prefix('p')) {
+        (Some(parts), _) => parts,
+        (None, Some(fields)) => iso_parts(fields).ok_or(UNREADABLE)?,
+        (None, None) if unsigned.matches(':').count() == 1 => {
+            return Err(
+                "it may be hours and minutes, or minutes and seconds; set `format` to %H:%M or %M:%S".into(),
+            );
+        }
+        (None, None) => worded_parts(unsigned, datatype, locale)?,
+    };
+    if parts.is_empty() || !parts.is_sorted_by(|longer, shorter| longer.1 > shorter.1) {
+        return Err(UNREADABLE.into());
+    }
+    total(&parts, text.starts_with('-'), datatype)
+}
+
+/// What follows ISO 8601's `P`. Unlike XSD's form, it may have weeks, and a fraction anywhere.
+fn iso_parts(fields: &str) -> Option<Parts> {
+    let (date, time) = fields.split_once('t').unwrap_or((fields, ""));
+    let mut parts = Vec::new();
+    let date_units = [("y", Unit::Year), ("m", Unit::Month), ("w", Unit::Week), ("d", Unit::Day)];
+    let time_units = [("h", Unit::Hour), ("m", Unit::Minute), ("s", Unit::Second)];
+    for (fields, units) in [(date, &date_units[..]), (time, &time_units[..])] {
+        for field in fields.split_inclusive(|c: char| c.is_ascii_alphabetic()) {
+            let field = field.replace(',', ".");
+            let (figure, letter) = Figure::scan(&field, Locale::english()).ok()?;
+            parts.push((figure, units.iter().find(|(known, _)| *known == letter)?.1));
+        }
+    }
+    Some(parts)
+}
+
+fn worded_parts(mut text: &str, datatype: Datatype, locale: &Locale) -> Result<Parts, String> {
+    let mut parts = Parts::new();
+    let mut has_bare_m = false;
+    while !text.is_empty() {
+        let (figure, rest) = Figure::scan(text, locale).map_err(|_| UNREADABLE)?;
+        let (name, rest) = split_while(rest.trim_start(), is_letter);
+        let unit = match (name, parts.last()) {
+            // As in `1h30`.
+            ("", Some((_, Unit::Hour))) if is_sixtieths(text) => Unit::Minute,
+            ("", None) if rest.is_empty() => {
+                return Err("it has no unit; `format` can give one, such as %M".into());
+            }
+            _ => unit_named(name).ok_or(UNREADABLE)?,
+        };
+        has_bare_m |= name == "m";
+        parts.push((figure, unit));
+        let rest = rest.strip_prefix('.').filter(|rest| !rest.starts_with(is_digit)).unwrap_or(rest);
+        let rest = rest.trim_start_matches([',', ' ']);
+        text = CONJUNCTIONS.iter().find_map(|word| rest.strip_prefix(word)).unwrap_or(rest);
+    }
+    let m_is_minutes = datatype == Datatype::DayTimeDuration
+        || parts.iter().any(|(_, unit)| matches!(unit, Unit::Second | Unit::Hour | Unit::Day));
+    if has_bare_m && !m_is_minutes {
+        return Err("`m` may be minutes or months; `type: dayTimeDuration` makes it minutes".into());
+    }
+    Ok(parts)
+}
+
+fn is_sixtieths(text: &str) -> bool {
+    text.len() == 2 && is_digits(text) && text < "60"
+}
+
+fn unit_named(name: &str) -> Option<Unit> {
+    let named = NAMES.iter().find(|(_, names)| names.split(' ').any(|known| known == name));
+    named.map(|&(unit, _)| unit)
+}
+
+fn total(parts: &Parts, negative: bool, datatype: Datatype) -> Result<String, String> {
+    let (mut months, mut seconds) = (Decimal::default(), Decimal::default());
+    for (figure, unit) in parts {
+        let (sum, size) = match unit {
+            Unit::Second => (&mut seconds, 1),
+            Unit::Minute => (&mut seconds, 60),
+            Unit::Hour => (&mut seconds, 3600),
+            Unit::Day => (&mut seconds, 86_400),
+            Unit::Week => (&mut seconds, 604_800),
+            Unit::Month => (&mut months, 1),
+            Unit::Year => (&mut months, 12),
+        };
+        if figure.recurs {
+            return Err("its fraction has no exact decimal form".into());
+        }
+        let count: Decimal = figure.value.to_string().parse().map_err(|_| TOO_LONG)?;
+        let amount = count.checked_mul(if negative { -size } else { size });
+        *sum = amount.and_then(|amount| sum.checked_add(amount)).ok_or(TOO_LONG)?;
+    }
+    let whole_months = Integer::try_from(months).map_err(|_| TOO_LONG)?;
+    if Decimal::from(whole_months) != months {
+        return Err("a part of a month has no fixed length".into());
+    }
+    let (months, zero) = (i64::from(whole_months), Decimal::default());
+    match datatype {
+        Datatype::DayTimeDuration if months == 0 => Ok(DayTimeDuration::new(seconds).to_string()),
+        Datatype::YearMonthDuration if seconds == zero => Ok(YearMonthDuration::new(months).to_string()),
+        Datatype::Duration => Ok(Duration::new(months, seconds).map_err(|_| UNREADABLE)?.to_string()),
+        _ => Err(format!("it has a unit that an {datatype} cannot hold")),
+    }
+}
