@@ -1,0 +1,162 @@
+//! What follows from the facts under OWL 2 RL and users' rules, and what contradicts.
+//!
+//! The axioms are compiled into small rules (`owl`, `compile`, `lists`), which one engine
+//! (`join`) runs forwards to add facts (`derive`) and both ways to remove them (`withdraw`).
+
+mod compile;
+mod condition;
+mod contradiction;
+mod derive;
+mod expectation;
+mod facts;
+mod join;
+mod lists;
+mod owl;
+mod profile;
+mod program;
+mod proof;
+mod rule;
+mod rules;
+mod termination;
+mod terms;
+#[cfg(test)]
+mod tests;
+mod withdraw;
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use oxigraph::model::{NamedNodeRef, Triple, TripleRef};
+use oxigraph::store::{StorageError, Store};
+use rustc_hash::FxHashSet;
+
+use compile::Compiler;
+pub use contradiction::Contradiction;
+pub use expectation::Expectation;
+pub use facts::Changes;
+use facts::{Facts, MAX_NAMES};
+use join::MAX_COMPUTED_BYTES;
+use lists::MAX_CONDITIONS;
+pub use profile::outside_profile;
+use program::Program;
+pub use proof::Proof;
+pub use rules::Rules;
+pub use terms::{Fact, TermId};
+
+/// Why reasoning stopped. The reasoner is then half-way through a change and must be dropped.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The store could not be read.
+    #[error(transparent)]
+    Storage(#[from] StorageError),
+    /// Equality has made one thing of too many, this one among them.
+    #[error(
+        "{0} would be the same thing as more than {MAX_NAMES} others; look for a placeholder \
+         value in a key or an inverse functional property"
+    )]
+    TooManyNames(String),
+    /// The intersection, key or property chain of this term is too long.
+    #[error("the intersection, key or property chain of {0} has more than {MAX_CONDITIONS} members")]
+    TooManyConditions(String),
+    /// The values that this rule computes can come back to it.
+    #[error("{0} could invent terms for ever: what its BIND computes can come back as its input")]
+    EndlessRule(String),
+    /// This rule computed a huge value.
+    #[error("{0} computed a value of more than {MAX_COMPUTED_BYTES} bytes")]
+    HugeValue(String),
+    /// Inferences keep changing the lists that the axioms are made of.
+    #[error("the axioms do not settle: what they imply rewrites their own rdf:first or rdf:rest")]
+    UnsettledAxioms,
+}
+
+/// The result of reasoning.
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// Keeps the default graph of a store closed under the rules as assertions come and go.
+///
+/// It only reads the store, and only the parts that a change touches. The caller writes what
+/// [`Reasoner::take_changes`] hands out, at any later time.
+pub struct Reasoner {
+    facts: Facts,
+    compiler: Compiler,
+    program: Arc<Program>,
+    /// Whether `program` may be behind the axioms.
+    stale: bool,
+    /// Facts whose consequences are still to be drawn.
+    agenda: VecDeque<Fact>,
+    /// Facts that were seen to clash with others.
+    suspects: FxHashSet<Fact>,
+}
+
+impl Reasoner {
+    /// Starts from a store whose default graph is closed under its axioms and `rules`, and whose
+    /// named graphs, other than `provenance`, say what is asserted.
+    pub fn new(store: Store, provenance: NamedNodeRef<'_>, rules: &[Rules]) -> Result<Self> {
+        let mut facts = Facts::new(store, provenance)?;
+        let mut compiler = Compiler::new(&mut facts.terms);
+        compiler.set_user_rules(rules, &mut facts.terms);
+        let program = Arc::new(Program::new(compiler.compile(&mut facts)?));
+        let mut reasoner = Self {
+            facts,
+            compiler,
+            program,
+            stale: false,
+            agenda: VecDeque::new(),
+            suspects: FxHashSet::default(),
+        };
+        reasoner.restore_unstorable()?;
+        Ok(reasoner)
+    }
+
+    /// The fact that stands for a triple, whose literal must be canonical.
+    pub fn intern(&mut self, triple: Triple) -> Fact {
+        self.facts.terms.intern_triple(triple)
+    }
+
+    /// The triple that a fact from this reasoner stands for.
+    pub fn triple(&self, fact: Fact) -> Triple {
+        self.triple_ref(fact).into_owned()
+    }
+
+    /// Like [`Reasoner::triple`], without copying.
+    pub fn triple_ref(&self, fact: Fact) -> TripleRef<'_> {
+        self.facts.terms.triple(fact).expect("the reasoner hands out only facts that are RDF triples")
+    }
+
+    /// Adds asserted facts and all that follows from them.
+    pub fn assert(&mut self, facts: &[Fact]) -> Result<()> {
+        for &fact in facts {
+            if !self.facts.contains(fact)? {
+                self.insert_under_every_name(fact)?;
+            }
+            self.facts.set_asserted(fact, true);
+        }
+        self.settle()
+    }
+
+    /// Takes note that these facts left a named graph, and removes what no longer holds.
+    ///
+    /// The named graphs must be up to date: a fact that one of them still states stays.
+    pub fn retract(&mut self, facts: &[Fact]) -> Result<()> {
+        let mut gone = Vec::new();
+        for &fact in facts {
+            if self.facts.contains(fact)? && !self.facts.recheck_asserted(fact)? {
+                gone.push(fact);
+            }
+        }
+        self.withdraw(gone, FxHashSet::default())?;
+        self.settle()
+    }
+
+    /// Replaces the users' rules. The named graphs must be up to date.
+    pub fn set_rules(&mut self, rules: &[Rules]) -> Result<()> {
+        self.compiler.set_user_rules(rules, &mut self.facts.terms);
+        self.stale = true;
+        self.settle()
+    }
+
+    /// The net change to the default graph since the last call, asserted facts included.
+    pub fn take_changes(&mut self) -> Changes {
+        self.facts.take_changes()
+    }
+}

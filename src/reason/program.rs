@@ -1,0 +1,62 @@
+//! The rules in force, indexed by the facts that they use and conclude.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::join::Join;
+use super::rule::{Atom, Rule};
+use super::terms::{ANY, Fact, TermId};
+
+/// Rules, in an order that depends only on the input.
+pub type RuleSet = indexmap::IndexSet<Arc<Rule>, rustc_hash::FxBuildHasher>;
+
+pub struct Program {
+    pub rules: RuleSet,
+    by_premise: Places,
+    by_conclusion: Places,
+}
+
+impl Program {
+    pub fn new(rules: RuleSet) -> Self {
+        Self {
+            by_premise: Places::new(&rules, |rule| &rule.body),
+            by_conclusion: Places::new(&rules, |rule| &rule.head),
+            rules,
+        }
+    }
+
+    /// The rules that may use the fact, each with the place in its body.
+    pub fn using(&self, fact: Fact) -> impl Iterator<Item = (&Rule, usize)> {
+        (self.by_premise.of(fact)).map(|&(rule, place)| (&*self.rules[rule], place))
+    }
+
+    /// Exhaustive searches for the rules that may conclude the fact, each with the place in its head.
+    pub fn concluding(&self, fact: Fact) -> impl Iterator<Item = (Join<'_>, usize)> {
+        (self.by_conclusion.of(fact)).map(|&(rule, place)| (Join::exhaustive(&self.rules[rule]), place))
+    }
+}
+
+/// The numbers of rules and of their atoms, by the atom's predicate and object.
+struct Places(FxHashMap<(TermId, TermId), Vec<(usize, usize)>>);
+
+impl Places {
+    fn new(rules: &RuleSet, atoms: impl Fn(&Rule) -> &[Atom]) -> Self {
+        let mut places = FxHashMap::<_, Vec<_>>::default();
+        for (number, rule) in rules.iter().enumerate() {
+            for (place, &atom) in atoms(rule).iter().enumerate() {
+                for [_, predicate, object] in rule.patterns(atom) {
+                    places.entry((predicate, object)).or_default().push((number, place));
+                }
+            }
+        }
+        Self(places)
+    }
+
+    fn of(&self, [_, predicate, object]: Fact) -> impl Iterator<Item = &(usize, usize)> {
+        [(predicate, object), (predicate, ANY), (ANY, object), (ANY, ANY)]
+            .into_iter()
+            .filter_map(|key| self.0.get(&key))
+            .flatten()
+    }
+}

@@ -1,0 +1,1 @@
+//! Tests of the reasoner over a real store.
