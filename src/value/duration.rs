@@ -22,20 +22,24 @@ enum Unit {
 const NAMES: [(Unit, &str); 7] = [
     (
         Unit::Second,
-        "s sec secs second seconds sek sekunde sekunden seconde secondes seconden secondo secondi seg segundo segundos сек 秒 초",
+        "s sec secs second seconds sek sekunde sekunden seconde secondes seconden \
+         secondo secondi seg segundo segundos сек 秒 초",
     ),
     (
         Unit::Minute,
-        "m min mins mn minute minutes minuten minuut minuto minutos minuti мин минута минуты минут 分 分钟 分鐘 분",
+        "m min mins mn minute minutes minuten minuut minuto minutos minuti мин \
+         минута минуты минут 分 分钟 分鐘 분",
     ),
     (
         Unit::Hour,
-        "h hr hrs hour hours std stunde stunden heure heures hora horas ora ore uur ч час часа часов 時間 小时 小時 시간",
+        "h hr hrs hour hours std stunde stunden heure heures hora horas ora ore uur \
+         ч час часа часов 時間 小时 小時 시간",
     ),
     (Unit::Day, "d day days tag tage jour jours dia dias giorno giorni dag dagen день дня днеи 天 日間"),
     (
         Unit::Week,
-        "w wk wks week weeks woche wochen semaine semaines semana semanas settimana settimane weken 週間",
+        "w wk wks week weeks woche wochen semaine semaines semana semanas settimana \
+         settimane weken 週間",
     ),
     (Unit::Month, "mo mos month months monat monate mois mes meses mese mesi maand maanden"),
     (Unit::Year, "y yr yrs year years jahr jahre an ans ano anos anno anni jaar"),

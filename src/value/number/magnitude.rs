@@ -25,8 +25,10 @@ const MORE_ENGLISH: [(&str, u8); 9] = [
 ];
 
 /// Magnitudes somewhere, whose worth depends on the language or the trade.
-const DOUBTFUL: &str = "bil bill bio bln bn cr crore crores doz dozen dozens grand hundred hundreds hundert lac lacs lakh lakhs \
-    md mdr mds mia mil mila mill mille milj mio mld mln mlrd mn mrd thou thous tn tril trn tsd tys тыс млн млрд трлн";
+const DOUBTFUL: &str = "bil bill bio bln bn cr crore crores doz dozen dozens grand hundred \
+    hundreds hundert lac lacs lakh lakhs md mdr mds mia mil mila mill mille \
+    milj mio mld mln mlrd mn mrd thou thous tn tril trn tsd tys тыс млн млрд \
+    трлн";
 const DOUBTFUL_STEMS: [&str; 12] = [
     "illion",
     "illiard",
@@ -151,9 +153,14 @@ pub fn check_unit(word: &str, is_money: bool, locale: &Locale) -> Result<(), Str
         || (is_money && lower == "mm")
         || (word.len() > 1 && magnitudes.find(&lower).is_some())
         || magnitudes.has_stem_of(&lower)
-        // As in `MEUR` and `tkr`.
-        || word.strip_prefix(['k', 'K', 'm', 'M', 't', 'T']).is_some_and(|rest| is_currency(rest) && !is_currency(word));
+        || is_scaled_currency(word);
     if is_doubtful { Err(doubt(word)) } else { Ok(()) }
+}
+
+/// As `MEUR` and `tkr` are.
+fn is_scaled_currency(word: &str) -> bool {
+    let unscaled = word.strip_prefix(['k', 'K', 'm', 'M', 't', 'T']);
+    unscaled.is_some_and(is_currency) && !is_currency(word)
 }
 
 fn doubt(word: &str) -> String {

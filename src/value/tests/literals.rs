@@ -41,9 +41,10 @@ pub fn is_stored_as(form: &str, datatype: Datatype) -> bool {
 
 #[test]
 fn canonical_is_what_the_store_gives_back() {
-    let forms = "01 +5 -5 -0 1.50 .5 1e3 INF inf NaN 1 true abc 0fb7 99999999999999999999 0.1234567890123456789012 \
-        2031-03-09 2031-03-09+00:00 2031-02-30 2031-03-09T24:00:00 2031-03-09T10:00:00.500-05:00 24:00:00 \
-        -0044 2031-03 --03 --03-09 ---09 PT90M P14M P0D -P1Y2DT";
+    let forms = "01 +5 -5 -0 1.50 .5 1e3 INF inf NaN 1 true abc 0fb7 99999999999999999999 \
+        0.1234567890123456789012 2031-03-09 2031-03-09+00:00 2031-02-30 \
+        2031-03-09T24:00:00 2031-03-09T10:00:00.500-05:00 24:00:00 -0044 2031-03 \
+        --03 --03-09 ---09 PT90M P14M P0D -P1Y2DT";
     for datatype in Datatype::all() {
         for form in forms.split(' ') {
             let literal = Literal::new_typed_literal(form, datatype.node());

@@ -16,8 +16,9 @@ use super::literals::is_stored_as;
 use super::reader;
 use crate::value::{Datatype, Reader};
 
-const LOCALES: &str = "en-US en-GB en-IN en-AU en-CA en-ZA de de-AT de-CH fr fr-CA fr-CH es es-MX pt pt-PT it nl sv da nb fi pl cs \
-    sk hu ro bg hr sl sr ru uk el tr ca lt lv et he ar ar-EG fa hi bn ta th vi id ja ko zh";
+const LOCALES: &str = "en-US en-GB en-IN en-AU en-CA en-ZA de de-AT de-CH fr fr-CA fr-CH es es-MX \
+    pt pt-PT it nl sv da nb fi pl cs sk hu ro bg hr sl sr ru uk el tr ca lt lv \
+    et he ar ar-EG fa hi bn ta th vi id ja ko zh";
 
 fn samples<S: Strategy>(strategy: S, count: usize) -> Vec<S::Value> {
     let mut runner = TestRunner::deterministic();
