@@ -1,0 +1,89 @@
+//! Makes a JSON-LD document self-contained, so that no context is ever fetched.
+
+use serde_json::{Map, Value, json};
+
+use crate::wrapper::embedded::vocabulary::{PREFIXES, SCHEMA, is_schema_context};
+
+/// The most terms that the contexts of one block may define. The parser recurses through
+/// definitions that build on each other, and copies them all for each nested context.
+pub const MAX_CONTEXT_TERMS: usize = 1000;
+
+/// The document with a small context in place of schema.org's, which also serves where it has none.
+pub(super) fn self_contained(block: &Value, page: &str, problems: &mut Vec<String>) -> Option<Value> {
+    let mut nodes = block.clone();
+    let mut rewriter = Rewriter { page, problems, terms: 0 };
+    rewriter.visit(&mut nodes);
+    if rewriter.terms > MAX_CONTEXT_TERMS {
+        problems.push(format!("a block's contexts define more than {MAX_CONTEXT_TERMS} terms"));
+        return None;
+    }
+    let mut context: Map<_, _> =
+        PREFIXES.map(|(prefix, iri)| (prefix.to_owned(), iri.into())).into_iter().collect();
+    context.extend(
+        [("@vocab", SCHEMA), ("id", "@id"), ("type", "@type")]
+            .map(|(term, meaning)| (term.to_owned(), meaning.into())),
+    );
+    let mut document = json!({"@context": context});
+    document["@graph"] = nodes;
+    Some(document)
+}
+
+struct Rewriter<'a> {
+    page: &'a str,
+    problems: &'a mut Vec<String>,
+    terms: usize,
+}
+
+impl Rewriter<'_> {
+    /// The JSON parser has bounded the depth of this recursion.
+    fn visit(&mut self, json: &mut Value) {
+        match json {
+            Value::Array(values) => values.iter_mut().for_each(|value| self.visit(value)),
+            Value::Object(object) => {
+                object.retain(|key, value| self.mend_keyword(key, value));
+                object.values_mut().for_each(|value| self.visit(value));
+            }
+            _ => {}
+        }
+    }
+
+    /// Mends values for which the parser would refuse a node, and says whether to keep the entry.
+    fn mend_keyword(&mut self, key: &str, value: &mut Value) -> bool {
+        match (key, &mut *value) {
+            ("@context", _) => *value = self.context(value.take()),
+            ("@id" | "id" | "@type" | "type", Value::Null) => return false,
+            ("@id" | "id", Value::Number(number)) => *value = number.to_string().into(),
+            ("@id" | "id", Value::String(id)) if id.trim().is_empty() => *id = self.page.to_owned(),
+            ("@id", Value::String(id)) => *id = id.trim().to_owned(),
+            ("@type" | "type", Value::String(class)) => return !class.trim().is_empty(),
+            ("@vocab", Value::String(namespace)) if is_schema_context(namespace) => {
+                *namespace = SCHEMA.to_owned()
+            }
+            _ => {}
+        }
+        true
+    }
+
+    fn context(&mut self, written: Value) -> Value {
+        let entries = match written {
+            Value::Array(entries) => entries,
+            entry => vec![entry],
+        };
+        let is_schema = |entry: &Value| entry.as_str().is_some_and(is_schema_context);
+        let has_schema = entries.iter().any(is_schema);
+        let rewrite = |entry: Value| match &entry {
+            _ if is_schema(&entry) => json!({"@vocab": SCHEMA}),
+            Value::String(address) => {
+                self.problems
+                    .push(format!("the context {address:.200} is not fetched, so its terms are left out"));
+                // Its terms must not pass for schema.org's.
+                if has_schema { json!({}) } else { json!({"@vocab": null}) }
+            }
+            _ => {
+                self.terms += entry.as_object().map_or(0, Map::len);
+                entry
+            }
+        };
+        entries.into_iter().map(rewrite).collect()
+    }
+}

@@ -1,0 +1,134 @@
+//! Labels in small cases and on real sites.
+
+use itertools::Itertools;
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use serde_json::Value;
+
+use super::{name, page, select};
+use crate::html::{self, Node};
+use crate::wrapper::layout::{Labelled, label};
+
+fn read(scope: &[Node], wanted: &str) -> Vec<String> {
+    let text = |value| match value {
+        Labelled::Run(run) => html::text(&run, None),
+        Labelled::Text(text) => text,
+    };
+    label(scope, &name(wanted)).into_iter().map(text).collect()
+}
+
+#[test]
+fn a_label_gives_the_value_beside_it() {
+    #[rustfmt::skip]
+    let cases = [
+        ("<table><tr><th>Price<td>5<th>Brand<td>X</table>", "5"),
+        ("<table><tr><td><b>Price</b><td>:<td>5</table>", "5"),
+        ("<table><tr><td>Price<td><td>5</table>", "5"),
+        ("<table><tr><td>Price<td><td>Brand<td>X</table>", ""),
+        ("<table><tr><th>Price<th>Brand<tr><td>5<td>X</table>", "5"),
+        ("<table><tr><td><b>Price:</b> 5<td>X</table>", "5"),
+        ("<dl><dt>Price<dd>5<dd>6<dt>Brand<dd>X</dl>", "5|6"),
+        ("<dl><div><dt>Price<dt>Cost<dd>5</div></dl>", "5"),
+        ("<p><b>Price:</b> 5 <i>each</i><br>more", "5 each"),
+        ("<p><b>Price</b>: 5 <i>each</i>", "5 each"),
+        ("<p><b>Price</b>: <i>5</i>", "5"),
+        ("<p><b>Price:</b> 5 | <b>Brand:</b> X", "5"),
+        ("<p><b>Price:</b> 5 | Brand: X", "5"),
+        ("<p><b>Price</b> 5 <b>Brand</b> X", "5"),
+        ("<p><b>Price:</b> <b>Brand:</b> X", ""),
+        ("<p><b>Price:</b> <b>5</b>", "5"),
+        ("<p><b>Price:</b><br>5<br>6", "5"),
+        ("<p><b>Price:</b><br>Brand: X", ""),
+        ("<p><b>Price:</b><p><b>Brand:</b> X", ""),
+        ("<ul><li>Price:<li>Brand: X</ul>", ""),
+        ("<div><div>Price</div><div>5</div><div>Brand</div></div>", "5"),
+        ("<div><i class=c>Price</i><i class=c>5</i></div>", "5"),
+        ("<div><i class=k>Price</i><i></i></div><div><i class=k>Brand</i><i>X</i></div>", ""),
+        ("<h4>Price:</h4> <a>5</a>, <a>6</a><div>more</div>", "5, 6"),
+        ("<p>Price: 5", "5"),
+        ("<p>Price: $<b>5</b><br>Brand: X", "$5"),
+        ("<p>Brand: X<br>Price: <a>5</a>", "5"),
+        ("<p>Brand: X | Price: 5 at 10:30 | Size: L", "5 at 10:30"),
+        ("<pre>Brand: X\nPrice: 5\nSize: L</pre>", "5"),
+        ("<p>Price: 5 for Part 2: The End", "5 for Part 2: The End"),
+        ("<p>List price: 9", ""),
+        ("<p><b>P</b>rice</p><p>5", "5"),
+        ("<ul><li><a href=p>Price</a><li><a href=b>Brand</a></ul>", ""),
+        ("<p>Sort by <a>Price</a> now<p>Price: 5", "5"),
+        ("<select><option>Price<option>Brand</select><script>Price: 1</script>", ""),
+    ];
+    let wrong = cases.iter().filter_map(|(markup, expected)| {
+        let found = read(&[page(markup).tree.root()], "price").join("|");
+        (found != *expected).then(|| format!("{markup} gave {found:?}"))
+    });
+    assert_eq!(wrong.collect_vec(), [""; 0]);
+}
+
+#[test]
+fn a_value_lies_inside_the_scope() {
+    let page = page("<div><b>Price:</b></div><div>5</div>");
+    let both = select(&page, "div");
+    assert_eq!(read(&both[..1], "Price"), [""; 0]);
+    assert_eq!(read(&both, "Price"), ["5"]);
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+    #[test]
+    fn a_value_is_text_of_the_page(markup in "(</?(b|p|br|dt|dd|td|table|li)>|é|[:：|\n x]){0,30}") {
+        let page = page(&markup);
+        let all = html::text(&[page.tree.root()], None);
+        for value in read(&[page.tree.root()], "é") {
+            prop_assert!(all.contains(&value), "{value:?}");
+        }
+    }
+}
+
+/// Each site's fields that have a label, and whether the value is all that stands beside it.
+const SWDE: [(&str, &str, &str, bool); 0] = [];
+
+#[test]
+#[ignore = "needs ONTOSCRAPE_CORPUS"]
+fn explore() {
+    for site in
+        std::fs::read_dir(crate::corpus::path("pages/swde")).unwrap().flatten().map(|e| e.path()).sorted()
+    {
+        let Ok(truth) = std::fs::read(site.join("truth.json")) else { continue };
+        let truth: Value = serde_json::from_slice(&truth).unwrap();
+        let (id, fields) = truth.as_object().unwrap().iter().nth(1).unwrap();
+        println!("{site:?} {fields}");
+        let bytes = std::fs::read(site.join(format!("pages/{id}.htm"))).unwrap();
+        let page = page(&String::from_utf8_lossy(&bytes));
+        for l in [
+            "Price",
+            "MSRP",
+            "MPG",
+            "Publisher",
+            "ISBN-13",
+            "Publication Date",
+            "Manufacturer",
+            "Our Price",
+            "Product Name",
+            "Location",
+            "Company",
+            "Date",
+            "Date Posted",
+            "Director",
+            "Genres",
+            "Height",
+            "Weight",
+            "Phone",
+            "Cuisine",
+            "Address",
+            "Web site",
+            "Institutional Control",
+            "Title",
+        ] {
+            let v = read(&[page.tree.root()], l);
+            if !v.is_empty() {
+                println!("   {l}: {:.150}", format!("{v:?}"));
+            }
+        }
+    }
+}
