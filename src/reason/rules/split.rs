@@ -68,23 +68,25 @@ fn sections(text: &str) -> Result<Vec<(usize, usize, bool)>, String> {
             sections.push((start, token.start(), in_rule));
             (start, in_rule, tokens) = (token.start(), is("CONSTRUCT"), 0);
         }
-        match token.as_str() {
-            "(" | "[" | "{" => depth += 1,
-            ")" | "]" | "}" => depth = depth.saturating_sub(1),
+        let signs: Vec<&str> = match token.as_str() {
             comment if comment.starts_with('#') => continue,
-            // The parser may read this as a comparison with more to follow, and not as an IRI.
-            iri if iri.starts_with('<') && iri.matches('(').count() > MAX_NESTING => depth = usize::MAX,
-            _ => {}
-        }
-        tokens += 1;
-        if depth > MAX_NESTING {
-            return Err(format!("line {} nests brackets more than {MAX_NESTING} deep", line()));
-        }
-        if tokens > MAX_TOKENS {
-            return Err(format!(
-                "the rule that reaches line {} has more than {MAX_TOKENS} words and signs",
-                line()
-            ));
+            // Within an expression, what looks like an IRI may lie between two comparisons.
+            iri if iri.starts_with('<') && depth > 1 => iri.matches(|it| "<()+-*/&!".contains(it)).collect(),
+            word => vec![word],
+        };
+        for sign in signs {
+            match sign {
+                "(" | "[" | "{" => depth += 1,
+                ")" | "]" | "}" => depth = depth.saturating_sub(1),
+                _ => {}
+            }
+            tokens += 1;
+            if depth > MAX_NESTING {
+                return Err(format!("line {} nests brackets more than {MAX_NESTING} deep", line()));
+            }
+            if tokens > MAX_TOKENS {
+                return Err(format!("line {} takes its rule past {MAX_TOKENS} words and signs", line()));
+            }
         }
     }
     sections.push((start, text.len(), in_rule));
