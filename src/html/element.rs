@@ -78,12 +78,12 @@ pub fn is_block(node: Node) -> bool {
     match element.name() {
         "p" | "br" | "div" | "li" | "td" | "th" | "tr" => true,
         "text" | "foreignObject" => element.name.ns == ns!(svg),
-        "address" | "article" | "aside" | "blockquote" | "body" | "caption" | "center" | "dd"
-        | "details" | "dialog" | "dir" | "dl" | "dt" | "fieldset" | "figcaption" | "figure"
-        | "footer" | "form" | "h1" | "h2" | "h3" | "h4" | "h5" | "h6" | "header" | "hgroup"
-        | "hr" | "html" | "legend" | "listing" | "main" | "menu" | "nav" | "ol" | "optgroup"
-        | "option" | "plaintext" | "pre" | "search" | "section" | "summary" | "table" | "tbody"
-        | "textarea" | "tfoot" | "thead" | "ul" | "xmp" => is_html(element),
+        "address" | "article" | "aside" | "blockquote" | "body" | "caption" | "center" | "dd" | "details"
+        | "dialog" | "dir" | "dl" | "dt" | "fieldset" | "figcaption" | "figure" | "footer" | "form"
+        | "h1" | "h2" | "h3" | "h4" | "h5" | "h6" | "header" | "hgroup" | "hr" | "html" | "legend"
+        | "listing" | "main" | "menu" | "nav" | "ol" | "optgroup" | "option" | "plaintext" | "pre"
+        | "search" | "section" | "summary" | "table" | "tbody" | "textarea" | "tfoot" | "thead" | "ul"
+        | "xmp" => is_html(element),
         _ => false,
     }
 }
@@ -94,8 +94,9 @@ pub fn is_hidden(node: Node) -> bool {
         return false;
     };
     match element.name() {
-        "script" | "style" | "template" | "title" | "iframe" | "noembed" | "noframes"
-        | "datalist" | "rp" => true,
+        "script" | "style" | "template" | "title" | "iframe" | "noembed" | "noframes" | "datalist" | "rp" => {
+            true
+        }
         "desc" | "metadata" | "annotation" | "annotation-xml" if !is_html(element) => true,
         _ => element.attrs.iter().any(|(key, value)| match key.local {
             local_name!("hidden") => true,

@@ -1,41 +1,67 @@
 //! The encoding that a page declares for itself.
 
-use std::sync::LazyLock;
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252, X_USER_DEFINED};
+use html5ever::tokenizer::TokenSinkResult;
+use itertools::Itertools;
+use memchr::memmem::find_iter;
 
-use encoding_rs::{Encoding, WINDOWS_1252, X_USER_DEFINED};
-use html5ever::TokenizerResult;
-use html5ever::tokenizer::{BufferQueue, Tokenizer};
-use regex::bytes::Regex;
-
+use super::kind::Kind;
+use super::lexer::{Attribute, Content, Lexer, Tag, Token};
 use super::tree::Builder;
+
+/// How far a browser looks for a label before it parses anything.
+const PRESCAN_BYTES: usize = 1024;
 
 /// The encoding named by the page's first `<meta>` with a known label, however late it comes.
 pub fn declared_encoding(bytes: &[u8]) -> Option<&'static Encoding> {
-    static CANDIDATE: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new("(?i-u)<meta[^>]*charset[^>]*>").expect("a valid pattern"));
-    let tokenizer = Tokenizer::new(Builder::new(bytes.len()), Default::default());
-    let input = BufferQueue::default();
-    let mut read = 0;
-    for candidate in CANDIDATE.find_iter(bytes) {
-        input.push_back(
-            String::from_utf8_lossy(&bytes[read..candidate.end()])
-                .as_ref()
-                .into(),
-        );
-        read = candidate.end();
-        loop {
-            match tokenizer.feed(&input) {
-                TokenizerResult::Done => break,
-                TokenizerResult::Script(_) => {}
-                TokenizerResult::EncodingIndicator(label) => {
-                    match Encoding::for_label(label.as_bytes()) {
-                        Some(encoding) if encoding == X_USER_DEFINED => return Some(WINDOWS_1252),
-                        Some(encoding) => return Some(encoding.output_encoding()),
-                        None => {}
-                    }
-                }
+    // The standard's first look knows no elements, and so sees into scripts too.
+    let start = &bytes[..bytes.len().min(PRESCAN_BYTES)];
+    search(start, |_| None).or_else(|| search(bytes, content_of))
+}
+
+fn search(bytes: &[u8], content_of: fn(Tag) -> Option<Content>) -> Option<&'static Encoding> {
+    let mut lexer = Lexer::new(bytes);
+    // Only the lexer can tell a tag from a comment, but a page with no candidate is spared it.
+    let tags = find_iter(bytes, "<m").merge(find_iter(bytes, "<M"));
+    for candidate in tags.filter(|&at| may_declare(&bytes[at + 1..])) {
+        while lexer.position() <= candidate {
+            let Token::Start(tag) = lexer.next()? else {
+                continue;
+            };
+            if let Some(content) = content_of(tag) {
+                lexer.contents(content, tag.name);
+            } else if tag.name.eq_ignore_ascii_case(b"meta")
+                && let Some(encoding) = named_by(tag, lexer.attributes())
+            {
+                return Some(encoding);
             }
         }
     }
     None
+}
+
+fn may_declare(tag: &[u8]) -> bool {
+    let up_to_next = || &tag[..memchr::memchr(b'<', tag).unwrap_or(tag.len())];
+    tag.get(..4).is_some_and(|name| name.eq_ignore_ascii_case(b"meta"))
+        && up_to_next().windows(7).any(|word| word.eq_ignore_ascii_case(b"charset"))
+}
+
+fn content_of(tag: Tag) -> Option<Content> {
+    match Kind::of(&tag.normal_name()) {
+        // `<title/>` is met only in SVG, where it is empty.
+        Kind::Title if tag.self_closing => None,
+        kind => kind.content(),
+    }
+}
+
+fn named_by(meta: Tag, attributes: &[Attribute]) -> Option<&'static Encoding> {
+    let TokenSinkResult::EncodingIndicator(label) = Builder::new(0).start(meta, attributes) else {
+        return None;
+    };
+    Some(match Encoding::for_label(label.as_bytes())? {
+        // The label was read as ASCII, so the page cannot be UTF-16.
+        encoding if encoding == UTF_16LE || encoding == UTF_16BE => UTF_8,
+        encoding if encoding == X_USER_DEFINED => WINDOWS_1252,
+        encoding => encoding,
+    })
 }

@@ -4,18 +4,21 @@
 
 mod element;
 mod encoding;
+mod kind;
+mod lexer;
 mod needs;
-mod path;
+mod prune;
 mod selector;
+#[cfg(test)]
+mod tests;
 mod text;
 mod tree;
 
 pub use element::{attribute, base_href, is_block, is_hidden, name};
 pub use encoding::declared_encoding;
 pub use needs::{Needs, Reach, Region};
-pub use path::path;
 pub use scraper::Html;
-pub use selector::{Selector, SelectorError, new_document};
+pub use selector::{Selector, SelectorError, new_document, path};
 pub use text::{markup_to_text, raw_text, text, tidy};
 pub use tree::{MAX_DEPTH, TooDeep};
 
@@ -23,6 +26,10 @@ pub use tree::{MAX_DEPTH, TooDeep};
 pub type Node<'a> = ego_tree::NodeRef<'a, scraper::Node>;
 
 /// Parses a page as a browser without scripts would. What `needs` does not ask for may be left out.
-pub fn parse(text: &str, _needs: &Needs) -> Result<Html, TooDeep> {
-    tree::parse_whole(text)
+pub fn parse(text: &str, needs: &Needs) -> Result<Html, TooDeep> {
+    let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+    match needs.plan().and_then(|plan| prune::parse(text, plan)) {
+        Some(html) => Ok(html),
+        None => tree::parse_whole(text),
+    }
 }

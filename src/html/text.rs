@@ -21,11 +21,7 @@ pub fn text(nodes: &[Node], without: Option<&Selector>) -> String {
     };
     let mut reader = Reader {
         left_out: left_out.iter().map(Node::id).collect(),
-        asked_for: if let [only] = nodes {
-            Some(only.id())
-        } else {
-            None
-        },
+        asked_for: if let [only] = nodes { Some(only.id()) } else { None },
         holds_fields: vec![holds_fields(nodes.iter().copied())],
         ..Reader::default()
     };
@@ -37,10 +33,7 @@ pub fn text(nodes: &[Node], without: Option<&Selector>) -> String {
 
 /// All the text in a node, as it stands.
 pub fn raw_text(node: Node) -> String {
-    node.descendants()
-        .filter_map(|node| node.value().as_text())
-        .map(|text| &**text)
-        .collect()
+    node.descendants().filter_map(|node| node.value().as_text()).map(|text| &**text).collect()
 }
 
 /// Collapses white space, drops what has no appearance, and normalises to NFC.
@@ -115,8 +108,8 @@ impl Reader {
     }
 
     fn mark_edge(&mut self, node: Node) {
-        let is_field = self.holds_fields.last() == Some(&true)
-            && node.value().as_element().is_some_and(is_xml);
+        let is_field =
+            self.holds_fields.last() == Some(&true) && node.value().as_element().is_some_and(is_xml);
         if is_field || is_block(node) {
             self.words.gap = Gap::Space;
         } else if matches!(name(node), Some("sup" | "sub")) {
@@ -127,9 +120,7 @@ impl Reader {
 
 /// XML elements with no prose between them are fields of a record, not marked-up words.
 fn holds_fields<'a>(siblings: impl Iterator<Item = Node<'a>>) -> bool {
-    siblings
-        .filter_map(|node| node.value().as_text())
-        .all(|text| text.trim().is_empty())
+    siblings.filter_map(|node| node.value().as_text()).all(|text| text.trim().is_empty())
 }
 
 /// What separates the next character from the last.
@@ -156,10 +147,7 @@ impl Words {
             if first.is_whitespace() {
                 self.gap = Gap::Space;
             } else if !is_invisible(first) {
-                length += rest[length..]
-                    .bytes()
-                    .take_while(u8::is_ascii_graphic)
-                    .count();
+                length += rest[length..].bytes().take_while(u8::is_ascii_graphic).count();
                 self.close_gap(first);
                 self.text.push_str(&rest[..length]);
             }
@@ -180,8 +168,7 @@ impl Words {
 
     fn finish(self) -> String {
         if !self.text.is_ascii()
-            && let Cow::Owned(composed) =
-                ComposingNormalizerBorrowed::new_nfc().normalize(&self.text)
+            && let Cow::Owned(composed) = ComposingNormalizerBorrowed::new_nfc().normalize(&self.text)
         {
             return composed;
         }
@@ -192,8 +179,5 @@ impl Words {
 /// Controls, the soft hyphen, zero-width spaces and direction marks. Joiners shape words, and stay.
 fn is_invisible(character: char) -> bool {
     character.is_control()
-        || matches!(
-            character,
-            '\u{ad}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{2060}' | '\u{feff}'
-        )
+        || matches!(character, '\u{ad}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{2060}' | '\u{feff}')
 }

@@ -55,7 +55,7 @@ pub struct Name {
 }
 
 /// A test of one attribute, which `.class` and `#id` are too.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Attribute {
     pub name: String,
     pub operator: Operator,
@@ -104,10 +104,14 @@ impl Complex {
         &self.steps[self.steps.len() - 1]
     }
 
-    /// The combinators that lead from the scope to the subject, if the selector starts at the scope.
+    /// The index of the step that only the scope passes.
+    pub fn scope_step(&self) -> Option<usize> {
+        self.steps.iter().position(Step::is_scope)
+    }
+
+    /// The combinators that lead from the scope to the subject, if the selector names the scope.
     fn route(&self) -> Option<impl Iterator<Item = Combinator> + Clone> {
-        let route = self.steps[1..].iter().map(|step| step.combinator);
-        self.steps[0].is_scope().then_some(route)
+        Some(self.steps[self.scope_step()? + 1..].iter().map(|step| step.combinator))
     }
 
     /// How far below the scope a match can lie.
@@ -126,13 +130,7 @@ impl Complex {
         let route = self.route().into_iter().flatten();
         route
             .take_while(|step| step.is_sideways())
-            .map(|step| {
-                if step == Combinator::Next {
-                    1
-                } else {
-                    usize::MAX
-                }
-            })
+            .map(|step| if step == Combinator::Next { 1 } else { usize::MAX })
             .fold(0, usize::saturating_add)
     }
 }
@@ -159,9 +157,7 @@ impl Attribute {
         match self.operator {
             Operator::Exists => true,
             Operator::Equals => same(value),
-            Operator::DashPrefix => {
-                starts() && matches!(value.get(wanted.len()), None | Some(b'-'))
-            }
+            Operator::DashPrefix => starts() && matches!(value.get(wanted.len()), None | Some(b'-')),
             _ if wanted.is_empty() || value.len() < wanted.len() => false,
             Operator::HasWord => value.split(u8::is_ascii_whitespace).any(same),
             Operator::Prefix => starts(),

@@ -21,13 +21,11 @@ fn parent(node: Node) -> Option<Node> {
 }
 
 fn previous(node: Node) -> Option<Node> {
-    node.prev_siblings()
-        .find(|sibling| sibling.value().is_element())
+    node.prev_siblings().find(|sibling| sibling.value().is_element())
 }
 
 fn next(node: Node) -> Option<Node> {
-    node.next_siblings()
-        .find(|sibling| sibling.value().is_element())
+    node.next_siblings().find(|sibling| sibling.value().is_element())
 }
 
 /// One search from one scope.
@@ -39,18 +37,10 @@ pub struct Matcher<'a> {
 
 impl<'a> Matcher<'a> {
     pub fn new(scope: Node<'a>) -> Self {
-        Self {
-            scope,
-            memo: Memo::new(scope),
-            work: Cell::new(0),
-        }
+        Self { scope, memo: Memo::new(scope), work: Cell::new(0) }
     }
 
-    pub fn matches_any<'s>(
-        &self,
-        list: impl IntoIterator<Item = &'s Complex>,
-        node: Node<'a>,
-    ) -> bool {
+    pub fn matches_any<'s>(&self, list: impl IntoIterator<Item = &'s Complex>, node: Node<'a>) -> bool {
         node.value().is_element() && list.into_iter().any(|one| self.ends_at(&one.steps, node))
     }
 
@@ -84,19 +74,16 @@ impl<'a> Matcher<'a> {
             Combinator::Child => node.children().any(goes_on),
             Combinator::Next => next(node).is_some_and(goes_on),
             Combinator::Later => self.any_along(next, node, step.key, goes_on),
-            Combinator::Descendant => self.remembered(step.key, node, || {
-                descendants(node, usize::MAX).any(goes_on)
-            }),
+            Combinator::Descendant => {
+                self.remembered(step.key, node, || descendants(node, usize::MAX).any(goes_on))
+            }
         }
     }
 
     fn passes(&self, step: &Step, node: Node<'a>) -> bool {
         self.spend(1);
         match node.value().as_element() {
-            Some(element) => step
-                .tests
-                .iter()
-                .all(|test| self.holds(test, node, element)),
+            Some(element) => step.tests.iter().all(|test| self.holds(test, node, element)),
             None => node == self.scope && matches!(step.tests[..], [Test::Scope]),
         }
     }
@@ -109,15 +96,15 @@ impl<'a> Matcher<'a> {
                 .is_some_and(|value| test.accepts(value.as_bytes(), !is_xml(element))),
             Test::Scope => node == self.scope,
             Test::Root => parent(node).is_some_and(|parent| parent.value().is_document()),
-            Test::Empty => !node
-                .children()
-                .any(|child| child.value().is_element() || child.value().is_text()),
+            Test::Empty => {
+                !node.children().any(|child| child.value().is_element() || child.value().is_text())
+            }
             Test::Nth(nth) => self.is_nth(nth, node, element),
             Test::Is(list) => self.matches_any(list, node),
             Test::Not(list) => !self.matches_any(list, node),
-            Test::Has(list, key) => self.remembered(*key, node, || {
-                list.iter().any(|one| self.starts_at(&one.steps, node))
-            }),
+            Test::Has(list, key) => {
+                self.remembered(*key, node, || list.iter().any(|one| self.starts_at(&one.steps, node)))
+            }
             Test::Contains(wanted, key) => self.remembered(*key, node, || {
                 let text = text(&[node], None);
                 self.spend(text.len() / 4);
@@ -130,10 +117,7 @@ impl<'a> Matcher<'a> {
         let axis: Axis = if nth.from_end { next } else { previous };
         let counts = |other: Node<'a>| match &nth.counted {
             Counted::All => true,
-            Counted::SameType => other
-                .value()
-                .as_element()
-                .is_some_and(|it| it.name == element.name),
+            Counted::SameType => other.value().as_element().is_some_and(|it| it.name == element.name),
             Counted::Matching(list) => self.matches_any(list, other),
         };
         if !counts(node) {
@@ -167,13 +151,7 @@ impl<'a> Matcher<'a> {
     }
 
     /// Whether any node further along the axis passes the test.
-    fn any_along(
-        &self,
-        axis: Axis,
-        node: Node<'a>,
-        key: Key,
-        test: impl Fn(Node<'a>) -> bool,
-    ) -> bool {
+    fn any_along(&self, axis: Axis, node: Node<'a>, key: Key, test: impl Fn(Node<'a>) -> bool) -> bool {
         let work = self.work.get();
         let (mut here, mut visited) = (node, 0);
         let found = loop {
@@ -232,8 +210,5 @@ fn prefix_of(element: &Element) -> &str {
     if is_xml(element) {
         return &element.name.ns;
     }
-    element
-        .name()
-        .split_once(':')
-        .map_or("", |(prefix, _)| prefix)
+    element.name().split_once(':').map_or("", |(prefix, _)| prefix)
 }

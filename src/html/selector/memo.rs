@@ -28,17 +28,12 @@ pub fn new_document() -> Html {
     let mut html = Html::new_document();
     // An address can be used again by the next document, so a detached node holds a serial number.
     let comment = next_serial().to_string().into();
-    html.tree
-        .orphan(scraper::Node::Comment(Comment { comment }));
+    html.tree.orphan(scraper::Node::Comment(Comment { comment }));
     html
 }
 
 fn serial_of(node: Node) -> Option<u64> {
-    let stamp = node
-        .tree()
-        .nodes()
-        .nth(1)
-        .filter(|stamp| stamp.parent().is_none())?;
+    let stamp = node.tree().nodes().nth(1).filter(|stamp| stamp.parent().is_none())?;
     stamp.value().as_comment()?.parse().ok()
 }
 
@@ -51,10 +46,7 @@ pub struct Key {
 
 impl Key {
     pub fn new(depends_on_scope: bool) -> Self {
-        Self {
-            serial: next_serial(),
-            depends_on_scope,
-        }
+        Self { serial: next_serial(), depends_on_scope }
     }
 }
 
@@ -67,22 +59,15 @@ pub struct Memo {
 
 impl Memo {
     pub fn new(scope: Node) -> Self {
-        Self {
-            own: RefCell::default(),
-            document: serial_of(scope),
-        }
+        Self { own: RefCell::default(), document: serial_of(scope) }
     }
 
     pub fn get(&self, key: Key, node: Node) -> Option<u32> {
-        self.with(key, |answers| {
-            answers.get(&(key.serial, node.id())).copied()
-        })
+        self.with(key, |answers| answers.get(&(key.serial, node.id())).copied())
     }
 
     pub fn insert(&self, key: Key, node: Node, answer: u32) {
-        self.with(key, |answers| {
-            answers.insert((key.serial, node.id()), answer)
-        });
+        self.with(key, |answers| answers.insert((key.serial, node.id()), answer));
     }
 
     fn with<T>(&self, key: Key, action: impl FnOnce(&mut Answers) -> T) -> T {

@@ -6,12 +6,14 @@ pub(super) mod ast;
 mod matcher;
 mod memo;
 mod parser;
+mod path;
 
 use std::sync::Arc;
 
 use self::ast::Complex;
 use self::matcher::Matcher;
 pub use self::memo::new_document;
+pub use self::path::path;
 use super::Node;
 use super::element::descendants;
 
@@ -35,10 +37,7 @@ pub struct SelectorError {
 impl Selector {
     /// Reads a selector. Unknown syntax is an error wherever it stands.
     pub fn parse(source: &str) -> Result<Self, SelectorError> {
-        Ok(Self {
-            alternatives: parser::parse(source)?.into(),
-            source: source.into(),
-        })
+        Ok(Self { alternatives: parser::parse(source)?.into(), source: source.into() })
     }
 
     /// The selector as it was written.
@@ -69,14 +68,8 @@ impl Selector {
         found.extend(descendants(scope, levels).filter(|node| matcher.matches_any(all, *node)));
 
         let sideways = all.iter().filter(|one| one.siblings_after() > 0);
-        let count = sideways
-            .clone()
-            .map(Complex::siblings_after)
-            .max()
-            .unwrap_or(0);
-        let siblings = scope
-            .next_siblings()
-            .filter(|node| node.value().is_element());
+        let count = sideways.clone().map(Complex::siblings_after).max().unwrap_or(0);
+        let siblings = scope.next_siblings().filter(|node| node.value().is_element());
         let beside = siblings.take(count).flat_map(subtree);
         found.extend(beside.filter(|node| matcher.matches_any(sideways.clone(), *node)));
         found

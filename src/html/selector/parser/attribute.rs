@@ -24,10 +24,7 @@ pub fn parse(input: &mut Parser) -> Result<Test> {
         Some(Token::SuffixMatch) => Operator::Suffix,
         Some(Token::SubstringMatch) => Operator::Substring,
         Some(_) => {
-            return Err(error(
-                at,
-                "expected `]`, `=`, `~=`, `|=`, `^=`, `$=` or `*=`",
-            ));
+            return Err(error(at, "expected `]`, `=`, `~=`, `|=`, `^=`, `$=` or `*=`"));
         }
     };
     let is_caseless = CASELESS.split(' ').any(|it| it.eq_ignore_ascii_case(&name));
@@ -35,11 +32,7 @@ pub fn parse(input: &mut Parser) -> Result<Test> {
         name,
         operator,
         value: String::new(),
-        case: if is_caseless {
-            Case::AnyInHtml
-        } else {
-            Case::Exact
-        },
+        case: if is_caseless { Case::AnyInHtml } else { Case::Exact },
     };
     if operator != Operator::Exists {
         value(input, &mut test)?;

@@ -53,20 +53,14 @@ impl Grammar {
         match place {
             Place::Top if combinator.is_some() => parts.push((None, vec![self.scope()])),
             Place::Argument if combinator.is_some() => {
-                return Err(error(
-                    start,
-                    "a selector cannot start with a combinator here",
-                ));
+                return Err(error(start, "a selector cannot start with a combinator here"));
             }
             _ => {}
         }
         loop {
             parts.push((combinator, self.compound(input)?));
             if parts.len() > MAX_STEPS {
-                return Err(error(
-                    start,
-                    format!("a selector may join at most {MAX_STEPS} parts"),
-                ));
+                return Err(error(start, format!("a selector may join at most {MAX_STEPS} parts")));
             }
             let end = offset(input);
             input.skip_whitespace();
@@ -83,9 +77,7 @@ impl Grammar {
             tests,
             key: self.key_since(scopes),
         });
-        Ok(Complex {
-            steps: steps.collect(),
-        })
+        Ok(Complex { steps: steps.collect() })
     }
 
     fn compound(&mut self, input: &mut Parser) -> Result<Vec<Test>> {
@@ -94,12 +86,10 @@ impl Grammar {
         loop {
             let (before, at) = (input.state(), offset(input));
             match take(input) {
-                Some(Token::IDHash(id) | Token::Hash(id)) => {
-                    tests.push(exact("id", Operator::Equals, &id))
-                }
+                Some(Token::IDHash(id) | Token::Hash(id)) => tests.push(exact("id", Operator::Equals, &id)),
                 Some(Token::Delim('.')) => {
-                    let class = identifier(input)
-                        .ok_or_else(|| error(at, "`.` needs a class name after it"))?;
+                    let class =
+                        identifier(input).ok_or_else(|| error(at, "`.` needs a class name after it"))?;
                     tests.push(exact("class", Operator::HasWord, &class));
                 }
                 Some(Token::SquareBracketBlock) => {
@@ -129,10 +119,7 @@ impl Grammar {
     ) -> Result<T> {
         let opened = offset(input).saturating_sub(1);
         if self.nesting == MAX_NESTING {
-            return Err(error(
-                opened,
-                format!("brackets may nest at most {MAX_NESTING} deep"),
-            ));
+            return Err(error(opened, format!("brackets may nest at most {MAX_NESTING} deep")));
         }
         self.nesting += 1;
         let mut outcome = None;
@@ -150,10 +137,7 @@ impl Grammar {
         self.nesting -= 1;
         match outcome.transpose()? {
             Some((value, end)) if end < offset(input) => Ok(value),
-            _ => Err(error(
-                opened,
-                format!("this bracket has no closing `{closer}`"),
-            )),
+            _ => Err(error(opened, format!("this bracket has no closing `{closer}`"))),
         }
     }
 
@@ -202,20 +186,11 @@ fn type_selector(input: &mut Parser) -> Result<Option<Test>> {
         None | Some("") => local.to_ascii_lowercase(),
         Some(prefix) => format!("{prefix}:{local}").to_ascii_lowercase(),
     };
-    Ok(Some(Test::Name(Name {
-        html: html.into(),
-        prefix,
-        local: local.into(),
-    })))
+    Ok(Some(Test::Name(Name { html: html.into(), prefix, local: local.into() })))
 }
 
 fn exact(name: &str, operator: Operator, value: &str) -> Test {
-    Test::Attribute(Attribute {
-        name: name.to_owned(),
-        operator,
-        value: value.to_owned(),
-        case: Case::Exact,
-    })
+    Test::Attribute(Attribute { name: name.to_owned(), operator, value: value.to_owned(), case: Case::Exact })
 }
 
 fn take<'i>(input: &mut Parser<'i>) -> Option<Token<'i>> {
@@ -257,14 +232,9 @@ fn unexpected(input: &mut Parser) -> SelectorError {
     let found = input.slice_from(start);
     let message = match token {
         None | Some(Token::Comma) => "a selector is missing here".to_owned(),
-        Some(Token::Delim('/')) => {
-            "unexpected `/`: this must be a CSS selector, not XPath".to_owned()
-        }
+        Some(Token::Delim('/')) => "unexpected `/`: this must be a CSS selector, not XPath".to_owned(),
         Some(Token::Number { .. } | Token::Dimension { .. }) if found.starts_with('.') => {
-            format!(
-                "a class cannot start with a digit: write `[class~=\"{}\"]`",
-                &found[1..]
-            )
+            format!("a class cannot start with a digit: write `[class~=\"{}\"]`", &found[1..])
         }
         Some(_) => format!("unexpected `{found}`"),
     };

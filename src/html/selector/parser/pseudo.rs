@@ -13,32 +13,18 @@ impl Grammar {
         match take(input) {
             Some(Token::Ident(name)) => self.keyword(&name.to_ascii_lowercase(), at),
             Some(Token::Function(name)) => self.block(input, ')', |grammar, input| {
-                Ok(vec![grammar.function(
-                    &name.to_ascii_lowercase(),
-                    input,
-                    at,
-                )?])
+                Ok(vec![grammar.function(&name.to_ascii_lowercase(), input, at)?])
             }),
-            Some(Token::Colon) => Err(error(
-                at,
-                "`::` is not supported: a selector gives its text, and `a @href` an attribute",
-            )),
-            _ => Err(error(
-                at,
-                "`:` needs a name after it, such as `:first-child`",
-            )),
+            Some(Token::Colon) => {
+                Err(error(at, "`::` is not supported: a selector gives its text, and `a @href` an attribute"))
+            }
+            _ => Err(error(at, "`:` needs a name after it, such as `:first-child`")),
         }
     }
 
     fn keyword(&mut self, name: &str, at: usize) -> Result<Vec<Test>> {
         let edge = |from_end| {
-            Test::Nth(Nth {
-                step: 0,
-                offset: 1,
-                from_end,
-                counted: counted_by(name),
-                key: Key::new(false),
-            })
+            Test::Nth(Nth { step: 0, offset: 1, from_end, counted: counted_by(name), key: Key::new(false) })
         };
         Ok(match name {
             "scope" => vec![self.scope()],
@@ -47,9 +33,7 @@ impl Grammar {
             "first-child" | "first-of-type" => vec![edge(false)],
             "last-child" | "last-of-type" => vec![edge(true)],
             "only-child" | "only-of-type" => vec![edge(false), edge(true)],
-            _ => vec![Test::Is(parse(
-                state(name).ok_or_else(|| unknown(name, at))?,
-            )?)],
+            _ => vec![Test::Is(parse(state(name).ok_or_else(|| unknown(name, at))?)?)],
         })
     }
 
@@ -72,12 +56,8 @@ impl Grammar {
 
     fn nth(&mut self, name: &str, input: &mut Parser) -> Result<Nth> {
         let (scopes, at) = (self.scopes, offset(input));
-        let (step, first) = cssparser::parse_nth(input).map_err(|_| {
-            error(
-                at,
-                format!("`:{name}` needs a position, such as `2`, `odd` or `3n+1`"),
-            )
-        })?;
+        let (step, first) = cssparser::parse_nth(input)
+            .map_err(|_| error(at, format!("`:{name}` needs a position, such as `2`, `odd` or `3n+1`")))?;
         let mut counted = counted_by(name);
         let before = input.state();
         if matches!(counted, Counted::All) && input.expect_ident_matching("of").is_ok() {
@@ -96,11 +76,7 @@ impl Grammar {
 }
 
 fn counted_by(name: &str) -> Counted {
-    if name.ends_with("of-type") {
-        Counted::SameType
-    } else {
-        Counted::All
-    }
+    if name.ends_with("of-type") { Counted::SameType } else { Counted::All }
 }
 
 /// Tidied as the page's text is, but a space at either end still counts.
@@ -117,9 +93,7 @@ fn state(name: &str) -> Option<&'static str> {
             ":is(button, input, select, textarea, optgroup, option, fieldset)[disabled], \
              optgroup[disabled] > option, fieldset[disabled] :is(button, input, select, textarea)"
         }
-        "enabled" => {
-            ":is(button, input, select, textarea, optgroup, option, fieldset):not(:disabled)"
-        }
+        "enabled" => ":is(button, input, select, textarea, optgroup, option, fieldset):not(:disabled)",
         "required" => ":is(input, select, textarea)[required]",
         "optional" => ":is(input, select, textarea):not([required])",
         "link" | "any-link" => "a[href], area[href]",
@@ -134,12 +108,8 @@ fn unknown(name: &str, at: usize) -> crate::html::SelectorError {
             ": use `:first-child`, `:last-child` or `:nth-child(2)`"
         }
         "has-text" | "text" | "contain" => ": use `:contains(\"text\")`",
-        "hover" | "focus" | "active" | "visited" | "visible" | "target" => {
-            ": it needs a live browser"
-        }
-        "contains" | "has" | "is" | "not" | "nth-child" | "nth-of-type" => {
-            " without an argument in brackets"
-        }
+        "hover" | "focus" | "active" | "visited" | "visible" | "target" => ": it needs a live browser",
+        "contains" | "has" | "is" | "not" | "nth-child" | "nth-of-type" => " without an argument in brackets",
         _ => "",
     };
     error(at, format!("`:{name}` is not supported{hint}"))
