@@ -4,9 +4,12 @@ use serde_json::{Map, Value, json};
 
 use crate::wrapper::embedded::vocabulary::{PREFIXES, SCHEMA, is_schema_context};
 
-/// The most terms that the contexts of one block may define. The parser recurses through
+/// The most terms that one `@context` may define. The parser recurses through
 /// definitions that build on each other, and copies them all for each nested context.
-pub const MAX_CONTEXT_TERMS: usize = 1000;
+pub const MAX_CONTEXT_TERMS: usize = 256;
+
+/// Stands in where no vocabulary holds. A lenient parser would resolve such terms against the page.
+pub(super) const UNDEFINED: &str = "urn:undefined-term:";
 
 /// The document with a small context in place of schema.org's, which also serves where it has none.
 pub(super) fn self_contained(block: &Value, page: &str, problems: &mut Vec<String>) -> Option<Value> {
@@ -14,7 +17,7 @@ pub(super) fn self_contained(block: &Value, page: &str, problems: &mut Vec<Strin
     let mut rewriter = Rewriter { page, problems, terms: 0 };
     rewriter.visit(&mut nodes);
     if rewriter.terms > MAX_CONTEXT_TERMS {
-        problems.push(format!("a block's contexts define more than {MAX_CONTEXT_TERMS} terms"));
+        problems.push(format!("a context defines more than {MAX_CONTEXT_TERMS} terms"));
         return None;
     }
     let mut context: Map<_, _> =
@@ -31,6 +34,7 @@ pub(super) fn self_contained(block: &Value, page: &str, problems: &mut Vec<Strin
 struct Rewriter<'a> {
     page: &'a str,
     problems: &'a mut Vec<String>,
+    /// The size of the largest context.
     terms: usize,
 }
 
@@ -56,6 +60,7 @@ impl Rewriter<'_> {
             ("@id" | "id", Value::String(id)) if id.trim().is_empty() => *id = self.page.to_owned(),
             ("@id", Value::String(id)) => *id = id.trim().to_owned(),
             ("@type" | "type", Value::String(class)) => return !class.trim().is_empty(),
+            ("@vocab", Value::Null) => *value = UNDEFINED.into(),
             ("@vocab", Value::String(namespace)) if is_schema_context(namespace) => {
                 *namespace = SCHEMA.to_owned()
             }
@@ -69,21 +74,25 @@ impl Rewriter<'_> {
             Value::Array(entries) => entries,
             entry => vec![entry],
         };
+        let sizes = entries.iter().filter_map(Value::as_object).map(Map::len);
+        self.terms = self.terms.max(sizes.sum());
         let is_schema = |entry: &Value| entry.as_str().is_some_and(is_schema_context);
         let has_schema = entries.iter().any(is_schema);
+
         let rewrite = |entry: Value| match &entry {
             _ if is_schema(&entry) => json!({"@vocab": SCHEMA}),
             Value::String(address) => {
                 self.problems
                     .push(format!("the context {address:.200} is not fetched, so its terms are left out"));
                 // Its terms must not pass for schema.org's.
-                if has_schema { json!({}) } else { json!({"@vocab": null}) }
+                if has_schema { json!({}) } else { json!({"@vocab": UNDEFINED}) }
             }
-            _ => {
-                self.terms += entry.as_object().map_or(0, Map::len);
-                entry
-            }
+            _ => entry,
         };
-        entries.into_iter().map(rewrite).collect()
+        let mut entries: Vec<_> = entries.into_iter().map(rewrite).collect();
+        if let Some(reset) = entries.iter().rposition(Value::is_null) {
+            entries.insert(reset + 1, json!({"@vocab": UNDEFINED}));
+        }
+        entries.into()
     }
 }

@@ -4,6 +4,7 @@ use oxigraph::model::vocab::xsd;
 use oxigraph::model::{Literal, NamedNode, NamedOrBlankNode, Term, Triple};
 
 use super::Options;
+use super::context::UNDEFINED;
 use crate::wrapper::embedded::vocabulary::schema_term;
 use crate::{html, iri, value};
 
@@ -28,8 +29,14 @@ const LINKS: [&str; 17] = [
     "item",
 ];
 
-/// The triple as it is stored, or `None` if its value is empty.
+/// The triple as it is stored, or `None` if its value is empty or it uses an undefined term.
 pub(super) fn clean(triple: Triple, options: &Options) -> Result<Option<Triple>, String> {
+    let is_undefined = |term: &NamedNode| term.as_str().starts_with(UNDEFINED);
+    if is_undefined(&triple.predicate)
+        || matches!(&triple.object, Term::NamedNode(class) if is_undefined(class))
+    {
+        return Ok(None);
+    }
     let subject = match triple.subject {
         NamedOrBlankNode::NamedNode(node) => named(node.as_str(), options)?.into(),
         blank => blank,
@@ -63,7 +70,7 @@ fn object(literal: &Literal, predicate: &NamedNode, options: &Options) -> Result
     let datatype = literal.datatype();
     if literal.language().is_none() && datatype != xsd::STRING && schema_term(datatype.as_str()).is_none() {
         let typed = Literal::new_typed_literal(text, named(datatype.as_str(), options)?);
-        value::validate(typed.as_ref())?;
+        value::validate(typed.as_ref()).map_err(|cause| format!("\"{text:.200}\": {cause}"))?;
         return Ok(value::canonical(typed).into());
     }
     if let Some(Ok(link)) = is_link(text, predicate).then(|| named(text, options)) {
@@ -81,7 +88,7 @@ fn is_link(text: &str, predicate: &NamedNode) -> bool {
         return false;
     };
     let takes_links = LINKS.contains(&property) || property.ends_with("Url") || property.ends_with("Link");
-    let is_address = ["http://", "https://", "/"].iter().any(|start| text.starts_with(start))
+    let is_address = ["http://", "https://", "/", "./", "../"].iter().any(|start| text.starts_with(start))
         || text.contains(['/', '.', '#']) && !text.contains(char::is_whitespace);
     let is_member =
         schema_term(text).is_some_and(|term| !term.is_empty() && term.chars().all(char::is_alphanumeric));

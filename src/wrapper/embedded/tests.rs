@@ -130,7 +130,7 @@ fn regions_are_selectors() {
 #[ignore = "needs ONTOSCRAPE_CORPUS"]
 fn recipes_give_their_name_and_ingredients() {
     /// Pages that mention an ingredient property without stating one.
-    const EXCUSED: [(&str, &str); 0] = [];
+    const EXCUSED: [(&str, &str); 1] = [("chefnini.com", "its ingredients stand in no item")];
     let files = fs::read_dir(crate::corpus::path("pages/recipes")).unwrap();
     let paths = files.map(|file| file.unwrap().path()).sorted();
     let (mut complete, mut missed) = (0, Vec::new());
@@ -146,6 +146,6 @@ fn recipes_give_their_name_and_ingredients() {
             missed.push(path.file_stem().unwrap().to_str().unwrap().to_owned());
         }
     }
-    println!("{complete} recipes have a name and ingredients");
+    assert_eq!(complete, 89);
     assert_eq!(missed, EXCUSED.map(|(site, _)| site));
 }

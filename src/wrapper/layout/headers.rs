@@ -111,8 +111,11 @@ impl Headers {
                 let part = &stack[top..=bottom];
                 let whole = part.len() == stack.len();
                 let fit = if whole { Fit::Whole } else { Fit::Part };
+                // A wide cell below narrow ones must not widen them.
+                let spans = part.iter().map(|cell| cell.columns.clone());
+                let shared = spans.reduce(|a, b| a.start.max(b.start)..a.end.min(b.end)).unwrap_or_default();
                 for wording in [joined(part, 0), joined(part, 1)].iter().dedup() {
-                    self.add(wording, fit, stack[bottom].columns.clone());
+                    self.add(wording, fit, shared.clone());
                 }
             }
         }

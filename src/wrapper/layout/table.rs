@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::caption::caption;
 use super::grid::{Cell, Grid};
 use super::headers::{Header, Headers};
-use super::{Names, has_content, has_text, is_named};
+use super::{Names, has_content, has_text, is_named, words};
 use crate::html::{self, Node};
 
 /// The most rows that are read as one stack of headers.
@@ -22,6 +22,8 @@ enum Role {
     PlainHeader,
     /// Data under the headers of that index.
     Data(usize),
+    /// Figures in a row of `<th>`, such as totals: data only where the row itself is asked for.
+    Summary(usize),
 }
 
 pub(super) struct Table<'a> {
@@ -61,16 +63,21 @@ impl<'a> Table<'a> {
     pub fn has(&self, names: &Names, row: Option<usize>) -> bool {
         let has = |headers: &Headers| headers.find(names) != Ok(None);
         match row.map(|row| self.roles[row]) {
-            Some(Role::Data(part)) => has(&self.headers[part]),
+            Some(Role::Data(part) | Role::Summary(part)) => has(&self.headers[part]),
             Some(_) => has(&self.headers[0]),
             None => self.headers.iter().any(has),
         }
     }
 
+    /// Whether a row sums the others up.
+    pub fn is_summary(&self, row: usize) -> bool {
+        matches!(self.roles[row], Role::Summary(_)) || is_in(self.grid.rows[row].node, "tfoot")
+    }
+
     /// Adds the data cells of one row that stand under `names`.
     pub fn read(&self, row: usize, names: &Names, cells: &mut Vec<Node<'a>>) -> Result<(), String> {
         let headers = match self.roles[row] {
-            Role::Data(part) => &self.headers[part],
+            Role::Data(part) | Role::Summary(part) => &self.headers[part],
             Role::PlainHeader if !self.headers[0].contains(names) => &self.headers[0],
             Role::PlainHeader | Role::Frame => return Ok(()),
         };
@@ -92,8 +99,13 @@ impl<'a> Table<'a> {
         }
         // Mostly known names, but not where they were: the columns change from here on.
         let is_known = |cell: &&Cell| current.heads(&caption(cell.node), None);
-        if is_flat && grid.row(row).filter(is_known).count() * 2 >= grid.row(row).count() {
+        let is_header = grid.row(row).filter(is_known).count() * 2 >= grid.row(row).count();
+        let is_figure =
+            |cell: &Cell| words(cell.node).next().is_some_and(|(_, text)| text.contains(char::is_numeric));
+        if is_header && is_flat {
             self.headers.push(headers(grid, row..row + 1));
+        } else if !is_header && grid.row(row).any(is_figure) {
+            return Role::Summary(part);
         }
         Role::Frame
     }

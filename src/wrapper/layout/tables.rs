@@ -73,14 +73,12 @@ impl<'a> Tables<'a> {
         let Some(Ok(table)) = self.tables.get(&node.id()) else {
             return Ok(None);
         };
-        let rows: Vec<_> = if scope == node {
-            table.rows().filter(|&row| !is_in(row, "tfoot")).collect()
-        } else {
-            scope.children().collect()
-        };
+        let rows: Vec<_> = if scope == node { table.rows().collect() } else { scope.children().collect() };
         let mut cells = Vec::new();
         for &number in rows.iter().filter_map(|row| self.rows.get(&row.id())) {
-            table.read(number, names, &mut cells)?;
+            if !table.is_summary(number) || is_named(scope, &["tfoot"]) {
+                table.read(number, names, &mut cells)?;
+            }
         }
         Ok(Some(cells))
     }

@@ -68,7 +68,7 @@ fn what_cannot_be_read_is_a_problem() {
     let terms = (0..2000).map(|n| format!(r#""t{n}": "t{}:x""#, n + 1)).join(",");
     for (node, cause) in [
         (r#"{"@id": "/t", "size": {"@value": "big", "@type": "xsd:integer"}}"#, "big"),
-        (r#"{"@context": "http://other.test/c", "name": "b"}"#, "not fetched"),
+        (r#"{"@context": "http://other.test/c", "@type": "T", "name": "b"}"#, "not fetched"),
         (r#"{"@id": "http://[", "name": "b"}"#, "no IRI"),
         (&format!(r#"{{"@context": {{{terms}}}}}"#), "more than"),
     ] {

@@ -42,6 +42,8 @@ fn rows_give_the_cells_under_a_header() {
         ("<tr><td><th>B<tr><th scope=row>x<td>2<tr><th>y<td>", "column 1", "x, y"),
         ("<tr><th>A<th>B<tr><td>1<td>2<tr><th>B<th>A<tr><td>3<td>4", "A", "1, 4"),
         ("<tr><th>A<th>B<tr><th>1<th>2", "B", "2"),
+        ("<tr><th>A<th>B<tr><td>x<td>1<tr><th>Total<th>9", "B", "1, 9"),
+        ("<tr><th>A<th>B<th>C<tr><th colspan=2>D<th>E<tr><td>1<td>2<td>3", "B D", "2"),
         ("<thead><tr><td>A<td>B<tfoot><tr><td>Sum<td>9<tbody><tr><td>1<td>2", "B", "2"),
         ("<tr><th>A<sup><a href=#n>[1]</a></sup> ▲<th>B<tr><td>1<td>2", "A", "1"),
         ("<tr><th>A <button>Sort</button><th>B<tr><td>1<td>2", "A", "1"),
@@ -66,7 +68,7 @@ fn rows_give_the_cells_under_a_header() {
 #[test]
 fn a_scope_gives_its_row_or_the_rows_it_holds() {
     let markup = "<table><tr><td><div><table id=t><tr><th>A<th>B<tr><td><b>1</b><td>2\
-        <tr><td id=c>3<td>4<tfoot><tr><td>Sum<td>6</table></div></table>\
+        <tr><td id=c>3<td>4<tr><th>All<th>6<tfoot><tr><td>Sum<td>6</table></div></table>\
         <table><tr><th>B<tr><td>5</table>";
     for (scope, expected) in
         [("b", "2"), ("#c", "4"), ("#t", "2+4"), ("div", "2+4"), ("tfoot", "6"), ("html", "2+4+5")]

@@ -1,5 +1,7 @@
 //! Labels in small cases and on real sites.
 
+use std::fs;
+
 use itertools::Itertools;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -85,50 +87,58 @@ proptest! {
     }
 }
 
-/// Each site's fields that have a label, and whether the value is all that stands beside it.
-const SWDE: [(&str, &str, &str, bool); 0] = [];
+/// A site, one of its labelled fields, and the label beside it on the site's pages.
+const SWDE: [(&str, &str, &str); 20] = [
+    ("auto-aol", "price", "MSRP"),
+    ("auto-aol", "fuel_economy", "MPG"),
+    ("book-amazon", "isbn_13", "ISBN-13"),
+    ("book-amazon", "publisher", "Publisher"),
+    ("book-christianbook", "isbn_13", "ISBN-13"),
+    ("book-christianbook", "publication_date", "Publication Date"),
+    ("camera-beachaudio", "price", "Price"),
+    ("camera-buy", "manufacturer", "Manufacturer"),
+    ("job-dice", "location", "Location"),
+    ("job-dice", "date_posted", "Date"),
+    ("job-dice", "title", "Title"),
+    ("job-monster", "location", "Location"),
+    ("job-monster", "company", "Company"),
+    ("movie-imdb", "director", "Director"),
+    ("nbaplayer-espn", "height", "Height"),
+    ("nbaplayer-espn", "weight", "Weight"),
+    ("restaurant-fodors", "phone", "Phone"),
+    ("restaurant-fodors", "cuisine", "Cuisine"),
+    ("university-usnews", "website", "Web site"),
+    ("university-usnews", "type", "Institutional Control"),
+];
 
 #[test]
 #[ignore = "needs ONTOSCRAPE_CORPUS"]
-fn explore() {
-    for site in
-        std::fs::read_dir(crate::corpus::path("pages/swde")).unwrap().flatten().map(|e| e.path()).sorted()
-    {
-        let Ok(truth) = std::fs::read(site.join("truth.json")) else { continue };
-        let truth: Value = serde_json::from_slice(&truth).unwrap();
-        let (id, fields) = truth.as_object().unwrap().iter().nth(1).unwrap();
-        println!("{site:?} {fields}");
-        let bytes = std::fs::read(site.join(format!("pages/{id}.htm"))).unwrap();
-        let page = page(&String::from_utf8_lossy(&bytes));
-        for l in [
-            "Price",
-            "MSRP",
-            "MPG",
-            "Publisher",
-            "ISBN-13",
-            "Publication Date",
-            "Manufacturer",
-            "Our Price",
-            "Product Name",
-            "Location",
-            "Company",
-            "Date",
-            "Date Posted",
-            "Director",
-            "Genres",
-            "Height",
-            "Weight",
-            "Phone",
-            "Cuisine",
-            "Address",
-            "Web site",
-            "Institutional Control",
-            "Title",
-        ] {
-            let v = read(&[page.tree.root()], l);
-            if !v.is_empty() {
-                println!("   {l}: {:.150}", format!("{v:?}"));
+fn labels_give_the_values_of_real_sites() {
+    let (mut right, mut longer, mut wrong) = (0, 0, Vec::new());
+    for (site, field, wanted) in SWDE {
+        let folder = crate::corpus::path("pages/swde").join(site);
+        let truth: Value = serde_json::from_slice(&fs::read(folder.join("truth.json")).unwrap()).unwrap();
+        for (id, fields) in truth.as_object().unwrap() {
+            let answers = fields[field].as_array().unwrap().iter();
+            let answers =
+                answers.map(|answer| html::tidy(&htmlize::unescape(answer.as_str().unwrap()))).collect_vec();
+            let bytes = fs::read(folder.join(format!("pages/{id}.htm"))).unwrap();
+            let found = read(&[page(&String::from_utf8_lossy(&bytes)).tree.root()], wanted);
+            if found.iter().any(|value| answers.contains(value)) {
+                right += 1;
+            } else if found
+                .iter()
+                .cartesian_product(&answers)
+                .any(|(value, answer)| value.starts_with(answer))
+            {
+                // An answer is one text node, and the line goes on, with "Reserve Online" or the like.
+                longer += 1;
+            } else if !answers.is_empty() {
+                wrong.push(format!("{site}/{id} {field}"));
             }
         }
     }
+    assert_eq!((right, longer), (1128, 28));
+    // That page's label is "Directors".
+    assert_eq!(wrong, ["movie-imdb/0006 director"]);
 }
