@@ -15,6 +15,9 @@ pub const MAX_NESTING: usize = 64;
 /// The most operators and brackets outside `VALUES`. The parser may recurse once for each.
 pub const MAX_OPERATORS: usize = 2_000;
 
+/// The most mentions of variables. The parser's time grows with the square of their number.
+const MAX_VARIABLES: usize = 10_000;
+
 /// The longest chain of patterns or operators, each of which takes the one before.
 pub const MAX_DEPTH: usize = 256;
 
@@ -39,11 +42,12 @@ pub fn check_text(text: &str) -> Result<(), Error> {
     ensure(text.len(), MAX_BYTES, "bytes")?;
     // Each open bracket, with the number of times the parser may read what is in it.
     let mut open: Vec<(&str, usize)> = Vec::new();
-    let (mut operators, mut work) = (0, 0_usize);
+    let (mut operators, mut variables, mut work) = (0, 0, 0_usize);
     let (mut in_values, mut negated) = (false, false);
     let mut previous: Option<Token<'_>> = None;
     for token in tokens(text) {
         let (bracket, readings) = open.last().copied().unwrap_or(("", 1));
+        let follows_operand = previous.is_some_and(|p| p.kind != Kind::Symbol || p.text == ")");
         let mut hidden_nesting = 0;
         match (token.kind, token.text) {
             (Kind::Word, _) if token.is_any(&["VALUES"]) => in_values = true,
@@ -61,11 +65,9 @@ pub fn check_text(text: &str) -> Result<(), Error> {
             }
             (Kind::Symbol, symbol) => negated = symbol == "!",
             // After an operand, `<a+b>` may be a comparison with an expression.
-            (Kind::Iri, iri) if bracket == "(" && !in_values => {
-                if previous.is_some_and(|p| p.kind != Kind::Symbol || p.text == ")") {
-                    operators += iri.matches(is_operator).count();
-                    hidden_nesting = iri.matches('(').count();
-                }
+            (Kind::Iri, iri) if bracket == "(" && !in_values && follows_operand => {
+                operators += iri.matches(is_operator).count();
+                hidden_nesting = iri.matches('(').count();
             }
             _ => {}
         }
@@ -74,6 +76,8 @@ pub fn check_text(text: &str) -> Result<(), Error> {
         }
         ensure(open.len() + hidden_nesting, MAX_NESTING, "levels of brackets")?;
         ensure(operators, MAX_OPERATORS, "operators and brackets outside VALUES")?;
+        variables += usize::from(token.text.starts_with(['?', '$']));
+        ensure(variables, MAX_VARIABLES, "mentions of variables")?;
         work = work.saturating_add(readings.saturating_mul(token.text.len()));
         if work > MAX_PARSER_WORK {
             let advice = "its function calls or negations nest too deeply; split them with BIND";

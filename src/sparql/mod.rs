@@ -16,10 +16,11 @@ mod statistics;
 #[cfg(test)]
 mod tests;
 mod tokens;
+mod uniform;
 
 use std::io::Write;
 
-use oxigraph::sparql::{QueryResults, SparqlEvaluator};
+use oxigraph::sparql::QueryResults;
 use oxigraph::store::Store;
 
 pub use self::error::Error;
@@ -49,17 +50,18 @@ impl Query {
 
     /// Runs the query. Solutions and triples are found as they are read.
     ///
-    /// The statistics only guide the plan: empty or stale ones give the same answers.
+    /// Empty statistics give the same answers, more slowly.
     pub fn execute(&self, store: &Store, statistics: &Statistics) -> Result<QueryResults<'static>, Error> {
         let mut query = self.algebra.clone();
         let merges_graphs = merge::prepare(&mut query);
         let is_describe = matches!(query, spargebra::Query::Describe { .. });
         plan::plan(&mut query, store, statistics);
+        let of_default_graph = query.dataset().is_none().then_some(statistics);
         let pattern = algebra::pattern_of(&mut query);
         if merges_graphs {
             merge::rewrite(pattern);
         }
-        let evaluator = order::rewrite(pattern, SparqlEvaluator::new());
+        let evaluator = order::rewrite(pattern, of_default_graph);
         Ok(match evaluator.for_query(query).on_store(store).execute()? {
             QueryResults::Graph(triples) if merges_graphs && is_describe => merge::distinct(triples).into(),
             results => results,

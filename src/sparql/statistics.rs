@@ -8,6 +8,8 @@ use oxigraph::model::{TermRef, TripleRef};
 use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
 
+use super::uniform::Kind;
+
 /// The most predicates, and the most classes, that are counted one by one.
 const MAX_TRACKED: usize = 4_096;
 
@@ -17,6 +19,9 @@ const REGISTERS: usize = 32;
 type ByIri<T> = IndexMap<String, T, FxBuildHasher>;
 
 /// How many triples each predicate has, and how many members each class.
+///
+/// Give a query statistics that have counted every change to the default graph, or empty ones.
+/// Partial ones can hide that a predicate has values of mixed kinds, which Oxigraph cannot sort.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Statistics {
@@ -30,6 +35,8 @@ struct Usage {
     triples: u64,
     subjects: Sketch,
     objects: Sketch,
+    /// The kind of every object it has had, if they are of one.
+    kind: Option<Kind>,
 }
 
 /// The estimated numbers of triples, and of distinct subjects and objects in them.
@@ -45,6 +52,11 @@ impl Statistics {
     pub fn add(&mut self, triple: TripleRef<'_>) {
         self.triples += 1;
         if let Some(usage) = tracked(&mut self.predicates, triple.predicate.as_str()) {
+            if usage.triples == 0 {
+                usage.kind = Kind::of(triple.object);
+            } else {
+                usage.kind = usage.kind.filter(|&kind| Kind::of(triple.object) == Some(kind));
+            }
             usage.triples += 1;
             usage.subjects.add(triple.subject);
             usage.objects.add(triple.object);
@@ -59,9 +71,6 @@ impl Statistics {
         self.triples = self.triples.saturating_sub(1);
         if let Some(usage) = self.predicates.get_mut(triple.predicate.as_str()) {
             usage.triples = usage.triples.saturating_sub(1);
-            if usage.triples == 0 {
-                self.predicates.swap_remove(triple.predicate.as_str());
-            }
         }
         if let Some(members) = class_of(triple).and_then(|class| self.classes.get_mut(class)) {
             *members = members.saturating_sub(1);
@@ -78,6 +87,10 @@ impl Statistics {
         // A sketch forgets nothing, so after removals it may count too many.
         let distinct = |sketch: &Sketch| sketch.distinct().min(triples).max(1.0);
         Some(Extent { triples, subjects: distinct(&usage.subjects), objects: distinct(&usage.objects) })
+    }
+
+    pub(super) fn kind(&self, predicate: &str) -> Option<Kind> {
+        self.predicates.get(predicate)?.kind
     }
 
     pub(super) fn members(&self, class: &str) -> Option<f64> {

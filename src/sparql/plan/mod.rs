@@ -7,6 +7,7 @@
 mod estimate;
 mod joins;
 mod negation;
+mod search;
 mod step;
 
 use std::mem::take;

@@ -78,9 +78,7 @@ fn a_query_within_the_limits_is_answered() {
     // Each item of a collection is two triples.
     patterns.pop();
     for pattern in patterns.into_iter().chain(nests(MAX_NESTING - 2)).chain([values, list, replaced]) {
-        let started = std::time::Instant::now();
         assert!(ask(&pattern).is_ok(), "{pattern}");
-        eprintln!("{:?} {}", started.elapsed(), &pattern[..40]);
     }
 }
 
@@ -95,9 +93,6 @@ fn a_query_past_a_limit_is_refused() {
     ];
     let patterns = [MAX_DEPTH + 1, MAX_OPERATORS - 10, 100_000].into_iter().flat_map(chains);
     for pattern in patterns.chain(nests(MAX_NESTING + 2)).chain(nests(5_000)).chain(exponential) {
-        let started = std::time::Instant::now();
-        eprintln!("{} {}", pattern.len(), &pattern[..40]);
         assert!(matches!(ask(&pattern), Err(Error::TooLarge(_))), "{}", &pattern[..40]);
-        eprintln!("{:?}", started.elapsed());
     }
 }

@@ -6,7 +6,7 @@ mod order;
 
 use oxigraph::io::RdfFormat;
 use oxigraph::model::GraphNameRef;
-use oxigraph::sparql::QuerySolutionIter;
+use oxigraph::sparql::{QuerySolutionIter, SparqlEvaluator};
 
 use super::*;
 

@@ -44,7 +44,9 @@ fn mixed_store() -> Store {
 }
 
 fn run(store: &Store, query: &str) -> Vec<String> {
-    select(store, &Statistics::default(), query)
+    let rows = select(store, &statistics(store, 1), query);
+    assert_eq!(rows, select(store, &Statistics::default(), query), "{query}");
+    rows
 }
 
 #[test]
@@ -66,6 +68,28 @@ fn min_and_max_follow_the_order() {
     let query = "SELECT (MIN(?o) AS ?min) (MAX(?o) AS ?max) { ?s :p ?o FILTER isLiteral(?o) }";
     assert_eq!(run(&mixed_store(), query), [r#""-INF"^^xsd:double "1,5"^^xsd:decimal"#]);
     assert_eq!(run(&store(""), query), ["- -"]);
+}
+
+#[test]
+fn every_pair_keeps_its_order_whether_or_not_it_is_of_one_kind() {
+    for [low, high] in ASCENDING.iter().array_combinations() {
+        let store = store(&format!(":a :p {high}, {low} ."));
+        assert_eq!(run(&store, "SELECT ?o { ?s :p ?o } ORDER BY ?o"), [*low, *high]);
+        let extremes = run(&store, "SELECT (MIN(?o) AS ?min) (MAX(?o) AS ?max) { ?s :p ?o }");
+        assert_eq!(extremes, [format!("{low} {high}")]);
+    }
+}
+
+#[test]
+fn the_kinds_of_the_default_graph_say_nothing_of_another() {
+    let store = store(":a :p 1 . :g { :a :p 9, '10' }");
+    for query in [
+        "SELECT ?o FROM :g { ?s :p ?o } ORDER BY ?o",
+        "SELECT ?o { GRAPH :g { ?s :p ?o } } ORDER BY ?o",
+        "SELECT ?o { GRAPH :g { SELECT ?o { ?s :p ?o } ORDER BY ?o } }",
+    ] {
+        assert_eq!(run(&store, query), ["9", r#""10""#]);
+    }
 }
 
 #[test]

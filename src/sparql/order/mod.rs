@@ -1,4 +1,4 @@
-//! Puts the order of [`SortKey`] into `ORDER BY`, `MIN` and `MAX`.
+//! Puts the order of `SortKey` into `ORDER BY`, `MIN` and `MAX`.
 //!
 //! Oxigraph's own order is not total, so its sort can panic, and it reads both keys from the store
 //! at each comparison. Here it sorts only integers. `ORDER BY keys` becomes
@@ -10,32 +10,33 @@
 //! The first sort moves nothing: it makes every row enter before any is ranked. Under a `LIMIT`,
 //! a row that cannot be among the first gets no ticket or no rank, and is never decoded.
 
-use std::cmp::{Ordering, Reverse};
-use std::collections::BinaryHeap;
+mod ranking;
+
+use std::cmp::Ordering;
 use std::mem::take;
 use std::sync::{Arc, Mutex};
 
-use oxigraph::model::{Literal, NamedNode, NamedNodeRef, Term};
-use oxigraph::sparql::{AggregateFunctionAccumulator, SparqlEvaluator};
-use rustc_hash::FxHashMap;
+use oxigraph::model::{NamedNode, Term};
+use oxigraph::sparql::SparqlEvaluator;
 use spargebra::algebra::{
     AggregateExpression, AggregateFunction, Expression, Function, GraphPattern, OrderExpression,
 };
 use spargebra::term::Variable;
 
+use self::ranking::{Extreme, Ranking, UNBOUND};
+use super::Statistics;
 use super::algebra::{Node, filter, hidden_variable};
-use super::sort_key::SortKey;
+use super::uniform::{Kind, kind_of};
 
-/// Stands for a key without a value, with which a function would not be called.
-const UNBOUND: NamedNodeRef<'_> = NamedNodeRef::new_unchecked("ontoscrape order: unbound");
-
-/// Rewrites the pattern, and adds the functions that it then calls to the evaluator.
-pub fn rewrite(pattern: &mut GraphPattern, evaluator: SparqlEvaluator) -> SparqlEvaluator {
-    let mut rewriter = Rewriter { evaluator, names: 0 };
-    rewriter.visit(pattern, None);
+/// Rewrites the pattern, and gives an evaluator with the functions that it then calls.
+/// `statistics` are those of the query's default graph, if there are any.
+pub fn rewrite(pattern: &mut GraphPattern, statistics: Option<&Statistics>) -> SparqlEvaluator {
+    let mut rewriter = Rewriter::default();
+    rewriter.visit(pattern, None, statistics);
     rewriter.evaluator
 }
 
+#[derive(Default)]
 struct Rewriter {
     evaluator: SparqlEvaluator,
     names: usize,
@@ -43,22 +44,36 @@ struct Rewriter {
 
 impl Rewriter {
     /// `limit` is the number of leading rows that the query can use.
-    fn visit(&mut self, pattern: &mut GraphPattern, limit: Option<usize>) {
+    fn visit(&mut self, pattern: &mut GraphPattern, limit: Option<usize>, statistics: Option<&Statistics>) {
         let inner_limit = match pattern {
             GraphPattern::Slice { start, length, .. } => length.map(|n| n.saturating_add(*start)),
             GraphPattern::Project { .. } => limit,
             _ => None,
         };
+        let statistics = statistics.filter(|_| !matches!(pattern, GraphPattern::Graph { .. }));
         for inner in Node::Pattern(pattern).patterns() {
-            self.visit(inner, inner_limit);
+            self.visit(inner, inner_limit, statistics);
         }
+        let kind = |key: &Expression, rows: &GraphPattern| match key {
+            Expression::Variable(variable) => kind_of(variable, rows, statistics?),
+            _ => None,
+        };
         match pattern {
             GraphPattern::OrderBy { inner, expression } => {
+                // A plain scan comes nearly sorted, so that a limit saves nothing on it.
+                if let [OrderExpression::Asc(key) | OrderExpression::Desc(key)] = &expression[..]
+                    && kind(key, inner).is_some_and(Kind::is_inline)
+                    && (limit.is_none() || matches!(**inner, GraphPattern::Bgp { .. }))
+                {
+                    return;
+                }
                 *pattern = self.sort(take(inner), take(expression), limit);
             }
-            GraphPattern::Group { aggregates, .. } => {
+            GraphPattern::Group { inner, aggregates, .. } => {
                 for (_, aggregate) in aggregates {
-                    if let AggregateExpression::FunctionCall { name, .. } = aggregate {
+                    if let AggregateExpression::FunctionCall { name, expr, .. } = aggregate
+                        && kind(expr, inner).is_none()
+                    {
                         self.replace_extreme(name);
                     }
                 }
@@ -78,11 +93,7 @@ impl Rewriter {
                 (descending, Expression::Coalesce(vec![key, UNBOUND.into_owned().into()]))
             })
             .unzip();
-        let ranking = Arc::new(Mutex::new(Ranking {
-            descending,
-            limit: limit.unwrap_or(usize::MAX),
-            ..Ranking::default()
-        }));
+        let ranking = Arc::new(Mutex::new(Ranking::new(descending, limit)));
         if limit.is_some() && keys.len() > 1 {
             let first = keys.remove(0);
             keys.insert(0, self.call(&ranking, Ranking::screen, vec![first]));
@@ -115,7 +126,7 @@ impl Rewriter {
         };
         let name = self.fresh_name();
         self.evaluator = take(&mut self.evaluator)
-            .with_custom_aggregate_function(name.clone(), move || Box::new(Extreme { wanted, best: None }));
+            .with_custom_aggregate_function(name.clone(), move || Box::new(Extreme::new(wanted)));
         *function = AggregateFunction::Custom(name);
     }
 
@@ -133,95 +144,5 @@ fn sort_by(rows: GraphPattern, number: Expression, variable: Variable) -> GraphP
     GraphPattern::OrderBy {
         inner: Box::new(filter(numbered, Expression::Bound(variable.clone()))),
         expression: vec![OrderExpression::Asc(variable.into())],
-    }
-}
-
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-enum Directed {
-    Ascending(SortKey),
-    Descending(Reverse<SortKey>),
-}
-
-impl Directed {
-    fn new(term: &Term, descending: bool) -> Self {
-        let key = match term {
-            Term::NamedNode(node) if *node == UNBOUND => SortKey::Unbound,
-            _ => term.as_ref().into(),
-        };
-        if descending { Self::Descending(Reverse(key)) } else { Self::Ascending(key) }
-    }
-}
-
-/// The state of one `ORDER BY`. Ranking empties it, so a subquery can be evaluated many times.
-#[derive(Default)]
-struct Ranking {
-    descending: Vec<bool>,
-    limit: usize,
-    last_ticket: i64,
-    /// The keys and tickets of the first rows so far, with the last of them on top.
-    leaders: BinaryHeap<(Vec<Directed>, i64)>,
-    ranks: FxHashMap<i64, i64>,
-}
-
-impl Ranking {
-    /// The keys that a row must come before, once the limit is reached.
-    fn cutoff(&self) -> Option<&[Directed]> {
-        let (keys, _) = self.leaders.peek()?;
-        (self.leaders.len() >= self.limit).then_some(keys)
-    }
-
-    /// Passes the first key on, unless it alone rules the row out. Then no other key is read.
-    fn screen(&mut self, first: &[Term]) -> Option<Term> {
-        let first = first.first()?;
-        match self.cutoff() {
-            Some([last, ..]) if Directed::new(first, self.descending[0]) > *last => None,
-            _ => Some(first.clone()),
-        }
-    }
-
-    fn enter(&mut self, terms: &[Term]) -> Option<Term> {
-        let directions = terms.iter().zip(&self.descending);
-        let keys: Vec<_> = directions.map(|(term, &down)| Directed::new(term, down)).collect();
-        if let Some(cutoff) = self.cutoff() {
-            if *keys >= *cutoff {
-                return None;
-            }
-            self.leaders.pop();
-        }
-        self.last_ticket += 1;
-        self.leaders.push((keys, self.last_ticket));
-        Some(Literal::from(self.last_ticket).into())
-    }
-
-    fn rank(&mut self, ticket: &[Term]) -> Option<Term> {
-        if !self.leaders.is_empty() {
-            let mut rows = take(&mut self.leaders).into_vec();
-            rows.sort_unstable();
-            self.ranks = rows.into_iter().map(|(_, ticket)| ticket).zip(0..).collect();
-        }
-        let [Term::Literal(ticket)] = ticket else {
-            return None;
-        };
-        let rank = self.ranks.get(&ticket.value().parse().ok()?)?;
-        Some(Literal::from(*rank).into())
-    }
-}
-
-/// `MIN` or `MAX`.
-struct Extreme {
-    wanted: Ordering,
-    best: Option<(SortKey, Term)>,
-}
-
-impl AggregateFunctionAccumulator for Extreme {
-    fn accumulate(&mut self, term: Term) {
-        let key = SortKey::from(term.as_ref());
-        if self.best.as_ref().is_none_or(|(best, _)| key.cmp(best) == self.wanted) {
-            self.best = Some((key, term));
-        }
-    }
-
-    fn finish(&mut self) -> Option<Term> {
-        Some(self.best.take()?.1)
     }
 }
