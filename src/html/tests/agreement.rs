@@ -132,7 +132,10 @@ fn selectors_find_what_scraper_finds() {
     let mut compared = 0;
     for seed in 0..cases() {
         let mut random = Random(seed);
-        let markup = random.markup().replace("template", "div").replace("xlink:", "");
+        // We differ on purpose in templates, prefixed attributes and the case of SVG names.
+        let markup = ["template", "xlink:", "foreignObject"]
+            .iter()
+            .fold(random.markup(), |markup, word| markup.replace(word, "g"));
         let html = page(&markup);
         let source = random.region(&html).selector.source().to_owned();
         let Ok(theirs) = scraper::Selector::parse(&source) else {
