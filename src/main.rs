@@ -1,1 +1,8 @@
-fn main(){}
+//! The `ontoscrape` program.
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+fn main() -> std::process::ExitCode {
+    ontoscrape::cli::main()
+}

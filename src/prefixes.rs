@@ -83,12 +83,22 @@ impl Prefixes {
         }
     }
 
+    /// A triple for a message.
+    pub fn show_triple(&self, triple: oxigraph::model::TripleRef<'_>) -> String {
+        let predicate = if triple.predicate == oxigraph::model::vocab::rdf::TYPE {
+            "a".to_owned()
+        } else {
+            self.show(triple.predicate.into())
+        };
+        format!("{} {predicate} {}", self.show(triple.subject.into()), self.show(triple.object))
+    }
+
     /// A term as Turtle. It never holds a control character.
     pub fn turtle(&self, term: TermRef<'_>) -> String {
         let shown = match term {
-            TermRef::NamedNode(node) => self
-                .shorten(node.as_str())
-                .unwrap_or_else(|| ["<", node.as_str(), ">"].concat()),
+            TermRef::NamedNode(node) => {
+                self.shorten(node.as_str()).unwrap_or_else(|| ["<", node.as_str(), ">"].concat())
+            }
             TermRef::BlankNode(node) => node.to_string(),
             TermRef::Literal(literal) if is_bare(literal) => literal.value().to_owned(),
             TermRef::Literal(literal)
@@ -133,10 +143,8 @@ pub fn printable(text: String) -> String {
 
 /// Whether the literal has a numeric type and reads as a number.
 pub(crate) fn is_number(literal: LiteralRef<'_>) -> bool {
-    matches!(
-        literal.datatype(),
-        xsd::INTEGER | xsd::DECIMAL | xsd::DOUBLE | xsd::FLOAT
-    ) && literal.value().parse::<f64>().is_ok()
+    matches!(literal.datatype(), xsd::INTEGER | xsd::DECIMAL | xsd::DOUBLE | xsd::FLOAT)
+        && literal.value().parse::<f64>().is_ok()
 }
 
 /// Whether Turtle reads the literal's text, without quotes, as this very literal.
@@ -147,9 +155,9 @@ fn is_bare(literal: LiteralRef<'_>) -> bool {
     match literal.datatype() {
         xsd::BOOLEAN => matches!(value, "true" | "false"),
         xsd::INTEGER => digits(unsigned),
-        xsd::DECIMAL => unsigned
-            .split_once('.')
-            .is_some_and(|(whole, fraction)| digits(whole) && digits(fraction)),
+        xsd::DECIMAL => {
+            unsigned.split_once('.').is_some_and(|(whole, fraction)| digits(whole) && digits(fraction))
+        }
         _ => false,
     }
 }
@@ -224,10 +232,7 @@ mod tests {
             (typed("4.5", xsd::DECIMAL), "4.5"),
             (typed("many", xsd::INTEGER), r#""many"^^xsd:integer"#),
             (typed("1987", xsd::G_YEAR), r#""1987"^^xsd:gYear"#),
-            (
-                typed("\u{1b}[2J\u{9b}\u{202e}\n", xsd::STRING),
-                r#""\u001B[2J\u009B\u202E\n""#,
-            ),
+            (typed("\u{1b}[2J\u{9b}\u{202e}\n", xsd::STRING), r#""\u001B[2J\u009B\u202E\n""#),
         ] {
             assert_eq!(prefixes().show(term.as_ref()), shown);
         }

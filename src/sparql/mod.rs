@@ -42,6 +42,10 @@ impl Query {
         parse::parse(text, prefixes)
     }
 
+    pub(crate) fn into_algebra(self) -> spargebra::Query {
+        self.algebra
+    }
+
     /// Whether the answer is a graph, as that of `CONSTRUCT` and `DESCRIBE` is.
     pub fn gives_graph(&self) -> bool {
         use spargebra::Query::{Construct, Describe};

@@ -87,7 +87,7 @@ fn with_html_entities<'t>(text: &'t str, declared: &FxHashSet<&str>) -> Cow<'t, 
 
 fn convert(document: Result<Document, Error>, text: &str) -> Result<Html, String> {
     let document = document.map_err(|error| describe(&error, text))?;
-    let mut html = Html::new_document();
+    let mut html = crate::html::new_document();
     // The open elements, in both trees.
     let mut open: Vec<(roxmltree::Node, NodeId)> = vec![(document.root(), html.tree.root().id())];
     for node in document.descendants() {

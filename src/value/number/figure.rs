@@ -9,7 +9,7 @@ use crate::value::text::{FRACTION_SLASH, is_digit, is_digits, plain, split_digit
 const ARABIC_DECIMAL: char = '\u{66B}';
 const ARABIC_GROUP: char = '\u{66C}';
 /// These are never a decimal mark, so they may group digits in any locale.
-const NEUTRAL_GROUPS: [char; 3] = [' ', '\'', ARABIC_GROUP];
+const NEUTRAL_GROUPS: [char; 2] = ['\'', ARABIC_GROUP];
 /// With any other denominator, `4/5` is as likely a score or a date.
 const MEASURING_DENOMINATORS: [u16; 7] = [2, 3, 4, 8, 16, 32, 64];
 /// Enough for any fraction that ends, and for a double to hold one that does not.
@@ -51,7 +51,9 @@ impl Marks {
             return None;
         };
         let has_size = |size| first.len() <= size && inner.iter().all(|group| group.len() == size);
-        let is_right = (mark == self.group || NEUTRAL_GROUPS.contains(&mark))
+        // Where a comma is the decimal mark, people group with spaces. Elsewhere a space parts two numbers.
+        let is_custom = mark == ' ' && self.decimal == ',';
+        let is_right = (mark == self.group || is_custom || NEUTRAL_GROUPS.contains(&mark))
             && groups.iter().all(|group| is_digits(group))
             && !first.starts_with('0')
             && last.len() == 3

@@ -1,0 +1,27 @@
+# Everything uses the release profile, because each further profile compiles RocksDB again.
+CARGO := cargo
+RUN := $(CARGO) run --release --locked --quiet --
+export PATH := $(PATH):$(HOME)/.cargo/bin
+
+.PHONY: demo build install test lint tools
+
+demo: build
+	$(RUN) run mappings/golf.yaml
+	$(RUN) query queries/golf/leaderboard.rq
+
+build: tools
+	$(CARGO) build --release --locked
+
+install: tools
+	$(CARGO) install --locked --path .
+
+# TESTS passes arguments to the test programs, such as a name or --include-ignored.
+test: tools
+	$(CARGO) test --release --locked -- $(TESTS)
+
+lint: tools
+	$(CARGO) fmt --check
+	$(CARGO) clippy --release --locked --all-targets -- --deny warnings
+
+tools:
+	@sh .ci/tools

@@ -1,0 +1,125 @@
+//! One mapping's pages during a run: as they were, as they are now, and which of them still count.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+
+use crate::kb::{PageEntry, Pages};
+use crate::source::{Link, Location, Root};
+
+pub struct Ledger<'a> {
+    pub old: &'a Pages,
+    /// The new entries; `None` removes a page.
+    pub changes: BTreeMap<String, Option<PageEntry>>,
+    /// Every page that was asked for, with why the crawl started there, if it did.
+    pub visited: HashMap<String, Option<Root>>,
+    /// The links that were followed from pages whose new version was not taken.
+    pub followed: HashMap<String, Vec<Link>>,
+    /// The starts of this run, if it saw all that they lead to.
+    pub complete_roots: Option<HashSet<Root>>,
+}
+
+impl<'a> Ledger<'a> {
+    pub fn new(old: &'a Pages) -> Self {
+        Self {
+            old,
+            changes: BTreeMap::new(),
+            visited: HashMap::new(),
+            followed: HashMap::new(),
+            complete_roots: None,
+        }
+    }
+
+    pub fn get(&self, address: &str) -> Option<&PageEntry> {
+        self.changes.get(address).map_or_else(|| self.old.get(address), Option::as_ref)
+    }
+
+    pub fn entries(&self) -> impl Iterator<Item = (&String, &PageEntry)> {
+        let kept = self.old.iter().filter(|(address, _)| !self.changes.contains_key(*address));
+        kept.chain(self.changes.iter().filter_map(|(address, entry)| Some((address, entry.as_ref()?))))
+    }
+
+    /// Why a page is a start now. `--input` does not make a start of a page that the crawl finds by itself.
+    fn root(&self, address: &str) -> Option<Root> {
+        let (old, now) = (self.old.get(address), self.visited.get(address).cloned().flatten());
+        let before = old
+            .and_then(|old| old.root.clone())
+            .filter(|root| self.complete_roots.as_ref().is_none_or(|roots| !roots.contains(root)));
+        match (now, old) {
+            (Some(Root::Start), _) => Some(Root::Start),
+            (Some(_), Some(old)) if !matches!(old.root, Some(Root::Input(_))) => before,
+            (now, _) => now.or(before),
+        }
+    }
+
+    /// The pages that no start leads to any more. If the crawl was cut short, that cannot be known.
+    pub fn unreachable(&self) -> Vec<String> {
+        if self.complete_roots.is_none() {
+            return Vec::new();
+        }
+        let addresses = self.entries().map(|(address, _)| address).chain(self.followed.keys());
+        let is_start = |address: &&String| {
+            self.visited.get(*address).is_some_and(Option::is_some) || self.root(address).is_some()
+        };
+        let mut pending: Vec<&String> = addresses.filter(is_start).collect();
+        let mut reached: HashSet<&String> = pending.iter().copied().collect();
+        while let Some(address) = pending.pop() {
+            let links = self
+                .get(address)
+                .into_iter()
+                .flat_map(|entry| &entry.links)
+                .chain(self.followed.get(address).into_iter().flatten());
+            pending.extend(links.map(|link| &link.address).filter(|address| reached.insert(address)));
+        }
+        self.entries()
+            .map(|(address, _)| address)
+            .filter(|address| !reached.contains(address))
+            .cloned()
+            .collect()
+    }
+
+    /// Each address that was redirected to a page which another address stands for, with that other one.
+    pub fn duplicates(&self, is_held: impl Fn(&str) -> bool) -> Vec<(String, String)> {
+        let visited =
+            self.entries().filter(|(address, _)| self.visited.contains_key(*address) && !is_held(address));
+        duplicates(
+            visited.map(|(address, entry)| (&**address, &entry.location, self.visited[address].is_some())),
+        )
+    }
+
+    /// The pages as the next generation has them.
+    pub fn into_pages(self) -> Pages {
+        let entries = self.entries().map(|(address, entry)| {
+            let mut entry = PageEntry { root: self.root(address), ..entry.clone() };
+            if let Some(followed) = self.followed.get(address) {
+                entry.links = entry
+                    .links
+                    .iter()
+                    .chain(followed)
+                    .cloned()
+                    .collect::<BTreeSet<_>>()
+                    .into_iter()
+                    .collect();
+            }
+            (address.clone(), entry)
+        });
+        entries.collect()
+    }
+}
+
+/// Of the addresses that end at one page, a start wins, then the page's own, then the first by name.
+pub fn duplicates<'p>(pages: impl Iterator<Item = (&'p str, &'p Location, bool)>) -> Vec<(String, String)> {
+    let mut groups: BTreeMap<&str, Vec<(bool, bool, &str)>> = BTreeMap::new();
+    for (address, location, is_start) in pages {
+        // Two POST requests to one URL are two pages.
+        if let Location::Web(fetch) = location
+            && !Link::is_post(address)
+        {
+            groups.entry(&fetch.landed).or_default().push((!is_start, address != fetch.landed, address));
+        }
+    }
+    let losers = groups.into_values().flat_map(|mut group| {
+        group.sort_unstable();
+        let winner = group[0].2;
+        group.into_iter().skip(1).map(move |(.., loser)| (loser.to_owned(), winner.to_owned()))
+    });
+    losers.collect()
+}

@@ -1,0 +1,179 @@
+//! Files of axioms, data and rules into a knowledge base, and files and mappings out of it.
+
+use std::collections::{HashSet, VecDeque};
+use std::path::{Path, PathBuf};
+
+use itertools::Itertools;
+use oxigraph::model::{NamedOrBlankNode, Triple};
+
+use super::Report;
+use crate::error::{At, Error, Result};
+use crate::kb::{Draft, KnowledgeBase};
+use crate::ontology::{self, Imports, RdfFile};
+use crate::{hint, project, reason};
+
+impl KnowledgeBase {
+    /// Loads files, or the RDF files in folders, with the neighbours that they import. Each replaces its earlier version.
+    ///
+    /// What would contradict the knowledge base is refused whole, unless `accept` is set.
+    pub fn load(&self, paths: &[impl AsRef<Path>], accept: bool) -> Result<Report> {
+        let project = self.project();
+        let named: Vec<PathBuf> =
+            paths.iter().map(|path| files_at(path.as_ref())).flatten_ok().collect::<Result<_>>()?;
+        let (mut draft, mut report, mut imports) =
+            (Draft::begin(self)?, Report::default(), Imports::default());
+        imports.supply(draft.manifest.files.values().flat_map(|file| &file.names));
+        let activity = draft.activity(None);
+        let mut pending: VecDeque<(PathBuf, bool)> = named.into_iter().map(|path| (path, true)).collect();
+        let (mut done, mut read) = (HashSet::new(), Vec::new());
+        while let Some((path, is_named)) = pending.pop_front() {
+            let file = RdfFile::open(&path, &project)?;
+            if done.insert(file.path.clone()) {
+                if !draft.has_file(&file) {
+                    let (mut facts, mut axioms) = (Vec::new(), Vec::new());
+                    let contents = file.read(|triple| {
+                        if ontology::is_about_vocabulary(&triple)
+                            || matches!(triple.subject, NamedOrBlankNode::BlankNode(_))
+                        {
+                            axioms.push(triple.clone());
+                        }
+                        facts.push(draft.intern(triple));
+                    })?;
+                    draft.put_file(&file, &contents, facts, &activity)?;
+                    note_outside_profile(&file, &axioms, &mut report);
+                    imports.supply(&contents.names);
+                    read.push((file.clone(), contents));
+                }
+                let graph = draft.graph_of(&file);
+                draft.manifest.files.entry(graph).and_modify(|entry| entry.is_loaded |= is_named);
+            }
+            // Neighbours are searched only for what none of the named files supplies.
+            if pending.is_empty() {
+                pending.extend(
+                    read.drain(..)
+                        .flat_map(|(file, contents)| imports.follow(&file, &contents, &project))
+                        .map(|path| (path, false)),
+                );
+            }
+        }
+        report.notes.extend(imports.missing([]));
+        draft.remove_unneeded_files()?;
+        if !accept {
+            refuse_conflicts(
+                &mut draft,
+                "nothing was loaded, because the knowledge base would contradict itself",
+            )?;
+        }
+        (report.generation, report.facts) = draft.publish(format!("load {}", names(paths)), false)?;
+        Ok(report)
+    }
+
+    /// Takes out files and mappings, given by path or name, with all that followed from them.
+    pub fn unload(&self, targets: &[impl AsRef<Path>]) -> Result<Report> {
+        self.current()?;
+        let (project, mut draft, mut report) = (self.project(), Draft::begin(self)?, Report::default());
+        let mut mappings = Vec::new();
+        for target in targets.iter().map(AsRef::as_ref) {
+            let is_target = |name: &str, path: &Path| {
+                target == Path::new(name) || project.locate(path) == project::absolute(target)
+            };
+            let file = draft
+                .manifest
+                .files
+                .iter()
+                .find(|(graph, file)| is_target(graph, &file.path))
+                .map(|(graph, _)| graph.clone());
+            let mapping = draft
+                .manifest
+                .mappings
+                .iter()
+                .find(|(name, mapping)| is_target(name, &mapping.path))
+                .map(|(name, _)| name.clone());
+            if let Some(graph) = file {
+                draft.remove_file(&graph)?;
+                let users =
+                    draft.manifest.mappings.iter().filter(|(_, mapping)| mapping.ontology.contains(&graph));
+                report.notes.extend(users.map(|(name, _)| {
+                    format!("the mapping `{name}` names {graph}, so its next run loads it again")
+                }));
+            } else if let Some(name) = mapping {
+                draft.manifest.mappings.remove(&name);
+                report.pages.gone += draft.pages.remove(&name).map_or(0, |pages| pages.len());
+                mappings.push(name);
+            } else {
+                let known =
+                    draft.manifest.mappings.keys().chain(draft.manifest.files.keys()).map(String::as_str);
+                let target = target.to_string_lossy();
+                return Err(Error::Usage(format!(
+                    "the store has no file or mapping `{target}`; {}",
+                    hint::choices(&target, known)
+                )));
+            }
+        }
+        // Kept facts outlast their page's entry, so the store itself is asked for the graphs.
+        if !mappings.is_empty() {
+            for graph in draft.store()?.named_graphs().collect::<Result<Vec<_>, _>>()? {
+                let NamedOrBlankNode::NamedNode(graph) = graph else { continue };
+                let mapping =
+                    graph.as_str().split(['#']).nth(1).and_then(|fragment| fragment.split('/').next());
+                if mapping.is_some_and(|mapping| mappings.iter().any(|name| name == mapping)) {
+                    draft.remove(graph.as_str())?;
+                }
+            }
+        }
+        draft.remove_unneeded_files()?;
+        (report.generation, report.facts) = draft.publish(format!("unload {}", names(targets)), false)?;
+        Ok(report)
+    }
+}
+
+pub(super) fn refuse_conflicts(draft: &mut Draft, complaint: &str) -> Result<()> {
+    const SHOWN: usize = 10;
+    let conflicts = draft.conflicts()?;
+    if conflicts.is_empty() {
+        return Ok(());
+    }
+    let more = conflicts
+        .len()
+        .checked_sub(SHOWN + 1)
+        .map_or_else(String::new, |more| format!("\n  and {} more", more + 1));
+    Err(Error::Failed(format!(
+        "{complaint}:\n  {}{more}",
+        conflicts.iter().take(SHOWN).map(|conflict| &conflict.violation).format("\n  ")
+    )))
+}
+
+pub(super) fn note_outside_profile(file: &RdfFile, triples: &[Triple], report: &mut Report) {
+    let kinds = reason::outside_profile(triples).into_iter();
+    report.notes.extend(kinds.map(|(kind, count)| {
+        format!("{}: outside OWL 2 RL, so stored but not fully inferred from ({count}): {kind}", file.address)
+    }));
+}
+
+fn files_at(path: &Path) -> Result<Vec<PathBuf>> {
+    if !path.metadata().at(path)?.is_dir() {
+        return Ok(vec![path.to_owned()]);
+    }
+    let mut files = Vec::new();
+    for entry in walkdir::WalkDir::new(path).follow_links(true).sort_by_file_name() {
+        files.extend(
+            Some(entry.at(path)?.into_path())
+                .filter(|file| file.is_file() && RdfFile::has_known_extension(file)),
+        );
+    }
+    if files.is_empty() {
+        Err(Error::Failed(format!("{}: there is no RDF file here", path.display())))
+    } else {
+        Ok(files)
+    }
+}
+
+fn names(paths: &[impl AsRef<Path>]) -> String {
+    const SHOWN: usize = 3;
+    let names = paths
+        .iter()
+        .take(SHOWN)
+        .map(|path| path.as_ref().file_name().unwrap_or_default().to_string_lossy())
+        .join(" ");
+    if paths.len() > SHOWN { format!("{names} …") } else { names }
+}

@@ -1,0 +1,17 @@
+//! Runs the flow: pages to records to facts, into a knowledge base or onto a stream.
+
+mod extract;
+mod ledger;
+mod load;
+mod reading;
+mod refresh;
+mod report;
+mod run;
+mod slugs;
+mod visitor;
+mod why;
+
+pub use self::extract::{Output, extract};
+pub use self::report::{Held, PageCounts, Report};
+pub use self::run::{Progress, RunOptions};
+pub use self::why::{Explanation, Statement};

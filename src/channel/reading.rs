@@ -1,0 +1,57 @@
+//! One page through the wrapper and the translator.
+
+use oxigraph::model::NamedNode;
+
+use crate::error::{Error, Result};
+use crate::mapping::Mapping;
+use crate::source::Page;
+use crate::translate::{Stated, Translator};
+use crate::verify::Profile;
+use crate::wrapper::{self, Findings, Record};
+
+/// What a page gave besides its facts.
+#[derive(Default)]
+pub struct Summary {
+    pub profile: Profile,
+    pub findings: Findings,
+    /// The nodes that lack a required property, each with that property.
+    pub lacking: Vec<(NamedNode, NamedNode)>,
+}
+
+/// Takes what a page gives, as it is read.
+pub trait Sink {
+    fn fact(&mut self, fact: Stated<'_>);
+
+    /// Called after each document with its records. An error stops the reading, and the command.
+    fn document(&mut self, _records: &[Record]) -> Result<()> {
+        Ok(())
+    }
+}
+
+/// The outer error is the sink's. The inner one says why the page is unreadable.
+pub fn read(
+    mapping: &Mapping,
+    page: &Page,
+    traces: bool,
+    sink: &mut impl Sink,
+) -> Result<Result<Summary, String>> {
+    if let Some(links) =
+        page.as_sitemap().filter(|_| mapping.source.format != Some(crate::mapping::Format::Xml))
+    {
+        let mut summary = Summary::default();
+        return Ok(links.map(|links| {
+            summary.findings.links = links;
+            summary
+        }));
+    }
+    let (mut translator, mut profile) = (Translator::new(mapping, &page.address), Profile::default());
+    let mut stopped: Option<Error> = None;
+    let findings = wrapper::read(mapping, page, traces, &mut |document, findings| {
+        document.records.iter().for_each(|record| profile.count(mapping, record));
+        translator.translate(&document, findings, &mut |fact| sink.fact(fact));
+        sink.document(document.records).map_err(|error| stopped.insert(error).to_string())
+    });
+    profile.records = translator.records;
+    stopped
+        .map_or(Ok(findings.map(|findings| Summary { profile, findings, lacking: translator.lacking })), Err)
+}

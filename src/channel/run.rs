@@ -1,0 +1,217 @@
+//! The main job: fetch, extract, reason, verify, publish.
+
+use itertools::Itertools;
+use oxigraph::model::Term;
+use oxigraph::sparql::QueryResults;
+
+use super::refresh::{Refresh, kept_graph};
+use super::{Report, load};
+use crate::error::{Error, Result};
+use crate::kb::{Draft, KnowledgeBase, MappingEntry, Pages};
+use crate::mapping::Mapping;
+use crate::prefixes::Prefixes;
+use crate::source::starts::{self, Row};
+use crate::sparql::Query;
+
+/// Is told how many pages are done, and how many are known so far.
+pub type Progress<'a> = &'a (dyn Fn(usize, usize) + Sync);
+
+/// How a run departs from what its mappings say.
+#[derive(Clone, Debug, Default)]
+pub struct RunOptions {
+    /// Files, folders, globs or URLs in place of `source.start`. Other pages are left as they are.
+    pub inputs: Vec<String>,
+    /// Replays the page archive, and makes no request.
+    pub offline: bool,
+    /// Takes pages that the verifier would hold.
+    pub accept: bool,
+}
+
+impl KnowledgeBase {
+    /// Runs mappings, and publishes a new generation if anything has changed.
+    pub fn run(&self, mappings: &[Mapping], options: &RunOptions) -> Result<Report> {
+        self.run_with_progress(mappings, options, &|_, _| {})
+    }
+
+    /// Like [`Self::run`], and tells how far it has come.
+    pub fn run_with_progress(
+        &self,
+        mappings: &[Mapping],
+        options: &RunOptions,
+        progress: Progress<'_>,
+    ) -> Result<Report> {
+        if let Some(name) = mappings.iter().map(Mapping::name).duplicates().next() {
+            return Err(Error::Usage(format!(
+                "two mappings are named `{name}`; give one of them another `name`"
+            )));
+        }
+        // A mistyped path should not leave an empty store behind.
+        let needs_store = |mapping: &Mapping| mapping.source.query.is_some() && options.inputs.is_empty();
+        let early = mappings.iter().map(|mapping| {
+            (!needs_store(mapping)).then(|| starts::expand(mapping, &options.inputs, None)).transpose()
+        });
+        let early: Vec<_> = early.collect::<Result<_>>()?;
+
+        let (mut draft, mut report) = (Draft::begin(self)?, Report::default());
+        for mapping in mappings {
+            self.register(mapping, &mut draft, &mut report)?;
+        }
+        draft.remove_unneeded_files()?;
+        let old: Vec<Pages> =
+            mappings.iter().map(|mapping| draft.pages.remove(&mapping.name).unwrap_or_default()).collect();
+        // With no page in the store, a contradiction is the ontology's own, and no crawl can mend it.
+        if old.iter().all(Pages::is_empty) {
+            load::refuse_conflicts(&mut draft, "the ontology contradicts itself or the knowledge base")?;
+        }
+        let mut refreshes = Vec::new();
+        for ((mapping, old), starts) in mappings.iter().zip(&old).zip(early) {
+            let starts = starts
+                .map_or_else(|| starts::expand(mapping, &[], Some(&query_rows(mapping, &mut draft)?)), Ok)?;
+            let mut refresh = Refresh::new(mapping, old, self, options, &mut draft);
+            refresh.run(starts, &mut draft, &mut report, progress)?;
+            refreshes.push(refresh);
+        }
+        reconcile(&mut refreshes, &mut draft, &mut report)?;
+
+        let mut has_new_pages = false;
+        for (Refresh { mapping, ledger, held, .. }, old) in refreshes.into_iter().zip(&old) {
+            let pages = ledger.into_pages();
+            has_new_pages |= pages != *old;
+            if let Some(entry) = draft.manifest.mappings.get_mut(&mapping.name) {
+                (entry.pages, entry.records) =
+                    (pages.len(), pages.values().map(|page| page.profile.records).sum());
+            }
+            draft.pages.insert(mapping.name.clone(), pages);
+            report.held.extend(held.into_values());
+        }
+        report.sort();
+        for mapping in mappings {
+            self.write_journal(
+                &held_journal(&mapping.name),
+                &report.held.iter().filter(|held| held.mapping == mapping.name).collect_vec(),
+            )?;
+        }
+        (report.generation, report.facts) = draft
+            .publish(format!("run {}", mappings.iter().map(Mapping::name).format(" ")), has_new_pages)?;
+        Ok(report)
+    }
+
+    /// The pages that a mapping's last run held.
+    pub fn held(&self, mapping: &str) -> Result<Vec<super::Held>> {
+        Ok(self.read_journal(&held_journal(mapping))?.unwrap_or_default())
+    }
+
+    /// Puts the mapping and its ontology into the draft.
+    fn register(&self, mapping: &Mapping, draft: &mut Draft, report: &mut Report) -> Result<()> {
+        let project = self.project();
+        let known = draft.manifest.mappings.get(&mapping.name).map(|entry| project.locate(&entry.path));
+        let is_other_file = |other: &std::path::PathBuf| {
+            other.canonicalize().is_ok_and(|other| mapping.path.canonicalize().ok() != Some(other))
+        };
+        if let Some(other) = known.filter(is_other_file) {
+            return Err(Error::Usage(format!(
+                "the store has another mapping named `{}`, from {}; give this one a `name`, or `unload` that one",
+                mapping.name,
+                other.display()
+            )));
+        }
+        let activity = draft.activity(None);
+        let mut ontology = Vec::new();
+        for document in &mapping.ontology.documents {
+            if !draft.has_file(&document.file) {
+                let facts = document.triples.iter().map(|triple| draft.intern(triple.clone())).collect();
+                draft.put_file(&document.file, &document.contents, facts, &activity)?;
+                load::note_outside_profile(&document.file, &document.triples, report);
+            }
+            ontology.push(draft.graph_of(&document.file));
+        }
+        report.notes.extend(
+            mapping.ontology.missing_imports(draft.manifest.files.values().flat_map(|file| &file.names)),
+        );
+        let (well_known, mut prefixes) = (Prefixes::well_known(), Prefixes::default());
+        for (prefix, namespace) in
+            mapping.prefixes.iter().filter(|&(prefix, namespace)| well_known.get(prefix) != Some(namespace))
+        {
+            prefixes.insert(prefix, namespace);
+        }
+        let entry = MappingEntry {
+            path: project.relative(&mapping.path),
+            hash: mapping.hash.clone(),
+            base: mapping.base.clone(),
+            prefixes,
+            ontology,
+            pages: 0,
+            records: 0,
+        };
+        draft.manifest.mappings.insert(mapping.name.clone(), entry);
+        Ok(())
+    }
+}
+
+fn held_journal(mapping: &str) -> String {
+    format!("{mapping}.held.json")
+}
+
+/// Judges the run's changes together: holds every page whose new facts take part in a contradiction.
+///
+/// Pages that nothing leads to go first, since their facts may be what the new ones clash with.
+fn reconcile(refreshes: &mut [Refresh<'_>], draft: &mut Draft, report: &mut Report) -> Result<()> {
+    for refresh in refreshes.iter_mut() {
+        refresh.remove(&refresh.ledger.unreachable(), draft, report)?;
+    }
+    loop {
+        let conflicts = draft.conflicts()?;
+        let mut has_held = false;
+        for refresh in refreshes.iter_mut() {
+            let mut pages = Vec::new();
+            for (conflict, graph) in conflicts
+                .iter()
+                .flat_map(|conflict| conflict.graphs.iter().map(move |graph| (conflict, graph)))
+            {
+                let own = |page: &&str| {
+                    [refresh.mapping.graph(page), kept_graph(&refresh.mapping.graph(page))].contains(graph)
+                };
+                let Some(page) = graph.split('#').next().filter(own) else { continue };
+                if let Some(Some(entry)) = refresh.ledger.changes.remove(page) {
+                    refresh.ledger.followed.insert(page.to_owned(), entry.links);
+                    refresh.hold(
+                        page.to_owned(),
+                        format!("it would bring a contradiction: {}", conflict.violation),
+                        false,
+                    );
+                    pages.push(page.to_owned());
+                }
+            }
+            refresh.revert(&pages, draft)?;
+            has_held |= !pages.is_empty();
+        }
+        if !has_held {
+            return load::refuse_conflicts(
+                draft,
+                "the ontology contradicts facts that are in the knowledge base",
+            );
+        }
+    }
+}
+
+/// The rows of `source.query`, over the draft, so that it sees what earlier mappings of this run found.
+fn query_rows(mapping: &Mapping, draft: &mut Draft) -> Result<Vec<Row>> {
+    let query = Query::parse(mapping.source.query.as_deref().unwrap_or_default(), &mapping.prefixes)?;
+    let statistics = draft.manifest.statistics.clone();
+    let QueryResults::Solutions(solutions) = query.execute(draft.store()?, &statistics)? else {
+        return Ok(Vec::new());
+    };
+    let text = |term: &Term| match term {
+        Term::NamedNode(node) => Some(node.as_str().to_owned()),
+        Term::Literal(literal) => Some(literal.value().to_owned()),
+        Term::BlankNode(_) => None,
+    };
+    let rows = solutions.map(|solution| {
+        let solution = solution.map_err(|cause| Error::Failed(format!("`source.query` failed: {cause}")))?;
+        Ok(solution
+            .iter()
+            .filter_map(|(variable, term)| Some((variable.as_str().to_owned(), text(term)?)))
+            .collect())
+    });
+    rows.collect()
+}

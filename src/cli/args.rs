@@ -1,0 +1,142 @@
+//! The commands and their flags. Help comes from here.
+
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValue, TypedValueParser};
+use clap::{Parser, Subcommand, ValueEnum};
+
+use crate::{Output, Part, export, sparql};
+
+const EXIT_CODES: &str = "Exit codes: 0 done; 1 failed, and the store is as it was; 2 a mistake in the arguments, \
+    the mapping or the query; 3 done, but pages were held or values refused.";
+
+/// Turns web pages into a reasoned knowledge base that answers SPARQL
+#[derive(Parser)]
+#[command(version, after_help = EXIT_CODES)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+    /// The folder of the knowledge base
+    #[arg(long, global = true, value_name = "FOLDER", default_value = "kb")]
+    pub store: PathBuf,
+    /// Write the report as one JSON object to standard output
+    #[arg(long, global = true)]
+    pub json: bool,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Fetch, extract, reason, verify and publish
+    Run {
+        /// The mapping files
+        #[arg(required = true, value_name = "MAPPING")]
+        mappings: Vec<PathBuf>,
+        /// Pages to start from in place of `source.start`; other pages are left as they are
+        #[arg(long = "input", value_name = "PATH_OR_URL", num_args = 1..)]
+        inputs: Vec<String>,
+        /// Replay the page archive, and make no request
+        #[arg(long)]
+        offline: bool,
+        /// Take the pages that verification would hold
+        #[arg(long)]
+        accept: bool,
+        /// Keep this many generations from now on [at first: 10]
+        #[arg(long, value_name = "COUNT")]
+        keep: Option<std::num::NonZeroUsize>,
+    },
+    /// Write a mapping's facts to standard output, with no store and no inference
+    Extract {
+        /// The mapping file
+        mapping: PathBuf,
+        /// Pages to start from in place of `source.start`
+        #[arg(value_name = "INPUT")]
+        inputs: Vec<String>,
+        /// The same as INPUT
+        #[arg(long = "input", value_name = "PATH_OR_URL")]
+        flagged: Vec<String>,
+        /// `records` writes each record's values as a line of JSON
+        #[arg(long, default_value = "turtle", ignore_case = true, value_parser = output())]
+        format: Output,
+    },
+    /// Load ontologies, data or rules; a file that was loaded before is replaced
+    Load {
+        /// Files of RDF or of SPARQL CONSTRUCT rules (.rq), or folders of RDF files
+        #[arg(required = true, value_name = "FILE")]
+        files: Vec<PathBuf>,
+        /// Load even what contradicts the knowledge base, to study it with `verify`
+        #[arg(long)]
+        accept: bool,
+    },
+    /// Take a file or a mapping out, with all that followed from it
+    Unload {
+        /// Paths, names of mappings, or names of graphs
+        #[arg(required = true, value_name = "FILE_OR_MAPPING")]
+        targets: Vec<PathBuf>,
+    },
+    /// Answer a SPARQL query; the prefixes of mappings and ontologies are predefined
+    Query {
+        /// The query, its file, or `-` for standard input
+        #[arg(value_name = "FILE_OR_TEXT")]
+        query: String,
+        /// [default: table, or turtle for a graph]
+        #[arg(long, ignore_case = true)]
+        format: Option<sparql::Format>,
+        /// Ask an earlier generation
+        #[arg(long, value_name = "GENERATION")]
+        at: Option<u64>,
+    },
+    /// Write the knowledge base as Linked Data
+    Export {
+        /// nquads and trig also carry the page graphs and provenance
+        #[arg(long, default_value = "turtle", ignore_case = true)]
+        format: export::Format,
+        /// Write only one part
+        #[arg(long, value_name = "PART")]
+        only: Option<Part>,
+        /// Write an earlier generation
+        #[arg(long, value_name = "GENERATION")]
+        at: Option<u64>,
+    },
+    /// Report contradictions, and values that the ontology expects but no page gives
+    Verify,
+    /// Show a fact's page, element and mapping line, or its proof
+    Why {
+        /// An IRI or a prefixed name
+        subject: String,
+        /// An IRI, a prefixed name, or `a`
+        predicate: String,
+        /// An IRI, a prefixed name, or a literal
+        #[arg(allow_negative_numbers = true)]
+        object: String,
+    },
+    /// Show what the knowledge base holds, and which pages are held
+    Status,
+    /// List the generations that are kept
+    History,
+    /// Show the facts that were added and removed between two generations
+    Diff {
+        /// [default: the one before the newest]
+        from: Option<u64>,
+        /// [default: the newest]
+        to: Option<u64>,
+    },
+    /// Make an earlier generation the current one again
+    Rollback {
+        /// [default: the one before]
+        generation: Option<u64>,
+    },
+    /// Rebuild the store, which frees the space of removed facts
+    Compact {
+        /// Keep this many generations from now on [at first: 10]
+        #[arg(long, value_name = "COUNT")]
+        keep: Option<std::num::NonZeroUsize>,
+    },
+    /// Write the JSON Schema of mapping files, for editors
+    Schema,
+}
+
+fn output() -> impl TypedValueParser<Value = Output> {
+    let formats = export::Format::value_variants().iter().filter_map(ValueEnum::to_possible_value);
+    clap::builder::PossibleValuesParser::new(formats.chain([PossibleValue::new("records")]))
+        .map(|name| export::Format::from_str(&name, true).map_or(Output::Records, Output::Facts))
+}

@@ -1,0 +1,113 @@
+//! Calls the library for each command.
+
+use std::io::Read;
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+
+use super::args::{Arguments, Command};
+use super::console::{self, Console};
+use super::{Ending, state};
+use crate::error::At;
+use crate::source::bytes;
+use crate::{Error, Generation, KnowledgeBase, Mapping, Result, RunOptions, sparql};
+
+pub fn run(arguments: Arguments, console: Console) -> Result<Ending> {
+    let kb = KnowledgeBase::at(arguments.store);
+    let keeping =
+        |keep: Option<NonZeroUsize>| keep.map_or(kb.clone(), |keep| kb.clone().with_keep(keep.get()));
+    match arguments.command {
+        Command::Run { mappings, inputs, offline, accept, keep } => {
+            let (mappings, bar) = (load_mappings(&mappings)?, console::progress_bar());
+            let report = keeping(keep).run_with_progress(
+                &mappings,
+                &RunOptions { inputs, offline, accept },
+                &|done, known| {
+                    bar.set_length(known as u64);
+                    bar.set_position(done as u64);
+                },
+            );
+            drop(bar);
+            let report = report?;
+            console.change(&report, true)?;
+            return Ok(Ending::of(report.is_clean()));
+        }
+        Command::Extract { mapping, inputs, flagged, format } => {
+            let report = crate::extract(
+                &Mapping::load(mapping)?,
+                &[inputs, flagged].concat(),
+                format,
+                console::stdout(),
+            )?;
+            if console.json {
+                console::tell(format_args!("{}\n", serde_json::json!(report)));
+            } else {
+                console::tell(format_args!(
+                    "{}{}; facts: {}\n",
+                    report.details(),
+                    report.page_summary(),
+                    report.facts.added
+                ));
+            }
+            return Ok(Ending::of(report.is_clean()));
+        }
+        Command::Load { files, accept } => console.change(&kb.load(&files, accept)?, false),
+        Command::Unload { targets } => console.change(&kb.unload(&targets)?, false),
+        Command::Query { query, format, at } => {
+            let text = query_text(&query)?;
+            open(&kb, at)?.answer(
+                &text,
+                format.or(console.json.then_some(sparql::Format::Json)),
+                console::stdout(),
+            )
+        }
+        Command::Export { format, only, at } => open(&kb, at)?.export(format, only, console::stdout()),
+        Command::Verify => return state::verify(&kb, console),
+        Command::Why { subject, predicate, object } => {
+            let explanation = kb.current()?.why(&subject, &predicate, &object)?;
+            let explanation = explanation.ok_or_else(|| {
+                Error::Failed(format!("the knowledge base does not hold {subject} {predicate} {object}"))
+            })?;
+            console.answer(&explanation, &explanation)
+        }
+        Command::Status => state::status(&kb, console),
+        Command::History => state::history(&kb, console),
+        Command::Diff { from, to } => state::diff(&kb, from, to, console),
+        Command::Rollback { generation } => state::published(&kb, kb.rollback(generation)?, console),
+        Command::Compact { keep } => state::published(&kb, keeping(keep).compact()?, console),
+        Command::Schema => Console { json: true }.answer(&crate::mapping::json_schema(), ""),
+    }?;
+    Ok(Ending::Done)
+}
+
+/// The mistakes of every mapping are shown, not only the first one's.
+fn load_mappings(paths: &[PathBuf]) -> Result<Vec<Mapping>> {
+    let (mut mappings, mut last_error) = (Vec::new(), None);
+    for path in paths {
+        match Mapping::load(path) {
+            Ok(mapping) => mappings.push(mapping),
+            Err(error) => {
+                last_error.replace(error).iter().for_each(|earlier| Console { json: false }.failure(earlier))
+            }
+        }
+    }
+    last_error.map_or(Ok(mappings), Err)
+}
+
+fn open(kb: &KnowledgeBase, at: Option<u64>) -> Result<Generation> {
+    at.map_or_else(|| kb.current(), |number| kb.generation(number))
+}
+
+fn query_text(argument: &str) -> Result<String> {
+    let path = Path::new(argument);
+    let mut content = Vec::new();
+    if argument == "-" {
+        std::io::stdin().read_to_end(&mut content).at(path)?;
+    } else if path.exists() {
+        content = std::fs::read(path).at(path)?;
+    } else if argument.contains([' ', '{', '<']) {
+        return Ok(argument.to_owned());
+    } else {
+        return Err(Error::Usage(format!("`{argument}` is neither a file nor a query")));
+    }
+    Ok(bytes::decode(&content).into_owned())
+}

@@ -1,0 +1,88 @@
+//! A generation as Linked Data, whole or in part.
+
+use std::collections::HashSet;
+use std::io::Write;
+
+use oxigraph::model::{GraphName, GraphNameRef, NamedNodeRef, NamedOrBlankNode, Quad, Triple};
+
+use super::{Generation, PROVENANCE, graphs_stating};
+use crate::error::{Error, Result};
+use crate::export::{Format, Writer};
+use crate::ontology::is_about_vocabulary;
+
+/// One of the three parts that make up the default graph.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Part {
+    /// What pages and files say about things
+    Asserted,
+    /// What only follows from other facts
+    Inferred,
+    /// What files say about classes and properties
+    Ontology,
+}
+
+impl Generation {
+    /// Writes the default graph, and in a format that has graphs, the page graphs and provenance too.
+    pub fn export(&self, format: Format, only: Option<Part>, out: impl Write) -> Result<()> {
+        let store = self.store()?;
+        let vocabulary = if only.is_some() { self.vocabulary()? } else { HashSet::new() };
+        let part_of = |quad: &Quad, graph: &str| {
+            if self.manifest().files.contains_key(graph) && vocabulary.contains(&quad.subject) {
+                Part::Ontology
+            } else {
+                Part::Asserted
+            }
+        };
+        let is_wanted = |quad: &Quad| -> Result<bool> {
+            Ok(match (only, &quad.graph_name) {
+                (None, _) => true,
+                (Some(part), GraphName::NamedNode(graph)) => {
+                    part == if *graph == PROVENANCE { Part::Asserted } else { part_of(quad, graph.as_str()) }
+                }
+                (Some(part), _) => {
+                    let graphs = graphs_stating(store, quad.as_ref().into())?;
+                    if part == Part::Inferred {
+                        graphs.is_empty()
+                    } else {
+                        graphs.iter().any(|graph| part_of(quad, graph) == part)
+                    }
+                }
+            })
+        };
+        let mut graphs = vec![GraphName::DefaultGraph];
+        if format.has_graphs() && only != Some(Part::Inferred) {
+            for graph in store.named_graphs() {
+                graphs.push(graph?.into());
+            }
+        }
+        let mut writer = Writer::new(format, &self.manifest().prefixes(), out);
+        for quad in
+            graphs.iter().flat_map(|graph| store.quads_for_pattern(None, None, None, Some(graph.into())))
+        {
+            let quad = quad?;
+            if is_wanted(&quad)? {
+                writer.write(quad.as_ref()).map_err(Error::Output)?;
+            }
+        }
+        writer.finish().map_err(Error::Output)
+    }
+
+    /// The classes, properties and other parts of axioms that the files describe.
+    fn vocabulary(&self) -> Result<HashSet<NamedOrBlankNode>> {
+        let mut subjects = HashSet::new();
+        for graph in self.manifest().files.keys() {
+            for quad in self.store()?.quads_for_pattern(
+                None,
+                None,
+                None,
+                Some(GraphNameRef::NamedNode(NamedNodeRef::new_unchecked(graph))),
+            ) {
+                let triple = Triple::from(quad?);
+                if is_about_vocabulary(&triple) {
+                    subjects.insert(triple.subject);
+                }
+            }
+        }
+        Ok(subjects)
+    }
+}

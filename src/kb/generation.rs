@@ -1,0 +1,103 @@
+//! One published generation, open for reading.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use oxigraph::sparql::QueryResults;
+use oxigraph::store::Store;
+
+use super::catalog::{MANIFEST, PAGES};
+use super::folder::{optional, read_json};
+use super::{KnowledgeBase, Manifest, PROVENANCE, Pages};
+use crate::error::{At, Result};
+use crate::project::Project;
+use crate::reason::Reasoner;
+use crate::sparql::{self, Query};
+
+/// A state of the knowledge base that never changes. While it is held, it is not pruned.
+pub struct Generation {
+    number: u64,
+    path: PathBuf,
+    manifest: Manifest,
+    store: OnceLock<Store>,
+    pub(crate) kb: KnowledgeBase,
+    _lock: File,
+}
+
+impl Generation {
+    /// `None` if there is no such generation, or it has just been pruned.
+    pub(super) fn open(kb: &KnowledgeBase, number: u64) -> Result<Option<Self>> {
+        let path = kb.generation_path(number);
+        let manifest = path.join(MANIFEST);
+        let Some(lock) = optional(File::open(&manifest)).at(&manifest)? else { return Ok(None) };
+        lock.lock_shared().at(&manifest)?;
+        Ok(read_json(&manifest)?.map(|manifest| Self {
+            number,
+            path,
+            manifest,
+            store: OnceLock::new(),
+            kb: kb.clone(),
+            _lock: lock,
+        }))
+    }
+
+    /// Generations count up from 1.
+    pub fn number(&self) -> u64 {
+        self.number
+    }
+
+    /// The folder of its plain Oxigraph store.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// What it holds, and what made it.
+    pub fn manifest(&self) -> &Manifest {
+        &self.manifest
+    }
+
+    /// Its Oxigraph store, read-only. Keep the generation for as long as you use the store.
+    pub fn store(&self) -> Result<&Store> {
+        if let Some(store) = self.store.get() {
+            return Ok(store);
+        }
+        let store = Store::open_read_only(&self.path)?;
+        Ok(self.store.get_or_init(|| store))
+    }
+
+    /// Answers a SPARQL query, in which the prefixes of the mappings and ontologies are predefined.
+    pub fn query(&self, text: &str) -> Result<QueryResults<'_>> {
+        Ok(Query::parse(text, &self.manifest.prefixes())?
+            .execute(self.store()?, &self.manifest.statistics)?)
+    }
+
+    /// Writes a query's answer: without a format, as a table, or as Turtle for a graph.
+    pub fn answer(&self, text: &str, format: Option<sparql::Format>, out: impl Write) -> Result<()> {
+        let prefixes = self.manifest.prefixes();
+        Ok(Query::parse(text, &prefixes)?.answer(
+            self.store()?,
+            &self.manifest.statistics,
+            format,
+            &prefixes,
+            out,
+        )?)
+    }
+
+    /// Each mapping's pages.
+    pub(crate) fn pages(&self) -> Result<BTreeMap<String, Pages>> {
+        let path = self.path.join(PAGES);
+        let content = fs::read(&path).and_then(|packed| zstd::decode_all(&packed[..])).at(&path)?;
+        serde_json::from_slice(&content).at(&path)
+    }
+
+    pub(crate) fn reasoner(&self) -> Result<Reasoner> {
+        Ok(Reasoner::new(self.store()?.clone(), PROVENANCE, &self.manifest.rules()?)?)
+    }
+
+    pub(crate) fn project(&self) -> Project {
+        self.kb.project()
+    }
+}

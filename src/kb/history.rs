@@ -1,0 +1,83 @@
+//! Comparing, restoring and rebuilding generations.
+
+use oxigraph::model::{GraphNameRef, Triple};
+
+use super::loader::Loader;
+use super::writer::Writer;
+use super::{Change, Generation, KnowledgeBase, graphs_stating};
+use crate::error::{Error, Result};
+
+/// The facts by which two generations' default graphs differ.
+#[derive(Debug, Default)]
+pub struct Difference {
+    /// In the later one only.
+    pub added: Vec<Triple>,
+    /// In the earlier one only.
+    pub removed: Vec<Triple>,
+}
+
+impl Generation {
+    /// What has changed since an earlier generation, sorted.
+    pub fn since(&self, earlier: &Self) -> Result<Difference> {
+        Ok(Difference { added: self.without(earlier)?, removed: earlier.without(self)? })
+    }
+
+    fn without(&self, other: &Self) -> Result<Vec<Triple>> {
+        let (other, mut triples) = (other.store()?, Vec::new());
+        for quad in self.store()?.quads_for_pattern(None, None, None, Some(GraphNameRef::DefaultGraph)) {
+            let quad = quad?;
+            if !other.contains(&quad)? {
+                triples.push(Triple::from(quad));
+            }
+        }
+        triples.sort_by_cached_key(Triple::to_string);
+        Ok(triples)
+    }
+}
+
+impl KnowledgeBase {
+    /// Publishes a copy of an earlier generation, by default the one before, and gives the new number.
+    pub fn rollback(&self, to: Option<u64>) -> Result<u64> {
+        self.current()?;
+        let writer = Writer::lock(self)?;
+        let current = self.current()?;
+        // A second rollback goes further back, and does not undo the first.
+        let position = current.manifest().restores.unwrap_or(current.number());
+        let to = to.or(self.numbers()?.into_iter().rfind(|&number| number < position));
+        let target =
+            self.generation(to.ok_or_else(|| Error::Failed("no earlier generation is kept".to_owned()))?)?;
+
+        let difference = target.since(&current)?;
+        let mut change = Change { removed: difference.removed.len() as u64, ..Change::default() };
+        for triple in &difference.added {
+            *(if graphs_stating(target.store()?, triple.as_ref())?.is_empty() {
+                &mut change.inferred
+            } else {
+                &mut change.added
+            }) += 1;
+        }
+        let mut manifest = target.manifest().clone();
+        (manifest.command, manifest.change) = (format!("rollback {}", target.number()), change);
+        manifest.restores.get_or_insert(target.number());
+        let (store, pages) = (writer.copy(Some(&target))?, target.pages()?);
+        drop((current, target));
+        writer.publish(store, &mut manifest, &pages)
+    }
+
+    /// Publishes the same quads in a fresh store, which frees what removed facts left behind, and gives its number.
+    pub fn compact(&self) -> Result<u64> {
+        self.current()?;
+        let writer = Writer::lock(self)?;
+        let (current, store) = (self.current()?, writer.copy(None)?);
+        let mut loader = Loader::new(store.clone());
+        current.store()?.iter().try_for_each(|quad| loader.insert(quad?))?;
+        loader.commit(std::iter::empty())?;
+        store.flush()?;
+        store.optimize()?;
+        let (mut manifest, pages) = (current.manifest().clone(), current.pages()?);
+        (manifest.command, manifest.change) = ("compact".to_owned(), Change::default());
+        manifest.restores.get_or_insert(current.number());
+        drop((loader, current));
+        writer.publish(store, &mut manifest, &pages)
+    }
+}

@@ -1,0 +1,28 @@
+//! The knowledge base: generations, page graphs and provenance. The only code that writes the store.
+//!
+//! A published generation is never written again. A writer checkpoints the current one, changes
+//! the copy, and publishes it by a rename.
+
+mod catalog;
+mod draft;
+mod dump;
+mod files;
+mod folder;
+mod generation;
+mod history;
+mod loader;
+mod provenance;
+mod sources;
+mod writer;
+
+pub use self::catalog::{Change, FileEntry, Manifest, MappingEntry};
+pub(crate) use self::catalog::{PageEntry, Pages};
+pub(crate) use self::draft::Draft;
+pub use self::dump::Part;
+pub(crate) use self::folder::is_store;
+pub use self::folder::{FORMAT, KnowledgeBase};
+pub use self::generation::Generation;
+pub use self::history::Difference;
+pub(crate) use self::provenance::{Activity, PROVENANCE};
+pub use self::sources::{Claim, Violation};
+pub(crate) use self::sources::{graphs_stating, violation};

@@ -1,0 +1,48 @@
+//! Turns web pages into a reasoned knowledge base that answers SPARQL.
+//!
+//! ```text
+//! source ─Page─▶ wrapper ─Records─▶ translate ─Facts─▶ verify, reason ─▶ kb ─▶ sparql, export
+//! ```
+//!
+//! A [`Mapping`] says what to read. A [`KnowledgeBase`] runs it and publishes a [`Generation`],
+//! which answers queries.
+//!
+//! ```
+#![doc = include_str!("../examples/golf.rs")]
+//! ```
+
+pub mod cli;
+pub mod export;
+pub mod reason;
+pub mod sparql;
+
+mod channel;
+#[cfg(test)]
+mod corpus;
+mod error;
+mod hint;
+mod html;
+mod iri;
+mod kb;
+mod limits;
+mod mapping;
+mod ontology;
+mod prefixes;
+mod project;
+mod source;
+mod sync;
+mod translate;
+mod value;
+mod verify;
+mod wrapper;
+
+pub use oxigraph;
+
+pub use self::channel::{Explanation, Held, Output, PageCounts, Progress, Report, RunOptions, Statement, extract};
+pub use self::error::{Error, Result};
+pub use self::kb::{Change, Claim, Difference, FileEntry, Generation, KnowledgeBase, Manifest, MappingEntry, Part, Violation};
+pub use self::mapping::{Mapping, Mistake, Mistakes};
+pub use self::prefixes::Prefixes;
+pub use self::source::Skip;
+pub use self::verify::{Unmet, Verdict};
+pub use self::wrapper::Problem;

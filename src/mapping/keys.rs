@@ -1,0 +1,205 @@
+//! Every key of the mapping language. The check for unknown keys and the JSON Schema both come from here.
+
+/// What a key's value looks like.
+pub enum Shape {
+    Text,
+    Flag,
+    Number,
+    Choice(&'static [&'static str]),
+    /// A map with the keys of the named section.
+    Section(&'static str),
+    /// A list, or one item alone.
+    List(&'static Shape),
+    /// A map whose keys the user chooses.
+    Named(&'static Shape),
+    Either(&'static [Shape]),
+}
+
+pub struct Key {
+    pub name: &'static str,
+    pub shape: Shape,
+    pub meaning: &'static str,
+}
+
+/// One kind of map in the file.
+pub struct Section {
+    pub name: &'static str,
+    pub groups: &'static [&'static [Key]],
+}
+
+impl Section {
+    pub fn keys(&self) -> impl Iterator<Item = &'static Key> {
+        self.groups.iter().copied().flatten()
+    }
+}
+
+const fn key(name: &'static str, shape: Shape, meaning: &'static str) -> Key {
+    Key { name, shape, meaning }
+}
+
+use Shape::{Choice, Either, Flag, List, Named, Number, Text};
+
+const TEXTS: Shape = List(&Text);
+const VALUES: Shape = List(&Either(&[Text, Shape::Section("value")]));
+
+pub const FORMATS: &[&str] = &["html", "json", "jsonl", "xml", "csv"];
+pub const METHODS: &[&str] = &["GET", "POST"];
+pub const WORD_STEPS: &[&str] = &["lower", "upper", "slug", "title", "hash", "html"];
+const SYNTAXES: Shape = List(&Choice(&["jsonld", "microdata", "rdfa", "opengraph"]));
+
+pub const SECTIONS: [&Section; 10] =
+    [&MAPPING, &SOURCE, &START, &FOLLOW, &RENDER, &EMBEDDED, &VERIFY, &ENTITY, &VALUE, &STEP];
+
+pub const MAPPING: Section = Section {
+    name: "mapping",
+    groups: &[&[
+        key("base", Text, "The IRI that minted IRIs start with"),
+        key("name", Text, "The mapping's name in a store; by default the file's stem"),
+        key("ontology", TEXTS, "Files of axioms or rules, relative to the mapping"),
+        key("prefixes", Named(&Text), "Prefixes beyond the ontology's and the well-known ones"),
+        key("locale", Text, "How the pages write numbers and dates; by default `en`"),
+        key("missing", TEXTS, "Texts that mean \"no value\""),
+        key("source", Shape::Section("source"), "Where the pages come from"),
+        key("entities", Named(&Shape::Section("entity")), "What to read from each page"),
+        key(
+            "embedded",
+            Either(&[Flag, SYNTAXES, Shape::Section("embedded")]),
+            "Take the structured data that pages carry",
+        ),
+        key("verify", Either(&[Flag, Shape::Section("verify")]), "When to hold a page that has changed"),
+    ]],
+};
+
+const REQUEST: &[Key] = &[
+    key("method", Choice(METHODS), "The HTTP method; POST if there is a body"),
+    key("body", Text, "A template for the request's body, JSON or form-encoded"),
+];
+
+pub const SOURCE: Section = Section {
+    name: "source",
+    groups: &[&[
+        key(
+            "start",
+            List(&Either(&[Text, Shape::Section("start")])),
+            "URLs, ranges, files, folders, globs, sitemaps and WARC files",
+        ),
+        key("follow", List(&Either(&[Text, Shape::Section("follow")])), "Links to further pages"),
+        key("address", Named(&Text), "The web address of each folder or file of saved pages"),
+        key(
+            "format",
+            Choice(FORMATS),
+            "The format of every page; by default from the media type or extension",
+        ),
+        key("query", Text, "A SELECT over the knowledge base whose rows fill the `start` template"),
+        key("hosts", TEXTS, "Hosts to crawl besides those of `start`; `*.example.org` takes subdomains"),
+        key(
+            "headers",
+            Named(&Either(&[Text, Named(&Text)])),
+            "Request headers, with `${NAME}` from the environment; or a map of them for each host",
+        ),
+        key("rate", Text, "Requests a second to one host, or a rate such as `30/m`; by default 4"),
+        key("timeout", Text, "How long one request may take; by default 30s"),
+        key("max_pages", Number, "The most pages that one run reads"),
+        key(
+            "render",
+            Either(&[Flag, Text, Shape::Section("render")]),
+            "Run the pages' scripts in Chromium; a selector says what to wait for",
+        ),
+        key("refresh", Text, "How often the pages should be read again, such as `15m`"),
+    ]],
+};
+
+pub const START: Section = Section { name: "start", groups: &[&[key("url", Text, "The address")], REQUEST] };
+
+pub const FOLLOW: Section = Section {
+    name: "follow",
+    groups: &[
+        READING,
+        REQUEST,
+        &[key("pages", Text, "A regex on the address: links are followed only from there")],
+    ],
+};
+
+pub const RENDER: Section = Section {
+    name: "render",
+    groups: &[&[key("wait", Text, "A selector that matches once the page is ready")]],
+};
+
+pub const EMBEDDED: Section = Section {
+    name: "embedded",
+    groups: &[&[
+        key("syntaxes", SYNTAXES, "The syntaxes to read; by default all"),
+        key("types", TEXTS, "Take only items of these classes, and what they lead to"),
+        key("axioms", Flag, "Let pages state axioms, such as subclasses and `owl:sameAs`"),
+    ]],
+};
+
+pub const VERIFY: Section = Section {
+    name: "verify",
+    groups: &[&[
+        key("records", Flag, "Hold a page that gave records and now gives none"),
+        key("fields", Flag, "Hold a page that lost a field which it and its like always had"),
+        key("links", Flag, "Hold a page that lost most of its links"),
+    ]],
+};
+
+pub const ENTITY: Section = Section { name: "entity", groups: &[ENTITY_KEYS] };
+
+pub const ENTITY_KEYS: &[Key] = &[
+    key("each", VALUES, "One record for each match; left out, one record a page"),
+    key("pages", Text, "A regex on the address: the entity applies only there"),
+    key("a", TEXTS, "The entity's classes"),
+    key("id", Text, "An IRI template, relative to `base`"),
+    key("fields", Named(&VALUES), "Named values that state nothing by themselves"),
+    key(
+        "properties",
+        Named(&List(&Either(&[Text, Shape::Section("value"), Shape::Section("entity")]))),
+        "Predicate to value, or to a nested entity",
+    ),
+    key("facts", TEXTS, "Atoms over fields, such as `golf:score(player, total)`"),
+    key("keep", Flag, "The facts stay when the page changes or goes"),
+];
+
+pub const VALUE: Section = Section { name: "value", groups: &[READING] };
+
+const READING: &[Key] = &[
+    key("closest", Text, "Move up to an ancestor; `$` is the document"),
+    key("until", Text, "Move to the following siblings, up to a match"),
+    key("heading", TEXTS, "Move to the section under this heading"),
+    key("column", TEXTS, "Pick the cell under this header"),
+    key("label", TEXTS, "Pick what stands beside this label"),
+    key("css", Text, "Pick by selector; `@name` at the end takes an attribute"),
+    key("json", Text, "Pick by JSONPath, also inside a picked script"),
+    key("embedded", Text, "Pick the page's own items of this class"),
+    key("without", TEXTS, "Descendants to leave out of the text"),
+    key("field", Text, "Take another field"),
+    key("template", Text, "Take text with `{field}` filled in"),
+    key("value", TEXTS, "Take a constant"),
+    key("entity", Text, "Take the enclosing or page-wide record of this entity"),
+    key("any", VALUES, "Take the first alternative that finds something"),
+    key("compute", Text, "Take the result of a SPARQL expression over fields"),
+    key("regex", Text, "Keep the first match: group 1, else all of it"),
+    key("split", Text, "Split on this text"),
+    key("then", List(&Either(&[Choice(WORD_STEPS), Shape::Section("step")])), "Further steps, in order"),
+    key("first", Flag, "Keep only the first value"),
+    key("type", Text, "An XSD type or `iri`; by default the predicate's range"),
+    key("format", Text, "The strftime pattern of a date or time"),
+    key("locale", Text, "How this value writes numbers and dates"),
+    key("lang", Text, "A language tag for the text"),
+    key("iri", Text, "An IRI template, with `{}` for the value"),
+    key("missing", TEXTS, "Texts that mean \"no value\" here"),
+    key("required", Flag, "Report a record that lacks this value"),
+];
+
+pub const STEP: Section = Section {
+    name: "step",
+    groups: &[&[
+        key("regex", Text, "Keep the first match: group 1, else all of it"),
+        key("split", Text, "Split on this text"),
+        key("join", Text, "Join all values with this text"),
+        key("prefix", Text, "Put this text in front"),
+        key("pad", Number, "Pad with zeros to this length"),
+        key("replace", TEXTS, "A regex, and the text for every match"),
+        key("map", Named(&Text), "Replace whole values; others pass unchanged"),
+    ]],
+};

@@ -1,0 +1,83 @@
+//! Mistakes in a mapping, shown all at once and in place, as a compiler would.
+
+use std::fmt;
+use std::ops::Range;
+
+use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+
+/// One thing to mend, or to look at.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Mistake {
+    /// The bytes of the file that it is about.
+    pub span: Range<usize>,
+    /// What is wrong.
+    pub message: String,
+    /// How to mend it.
+    pub help: Option<String>,
+    /// Whether the mapping can run all the same.
+    pub is_warning: bool,
+}
+
+impl Mistake {
+    pub(super) fn new(span: Range<usize>, message: impl Into<String>) -> Self {
+        Self { span, message: message.into(), help: None, is_warning: false }
+    }
+
+    pub(super) fn with_help(mut self, help: impl Into<String>) -> Self {
+        self.help(help);
+        self
+    }
+
+    pub(super) fn help(&mut self, help: impl Into<String>) -> &mut Self {
+        self.help = Some(help.into());
+        self
+    }
+}
+
+/// The mistakes of one file, in the order of its lines.
+#[derive(Clone, Debug, Default)]
+pub struct Mistakes {
+    path: String,
+    source: String,
+    list: Vec<Mistake>,
+}
+
+impl Mistakes {
+    pub(super) fn new(path: String, source: String, mut list: Vec<Mistake>) -> Self {
+        list.sort_by_key(|mistake| mistake.span.start);
+        // An anchor that is used twice is compiled twice.
+        list.dedup();
+        Self { path, source, list }
+    }
+
+    /// Each mistake, with its line (from 1).
+    pub fn iter(&self) -> impl Iterator<Item = (usize, &Mistake)> {
+        let line = |mistake: &Mistake| {
+            self.source.bytes().take(mistake.span.start).filter(|&byte| byte == b'\n').count() + 1
+        };
+        self.list.iter().map(move |mistake| (line(mistake), mistake))
+    }
+
+    /// Whether there is nothing to say.
+    pub fn is_empty(&self) -> bool {
+        self.list.is_empty()
+    }
+}
+
+impl fmt::Display for Mistakes {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for mistake in &self.list {
+            let span = self.source.floor_char_boundary(mistake.span.start)
+                ..self.source.floor_char_boundary(mistake.span.end);
+            let snippet =
+                Snippet::source(&self.source).path(&self.path).annotation(AnnotationKind::Primary.span(span));
+            let level = if mistake.is_warning { Level::WARNING } else { Level::ERROR };
+            let help = mistake.help.iter().map(|help| Level::HELP.message(help));
+            let group = level.primary_title(&mistake.message).element(snippet).elements(help);
+            writeln!(out, "{}\n", Renderer::plain().render(&[group]))?;
+        }
+        Ok(())
+    }
+}
+
+impl std::error::Error for Mistakes {}

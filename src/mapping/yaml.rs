@@ -1,0 +1,204 @@
+//! YAML as a tree whose nodes remember where they stand.
+//!
+//! Scalars stay text: a mapping says what each one means, so `007` and `no` are never reinterpreted.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use serde_saphyr::granit_parser::{Event, Parser, ScalarKind, Span};
+
+use super::mistake::Mistake;
+use crate::limits;
+
+/// A value in the file.
+#[derive(Clone, Debug)]
+pub struct Node {
+    pub kind: Kind,
+    pub span: Range<usize>,
+    pub line: usize,
+}
+
+#[derive(Clone, Debug)]
+pub enum Kind {
+    Scalar { text: String, quoted: bool },
+    List(Vec<Node>),
+    Map(Vec<(Node, Node)>),
+}
+
+impl Node {
+    pub fn text(&self) -> Option<&str> {
+        match &self.kind {
+            Kind::Scalar { text, .. } => Some(text),
+            _ => None,
+        }
+    }
+
+    pub fn is_plain(&self) -> bool {
+        matches!(self.kind, Kind::Scalar { quoted: false, .. })
+    }
+
+    pub fn is_null(&self) -> bool {
+        self.is_plain() && matches!(self.text(), Some("" | "~" | "null"))
+    }
+
+    /// The items of a list; one item may stand alone.
+    pub fn items(&self) -> &[Self] {
+        match &self.kind {
+            Kind::List(items) => items,
+            _ => std::slice::from_ref(self),
+        }
+    }
+
+    pub fn entries(&self) -> Option<&[(Self, Self)]> {
+        match &self.kind {
+            Kind::Map(entries) => Some(entries),
+            _ => None,
+        }
+    }
+
+    pub fn get(&self, key: &str) -> Option<&Self> {
+        self.entries()?.iter().find(|(name, _)| name.text() == Some(key)).map(|(_, value)| value)
+    }
+
+    /// The count of nodes, and the depth.
+    fn measure(&self) -> (usize, usize) {
+        let children: Vec<&Self> = match &self.kind {
+            Kind::Scalar { .. } => Vec::new(),
+            Kind::List(items) => items.iter().collect(),
+            Kind::Map(entries) => entries.iter().flat_map(|(key, value)| [key, value]).collect(),
+        };
+        children
+            .into_iter()
+            .map(Self::measure)
+            .fold((1, 1), |(count, depth), child| (count + child.0, depth.max(child.1 + 1)))
+    }
+}
+
+/// A list or map that is still being read.
+struct Open {
+    is_map: bool,
+    anchor: usize,
+    start: Span,
+    children: Vec<Node>,
+}
+
+/// Reads one document. Repeated keys are added to `mistakes`; broken syntax ends the reading.
+pub fn parse(source: &str, mistakes: &mut Vec<Mistake>) -> Result<Node, Mistake> {
+    let mut open: Vec<Open> = Vec::new();
+    let mut anchors: HashMap<usize, Node> = HashMap::new();
+    let mut root = None;
+    let mut size = 0;
+    for event in Parser::new_from_str(source) {
+        let (event, span) = event.map_err(|error| {
+            syntax_mistake(source, error.marker().byte_offset().unwrap_or(0), &error.info())
+        })?;
+        let (range, line) = (span.byte_range().unwrap_or_default(), span.start.line());
+        let mut depth = open.len();
+        let (node, anchor) = match event {
+            Event::SequenceStart { anchor_id, .. } | Event::MappingStart { anchor_id, .. } => {
+                let is_map = matches!(event, Event::MappingStart { .. });
+                open.push(Open { is_map, anchor: anchor_id, start: span, children: Vec::new() });
+                continue;
+            }
+            Event::SequenceEnd { .. } | Event::MappingEnd { .. } => {
+                let Some(closed) = open.pop() else { continue };
+                let anchor = closed.anchor;
+                (close(closed, mistakes), anchor)
+            }
+            Event::Scalar { value, style, anchor_id, .. } => {
+                let kind =
+                    Kind::Scalar { text: value.into_owned(), quoted: style.kind() != ScalarKind::Plain };
+                (Node { kind, span: range.clone(), line }, anchor_id)
+            }
+            Event::Alias { anchor_id, .. } => {
+                let node = anchors.get(&anchor_id).ok_or_else(|| {
+                    Mistake::new(range.clone(), "an alias cannot stand inside its own anchor")
+                })?;
+                let (count, height) = node.measure();
+                (size, depth) = (size + count, depth + height);
+                (node.clone(), 0)
+            }
+            _ => continue,
+        };
+        size += 1;
+        if size > limits::MAPPING_NODES || depth > limits::MAPPING_DEPTH {
+            let message = format!(
+                "the file is past the limit of {} values or {} levels",
+                limits::MAPPING_NODES,
+                limits::MAPPING_DEPTH
+            );
+            return Err(Mistake::new(range, message));
+        }
+        if anchor != 0 {
+            anchors.insert(anchor, node.clone());
+        }
+        match open.last_mut() {
+            Some(parent) => parent.children.push(node),
+            None if node.is_null() => {}
+            None if root.is_some() => {
+                return Err(Mistake::new(node.span, "a file holds one YAML document, and this is a second"));
+            }
+            None => root = Some(node),
+        }
+    }
+    root.ok_or_else(|| {
+        Mistake::new(0..0, "the file is empty").with_help("`ontoscrape init` writes a mapping to start from")
+    })
+}
+
+fn close(open: Open, mistakes: &mut Vec<Mistake>) -> Node {
+    let start = open.start.byte_range().unwrap_or_default();
+    let first = open.children.first().map_or(start.clone(), |child| child.span.clone());
+    // A whole block would drown the message, so a collection is pointed at by its start.
+    let span = if start.is_empty() { first } else { start };
+    let kind =
+        if open.is_map { Kind::Map(entries(open.children, mistakes)) } else { Kind::List(open.children) };
+    Node { kind, span, line: open.start.start.line() }
+}
+
+/// Pairs keys with values, and merges `<<` entries under the map's own.
+fn entries(children: Vec<Node>, mistakes: &mut Vec<Mistake>) -> Vec<(Node, Node)> {
+    let mut lines: HashMap<String, usize> = HashMap::new();
+    let (mut own, mut merged) = (Vec::new(), Vec::new());
+    for (key, mut value) in itertools::Itertools::tuples(children.into_iter()) {
+        if value.is_null() {
+            (value.span, value.line) = (key.span.clone(), key.line);
+        }
+        let name = key.text().unwrap_or_default();
+        if name == "<<" && value.items().iter().all(|item| item.entries().is_some()) {
+            merged.extend(value.items().iter().filter_map(Node::entries).flatten().cloned());
+        } else if let Some(line) = lines.insert(name.to_owned(), key.line) {
+            mistakes.push(
+                Mistake::new(key.span.clone(), format!("the key `{name}` is repeated"))
+                    .with_help(format!("it first stands on line {line}; for several values, give a list")),
+            );
+        } else {
+            own.push((key, value));
+        }
+    }
+    own.extend(
+        merged
+            .into_iter()
+            .filter(|(key, _)| lines.insert(key.text().unwrap_or_default().to_owned(), key.line).is_none()),
+    );
+    own
+}
+
+/// Most broken YAML in a mapping is a selector or template that lacks its quotes.
+fn syntax_mistake(source: &str, at: usize, cause: &str) -> Mistake {
+    let at = source.floor_char_boundary(at);
+    let line = source[source[..at].rfind('\n').map_or(0, |end| end + 1)..].lines().next().unwrap_or_default();
+    let value = line.split_once(": ").map_or(line.trim_start_matches([' ', '-']), |(_, value)| value).trim();
+    let help = if line.starts_with('\t') {
+        "YAML is indented with spaces, not tabs".to_owned()
+    } else if value.starts_with(['@', '>', '[', '*', '%', '|', '!', '`'])
+        || (value.starts_with('{') && !value.contains(": "))
+    {
+        format!("YAML needs quotes around this value: '{}'", value.replace('\'', "''"))
+    } else if value.starts_with('"') || value.contains(": \"") {
+        "write selectors and regexes in single quotes, where a backslash means itself".to_owned()
+    } else {
+        "check the indentation, and put quotes around any value that starts with @ or >, or holds [ ] { } or `: `".to_owned()
+    };
+    Mistake::new(at..source.ceil_char_boundary(at + 1), format!("this is not YAML: {cause}")).with_help(help)
+}

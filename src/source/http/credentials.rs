@@ -1,0 +1,144 @@
+//! The mapping's headers and the cookie jar. A secret goes to its own host, and nowhere else.
+
+use std::collections::HashMap;
+use std::sync::{LazyLock, Mutex};
+
+use itertools::Itertools;
+use regex::Regex;
+use reqwest::cookie::{CookieStore, Jar};
+use reqwest::header::{COOKIE, HeaderMap, HeaderName, HeaderValue, SET_COOKIE};
+use url::Url;
+
+use crate::error::{Error, Result};
+use crate::mapping::{Header, Part, Source};
+use crate::source::{Request, Target, starts};
+use crate::sync::Locked;
+
+static VARIABLE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\$\{(\w+)\}").expect("a valid regex"));
+
+pub struct Credentials {
+    headers: Vec<Sent>,
+    /// One jar for each port: browsers share cookies between ports, but here another port is another host.
+    jars: Mutex<HashMap<Option<u16>, Jar>>,
+}
+
+struct Sent {
+    /// Left out, every host gets it.
+    host: Option<String>,
+    /// What was meant for HTTPS is not sent in the clear after a redirect.
+    needs_tls: bool,
+    name: HeaderName,
+    value: HeaderValue,
+}
+
+impl Credentials {
+    pub fn new(source: &Source, requests: &[Request]) -> Result<Self> {
+        let credentials = Self { headers: Vec::new(), jars: Mutex::default() };
+        source
+            .headers
+            .iter()
+            .try_fold(credentials, |credentials, header| credentials.with(header, &homes(source, requests)))
+    }
+
+    fn with(mut self, header: &Header, homes: &[Url]) -> Result<Self> {
+        let is_harmless =
+            matches!(&*header.name, "user-agent" | "accept" | "accept-language" | "content-type")
+                && !VARIABLE.is_match(&header.value);
+        let host = match (&header.host, &homes.iter().map(starts::host).unique().collect::<Vec<_>>()[..]) {
+            (Some(host), _) => Some(host.clone()),
+            (None, _) if is_harmless => None,
+            (None, []) => return Ok(self),
+            (None, [host]) => Some(host.clone()),
+            (None, [first, ..]) => {
+                let name = &header.name;
+                return Err(Error::Usage(format!(
+                    "`start` has several hosts, so say which gets the `{name}` header: `headers: {{'{first}': {{{name}: …}}}}`"
+                )));
+            }
+        };
+        let is_plain = |home: &Url| home.scheme() == "http" && Some(starts::host(home)) == host;
+        let is_home = |home: &Url| Some(starts::host(home)) == host;
+        let needs_tls = homes.iter().any(is_home) && !homes.iter().any(is_plain);
+        let text = with_environment(header)?;
+        let invalid = || {
+            Error::Usage(format!(
+                "the value of the `{}` header holds a character that HTTP does not allow",
+                header.name
+            ))
+        };
+        let mut value = HeaderValue::try_from(&text).map_err(|_| invalid())?;
+        value.set_sensitive(!is_harmless);
+        match host.as_ref().and_then(|host| {
+            Url::parse(&format!("{}://{host}/", if needs_tls { "https" } else { "http" })).ok()
+        }) {
+            Some(home) if header.name == "cookie" => {
+                for cookie in text.split(';') {
+                    self.jars.locked().entry(home.port()).or_default().add_cookie_str(
+                        &format!("{cookie}; Path=/{}", if needs_tls { "; Secure" } else { "" }),
+                        &home,
+                    );
+                }
+            }
+            _ => self.headers.push(Sent {
+                host,
+                needs_tls,
+                name: header.name.parse().map_err(|_| invalid())?,
+                value,
+            }),
+        }
+        Ok(self)
+    }
+
+    pub fn add_to(&self, headers: &mut HeaderMap, url: &Url) {
+        let host = starts::host(url);
+        let is_for_here = |sent: &&Sent| {
+            sent.host.as_ref().is_none_or(|own| *own == host) && (!sent.needs_tls || url.scheme() == "https")
+        };
+        for sent in self.headers.iter().filter(is_for_here) {
+            headers.insert(sent.name.clone(), sent.value.clone());
+        }
+        if let Some(cookies) = self.jars.locked().get(&url.port()).and_then(|jar| jar.cookies(url)) {
+            headers.insert(COOKIE, cookies);
+        }
+    }
+
+    pub fn remember(&self, headers: &HeaderMap, url: &Url) {
+        self.jars
+            .locked()
+            .entry(url.port())
+            .or_default()
+            .set_cookies(&mut headers.get_all(SET_COOKIE).iter(), url);
+    }
+}
+
+/// The sites that the headers were written for: those that the mapping names, even when `--input` leads elsewhere.
+fn homes(source: &Source, requests: &[Request]) -> Vec<Url> {
+    let written = source.starts.iter().filter_map(|start| match start.location.parts.first()? {
+        Part::Text(text) => starts::web_address(text).ok(),
+        _ => None,
+    });
+    let written: Vec<Url> = written.collect();
+    if !written.is_empty() || source.query.is_some() {
+        return written;
+    }
+    let given = requests
+        .iter()
+        .filter_map(|request| if let Target::Web { link, .. } = &request.target { link.url() } else { None });
+    given.unique_by(Url::origin).collect()
+}
+
+fn with_environment(header: &Header) -> Result<String> {
+    let mut unset = None;
+    let text = VARIABLE.replace_all(&header.value, |found: &regex::Captures<'_>| {
+        std::env::var(&found[1]).unwrap_or_else(|_| {
+            unset = Some(found[1].to_owned());
+            String::new()
+        })
+    });
+    unset.map_or(Ok(text.into_owned()), |name| {
+        Err(Error::Usage(format!(
+            "the `{}` header needs the environment variable {name}, which is not set",
+            header.name
+        )))
+    })
+}

@@ -1,0 +1,20 @@
+//! Addresses to pages: files, HTTP, WARC and the page archive.
+
+pub mod bytes;
+pub mod starts;
+
+mod archive;
+mod crawl;
+mod frontier;
+mod http;
+mod page;
+mod render;
+mod request;
+mod scope;
+mod sitemap;
+mod warc;
+
+pub use self::archive::{Archive, Fetch};
+pub use self::crawl::{Crawl, Outcome, Visit, now};
+pub use self::page::{Location, Page, is_file_extension};
+pub use self::request::{Link, Request, Root, Skip, Target, fill_body};

@@ -1,0 +1,148 @@
+//! What is to be fetched, and why something was not.
+
+use std::fmt;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+use url::Url;
+
+use super::{Fetch, Outcome};
+use crate::iri;
+use crate::mapping::{Part, Template};
+
+/// In the address of a POST request, this key carries the hash of the body.
+const POST_KEY: &str = "ontoscrape-post";
+
+/// A way to a page, as another page or the mapping gives it.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Link {
+    /// The page's identity.
+    pub address: String,
+    /// The URL and the body, if the request is a POST.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub post: Option<(String, String)>,
+}
+
+impl Link {
+    pub fn new(mut url: Url, body: Option<String>) -> Option<Self> {
+        url.set_fragment(None);
+        // Credentials would end up in the store, as part of a graph's name.
+        let _ = (url.set_username(""), url.set_password(None));
+        let post = body.map(|body| (url.to_string(), body));
+        if let Some((_, body)) = &post {
+            url.query_pairs_mut()
+                .append_pair(POST_KEY, &iri::digest(blake3::Hasher::new().update(body.as_bytes())));
+        }
+        Some(Self { address: iri::from_url(&url)?, post })
+    }
+
+    /// Whether an address is the identity of a POST request.
+    pub fn is_post(address: &str) -> bool {
+        address.contains(POST_KEY)
+    }
+
+    pub fn url(&self) -> Option<Url> {
+        Url::parse(self.post.as_ref().map_or(&self.address, |(url, _)| url)).ok()
+    }
+}
+
+/// Why a crawl starts at a page.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Root {
+    /// The mapping's `source.start`.
+    Start,
+    /// This `--input`: a URL, or the address of a file, folder or glob.
+    Input(String),
+}
+
+pub struct Request {
+    pub address: String,
+    pub target: Target,
+    pub root: Option<Root>,
+}
+
+pub enum Target {
+    File(PathBuf),
+    /// A file that holds many pages.
+    Warc(PathBuf),
+    /// `from_public` is whether a page on a public address led here.
+    Web {
+        link: Link,
+        from_public: bool,
+    },
+    /// This version, from the page archive.
+    Archived(Fetch),
+    /// Taken out of a WARC file already.
+    Read(Outcome),
+}
+
+/// Why a link or page was passed over.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Skip {
+    /// The site's robots.txt disallows it.
+    Robots,
+    /// It is on a host that the mapping does not name.
+    OtherHost,
+    /// A public page led to a private address.
+    PrivateAddress,
+    /// A web page led to a file, or a saved page to a file outside its folder.
+    LocalFile,
+    /// It is neither a web address nor a file, such as `mailto:`.
+    Scheme,
+    /// A saved page leads to one that was not saved.
+    NotSaved,
+    /// `--offline` found no copy.
+    NotArchived,
+    /// The mapping reads nothing in its format.
+    Format,
+    /// Another address leads to the same page.
+    Duplicate,
+    /// The address is past the limit of length.
+    TooLong,
+    /// The crawl had reached `max_pages`.
+    PageLimit,
+}
+
+impl fmt::Display for Skip {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(match self {
+            Self::Robots => "disallowed by robots.txt",
+            Self::OtherHost => "on another host",
+            Self::PrivateAddress => "at a private address",
+            Self::LocalFile => "a file out of bounds",
+            Self::Scheme => "not a web address",
+            Self::NotSaved => "not among the saved pages",
+            Self::NotArchived => "not in the archive",
+            Self::Format => "in a format that the mapping does not read",
+            Self::Duplicate => "the same as another page",
+            Self::TooLong => "too long an address",
+            Self::PageLimit => "past max_pages",
+        })
+    }
+}
+
+pub(super) fn is_json(body: &str) -> bool {
+    body.trim_start().starts_with(['{', '['])
+}
+
+/// Fills the template of a request's body. A value stays one JSON value, or one form field.
+pub fn fill_body(template: &Template, value: impl Fn(&Part) -> Option<String>) -> Option<String> {
+    template.fill(|body, part| {
+        let value = value(part)?;
+        if !is_json(body) {
+            body.extend(url::form_urlencoded::byte_serialize(value.as_bytes()));
+            return Some(());
+        }
+        let is_in_string = body.replace("\\\\", "").replace("\\\"", "").matches('"').count() % 2 == 1;
+        let quoted = serde_json::Value::from(&*value).to_string();
+        body.push_str(match (is_in_string, value.parse::<serde_json::Number>()) {
+            (true, _) => &quoted[1..quoted.len() - 1],
+            (false, Ok(_)) => &value,
+            (false, Err(_)) => &quoted,
+        });
+        Some(())
+    })
+}

@@ -1,0 +1,232 @@
+//! Expands `source.start` or `--input` into the first requests of a crawl.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use itertools::Itertools;
+use url::Url;
+
+use super::{Link, Request, Root, Target, bytes, fill_body, scope};
+use crate::error::{At, Error, Result};
+use crate::mapping::{Format, Mapping, Part, Start, Template};
+use crate::{iri, limits, project};
+
+/// One row of `source.query`, or one choice from each range: a value for each placeholder.
+pub type Row = HashMap<String, String>;
+
+/// The requests for the inputs if there are any, else for the mapping's own starts.
+pub fn expand(mapping: &Mapping, inputs: &[String], rows: Option<&[Row]>) -> Result<Vec<Request>> {
+    let mut requests = Vec::new();
+    for input in inputs {
+        let location = Template::parse(input, true, |name| {
+            Ok(range(name)?
+                .map_or_else(|| Part::Text(format!("{{{name}}}")), |_| Part::Variable(name.to_owned())))
+        });
+        let start = Start { location: location.map_err(Error::Usage)?, body: None };
+        let root = Root::Input(if is_web(input) {
+            input.clone()
+        } else {
+            mapping.project.address(Path::new(input))
+        });
+        expand_start(mapping, &start, Path::new(""), None, &root, &mut requests)?;
+    }
+    if inputs.is_empty() {
+        if mapping.source.starts.is_empty() {
+            return Err(Error::Usage(format!(
+                "{} has no `source.start`; give it pages as input",
+                mapping.path.display()
+            )));
+        }
+        for start in &mapping.source.starts {
+            expand_start(
+                mapping,
+                start,
+                &mapping.path.with_file_name(""),
+                rows,
+                &Root::Start,
+                &mut requests,
+            )?;
+        }
+    }
+    Ok(requests)
+}
+
+fn expand_start(
+    mapping: &Mapping,
+    start: &Start,
+    folder: &Path,
+    rows: Option<&[Row]>,
+    root: &Root,
+    requests: &mut Vec<Request>,
+) -> Result<()> {
+    let parts = start.location.parts.iter().chain(start.body.iter().flat_map(|body| &body.parts));
+    let names: Vec<&String> = parts
+        .filter_map(|part| if let Part::Variable(name) = part { Some(name) } else { None })
+        .unique()
+        .collect();
+    let ranges: Vec<(&String, Vec<String>)> =
+        names.iter().filter_map(|&name| Some((name, range(name).ok()??))).collect();
+    let no_row = [Row::new()];
+    let rows = rows.filter(|_| ranges.len() < names.len()).unwrap_or(&no_row);
+    if ranges.iter().fold(rows.len(), |count, (_, values)| count.saturating_mul(values.len()))
+        > limits::CRAWL_PAGES
+    {
+        return Err(Error::Usage(format!(
+            "a start gives more than the limit of {} addresses",
+            limits::CRAWL_PAGES
+        )));
+    }
+    for (row, choice) in
+        rows.iter().cartesian_product(ranges.iter().map(|(_, values)| values).multi_cartesian_product())
+    {
+        let value = |part: &Part| {
+            let Part::Variable(name) = part else { return None };
+            ranges
+                .iter()
+                .position(|(range, _)| *range == name)
+                .map(|position| choice[position])
+                .or_else(|| row.get(name))
+                .cloned()
+        };
+        let mut is_from_data = false;
+        let location = start.location.fill(|location, part| {
+            let value = value(part)?;
+            is_from_data |= location.is_empty() && !value.bytes().all(|byte| byte.is_ascii_digit());
+            if location.is_empty() {
+                location.push_str(&value)
+            } else {
+                iri::push_part(location, &value)
+            }
+            Some(())
+        });
+        let body = start.body.as_ref().map(|body| fill_body(body, value));
+        let (Some(location), false) = (location, body == Some(None)) else { continue };
+        if is_web(&location) {
+            let link = Link::new(web_address(&location).map_err(Error::Usage)?, body.flatten());
+            let link = link.ok_or_else(|| Error::Usage(format!("`{location}` is not a valid address")))?;
+            requests.push(Request {
+                address: link.address.clone(),
+                target: Target::Web { link, from_public: false },
+                root: Some(root.clone()),
+            });
+        } else if !is_from_data {
+            // What pages once put in the store must not be able to name a local file.
+            let path = Url::parse(&location)
+                .ok()
+                .and_then(|url| mapping.project.file(&url))
+                .unwrap_or_else(|| folder.join(&location));
+            for file in files(mapping, &path)? {
+                let address = scope::address_of(mapping, &file);
+                let target =
+                    if bytes::extension(&file) == "warc" { Target::Warc(file) } else { Target::File(file) };
+                requests.push(Request { address, target, root: Some(root.clone()) });
+            }
+        }
+    }
+    Ok(())
+}
+
+/// The file itself, or the pages in a folder, or the matches of a glob.
+fn files(mapping: &Mapping, path: &Path) -> Result<Vec<PathBuf>> {
+    let pattern = path.to_string_lossy();
+    let matches = if path.exists() {
+        vec![path.to_owned()]
+    } else if pattern.contains(['*', '?', '[']) {
+        glob::glob(&pattern)
+            .map_err(|cause| Error::Usage(format!("`{pattern}`: {cause}")))?
+            .map(|found| found.at(path))
+            .collect::<Result<_>>()?
+    } else {
+        let help = if pattern.contains("www.") || pattern.contains("://") {
+            "; a URL starts with http:// or https://"
+        } else {
+            ""
+        };
+        return Err(Error::Failed(format!("{pattern}: there is no such file or folder{help}")));
+    };
+    let mut files = Vec::new();
+    for found in matches.iter().map(|found| project::absolute(found)) {
+        if !found.is_dir() {
+            files.push(found);
+            continue;
+        }
+        let is_visible = |entry: &walkdir::DirEntry| {
+            let is_store = || entry.file_type().is_dir() && crate::kb::is_store(entry.path());
+            entry.depth() == 0 || !(entry.file_name().to_string_lossy().starts_with('.') || is_store())
+        };
+        for entry in walkdir::WalkDir::new(&found)
+            .follow_links(true)
+            .sort_by_file_name()
+            .into_iter()
+            .filter_entry(is_visible)
+        {
+            let entry = entry.at(&found)?;
+            if entry.file_type().is_file() && may_be_page(mapping, entry.path()) {
+                files.push(entry.into_path());
+            }
+        }
+    }
+    if files.is_empty() {
+        return Err(Error::Failed(format!("{pattern}: there is no page here that the mapping could read")));
+    }
+    Ok(files)
+}
+
+fn may_be_page(mapping: &Mapping, file: &Path) -> bool {
+    let extension = bytes::extension(file);
+    match (Format::from_extension(&extension), mapping.source.format) {
+        (Some(format), Some(wanted)) => {
+            format == wanted || (format, wanted) == (Format::Json, Format::JsonLines)
+        }
+        (Some(format), None) => mapping.formats.contains(&format),
+        (None, wanted) => {
+            matches!(&*extension, "" | "warc" | "php" | "asp" | "aspx" | "jsp")
+                || (wanted.is_some() && extension == "txt")
+        }
+    }
+}
+
+/// The values of `1..50`, `01..12` or `0..100..20`, if the name is such a range.
+pub fn range(name: &str) -> Result<Option<Vec<String>>, String> {
+    let texts: Vec<&str> = name.split("..").collect();
+    let (first, last, step) = match texts.iter().map(|text| text.parse::<usize>().ok()).collect::<Vec<_>>()[..]
+    {
+        [Some(first), Some(last)] => (first, last, 1),
+        [Some(first), Some(last), Some(step @ 1..)] => (first, last, step),
+        _ => return Ok(None),
+    };
+    let count = first.abs_diff(last) / step;
+    if count >= limits::CRAWL_PAGES {
+        return Err(format!("the range gives more than the limit of {} addresses", limits::CRAWL_PAGES));
+    }
+    let width = if texts[0].starts_with('0') { texts[0].len() } else { 0 };
+    let numbers =
+        (0..=count).map(|index| if first <= last { first + index * step } else { first - index * step });
+    Ok(Some(numbers.map(|number| format!("{number:0width$}")).collect()))
+}
+
+fn is_web(location: &str) -> bool {
+    location.split_once("://").is_some_and(|(scheme, _)| {
+        scheme.eq_ignore_ascii_case("http") || scheme.eq_ignore_ascii_case("https")
+    })
+}
+
+/// An `http` or `https` URL that a user wrote.
+pub fn web_address(text: &str) -> Result<Url, String> {
+    let url = Url::parse(text)
+        .ok()
+        .filter(|_| is_web(text))
+        .ok_or_else(|| format!("`{text}` is not an http or https address"))?;
+    if url.password().is_some() || !url.username().is_empty() {
+        return Err(
+            "an address is stored with its facts, so it may hold no password; use an `Authorization` header"
+                .to_owned(),
+        );
+    }
+    Ok(url)
+}
+
+/// The host, with its port if that is not the scheme's own.
+pub fn host(url: &Url) -> String {
+    url[url::Position::BeforeHost..url::Position::AfterPort].to_owned()
+}

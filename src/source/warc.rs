@@ -1,0 +1,139 @@
+//! The pages in a WARC file, one at a time.
+
+use std::io::{self, BufReader, Read};
+use std::path::{Path, PathBuf};
+
+use url::Url;
+use warc::{RecordType, WarcHeader, WarcReader};
+
+use super::{Fetch, Link, Location, Outcome, Page, Request, Root, Target, bytes};
+use crate::limits;
+use crate::mapping::Mapping;
+
+pub struct Pages<'a> {
+    mapping: &'a Mapping,
+    path: PathBuf,
+    address: String,
+    root: Option<Root>,
+    /// Gone once the file has ended or proved broken.
+    reader: Option<io::Result<WarcReader<BufReader<Box<dyn Read + Send>>>>>,
+}
+
+impl<'a> Pages<'a> {
+    pub fn open(mapping: &'a Mapping, path: &Path, address: String, root: Option<Root>) -> Self {
+        let reader = bytes::open(path).map(|file| WarcReader::new(BufReader::new(file)));
+        Self { mapping, path: path.to_owned(), address, root, reader: Some(reader) }
+    }
+
+    /// The next page with its address.
+    fn read(
+        &self,
+        reader: &mut WarcReader<BufReader<Box<dyn Read + Send>>>,
+    ) -> io::Result<Option<(String, Outcome)>> {
+        let mut records = reader.stream_records();
+        while let Some(record) = records.next_item() {
+            let mut record = record.map_err(io::Error::other)?;
+            let url = record
+                .header(WarcHeader::TargetURI)
+                .and_then(|uri| Url::parse(uri.trim_matches(['<', '>'])).ok());
+            let Some(link) =
+                url.filter(|url| url.scheme().starts_with("http")).and_then(|url| Link::new(url, None))
+            else {
+                continue;
+            };
+            let is_response = match record.warc_type() {
+                RecordType::Response => true,
+                RecordType::Resource => false,
+                _ => continue,
+            };
+            let mut fetch = Fetch {
+                landed: link.address.clone(),
+                fetched: jiff::Timestamp::from_second(record.date().timestamp()).unwrap_or_default(),
+                content_type: record.header(WarcHeader::ContentType).map(String::from),
+                ..Fetch::default()
+            };
+            let (length, is_cut) = (record.content_length(), record.truncated_type().is_some());
+            let page = bytes::read_at_most(&mut record, limits::PAGE_BYTES, length).and_then(|block| {
+                if is_cut || (block.len() as u64) < length {
+                    return Err(io::Error::other("the record is cut short"));
+                }
+                let Some(body) = (if is_response { payload(&block, &mut fetch)? } else { Some(block) })
+                else {
+                    return Ok(None);
+                };
+                fetch.hash = bytes::hash(&body);
+                Page::new(self.mapping, &link.address, &fetch, Location::Warc(self.path.clone()), body)
+                    .map(Some)
+            });
+            if let Some(outcome) = page.unwrap_or_else(|cause| Some(Outcome::Failed(cause.to_string()))) {
+                return Ok(Some((link.address, outcome)));
+            }
+        }
+        Ok(None)
+    }
+}
+
+impl Iterator for Pages<'_> {
+    type Item = Request;
+
+    fn next(&mut self) -> Option<Request> {
+        let next = self.reader.take()?.and_then(|mut reader| {
+            let page = self.read(&mut reader)?;
+            self.reader = page.is_some().then_some(Ok(reader));
+            Ok(page)
+        });
+        let (address, outcome) = next.unwrap_or_else(|cause| {
+            Some((self.address.clone(), Outcome::Broken(format!("this WARC file is broken: {cause}"))))
+        })?;
+        Some(Request { address, target: Target::Read(outcome), root: self.root.clone() })
+    }
+}
+
+/// The body of a recorded HTTP response, if it was a success.
+fn payload(block: &[u8], fetch: &mut Fetch) -> io::Result<Option<Vec<u8>>> {
+    let mut headers = [httparse::EMPTY_HEADER; 256];
+    let mut response = httparse::Response::new(&mut headers);
+    let mut lenient = httparse::ParserConfig::default();
+    lenient.ignore_invalid_headers_in_responses(true).allow_obsolete_multiline_headers_in_responses(true);
+    let httparse::Status::Complete(start) =
+        lenient.parse_response(&mut response, block).map_err(io::Error::other)?
+    else {
+        return Err(io::Error::other("the response ends within its headers"));
+    };
+    if response.code != Some(200) {
+        return Ok(None);
+    }
+    let header = |name: &str| {
+        response
+            .headers
+            .iter()
+            .find(|header| header.name.eq_ignore_ascii_case(name))
+            .map(|header| String::from_utf8_lossy(header.value).to_lowercase())
+    };
+    fetch.content_type = header("content-type");
+    // Some recorders decode the body and leave the headers as they were.
+    let body = header("transfer-encoding")
+        .and_then(|_| unchunked(&block[start..]))
+        .unwrap_or_else(|| block[start..].to_vec());
+    match header("content-encoding").as_deref() {
+        Some(coding @ ("br" | "deflate")) if std::str::from_utf8(&body).is_err() => {
+            Err(io::Error::other(format!("the body is recorded in the `{coding}` coding, which is not read")))
+        }
+        _ => Ok(Some(body)),
+    }
+}
+
+fn unchunked(mut rest: &[u8]) -> Option<Vec<u8>> {
+    let mut body = Vec::new();
+    loop {
+        let httparse::Status::Complete((start, size)) = httparse::parse_chunk_size(rest).ok()? else {
+            return None;
+        };
+        if size == 0 {
+            return Some(body);
+        }
+        let (chunk, after) = rest[start..].split_at_checked(usize::try_from(size).ok()?)?;
+        body.extend_from_slice(chunk);
+        rest = after.strip_prefix(b"\r\n")?;
+    }
+}

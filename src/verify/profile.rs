@@ -1,0 +1,71 @@
+//! What a mapping found on one page, in numbers.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::mapping::Mapping;
+use crate::wrapper::Record;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Profile {
+    /// The records that gave facts.
+    pub records: usize,
+    pub links: usize,
+    /// By the entity's label.
+    pub entities: BTreeMap<String, Coverage>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Coverage {
+    pub records: usize,
+    /// For each field and nested entity, the records that have it.
+    pub fields: BTreeMap<String, usize>,
+}
+
+impl Profile {
+    pub fn count(&mut self, mapping: &Mapping, record: &Record) {
+        let entity = &mapping.entities[record.entity];
+        let coverage = slot(&mut self.entities, &entity.label);
+        coverage.records += 1;
+        let fields = entity.fields.iter().map(|&field| &mapping.fields[field]).zip(&record.values);
+        for (field, _) in fields.filter(|(field, values)| field.is_written && !values.is_empty()) {
+            *slot(&mut coverage.fields, &field.name) += 1;
+        }
+        for &child in entity
+            .children
+            .iter()
+            .filter(|&&child| record.children.iter().any(|nested| nested.entity == child))
+        {
+            *slot(&mut coverage.fields, &mapping.entities[child].label) += 1;
+        }
+        record.children.iter().for_each(|child| self.count(mapping, child));
+    }
+
+    pub fn add(&mut self, other: &Self) {
+        self.records += other.records;
+        self.links += other.links;
+        for (label, other) in &other.entities {
+            let coverage = slot(&mut self.entities, label);
+            coverage.records += other.records;
+            other.fields.iter().for_each(|(name, count)| *slot(&mut coverage.fields, name) += count);
+        }
+    }
+
+    pub fn records_of(&self, entity: &str) -> usize {
+        self.entities.get(entity).map_or(0, |coverage| coverage.records)
+    }
+
+    /// How many records of the entity have the field.
+    pub fn records_with(&self, entity: &str, field: &str) -> usize {
+        self.entities.get(entity).and_then(|coverage| coverage.fields.get(field)).copied().unwrap_or(0)
+    }
+}
+
+/// An entry, without a new string for each look-up.
+fn slot<'m, V: Default>(map: &'m mut BTreeMap<String, V>, key: &str) -> &'m mut V {
+    if !map.contains_key(key) {
+        map.insert(key.to_owned(), V::default());
+    }
+    map.get_mut(key).expect("the key was just inserted")
+}

@@ -1,0 +1,130 @@
+//! Parses a page in its format, and reads each document in it.
+
+use std::io::{BufRead, BufReader, Read};
+
+use serde_json::Value as Json;
+use typed_arena::Arena;
+
+use super::item::Item;
+use super::reading::{Context, Reading};
+use super::rows::Rows;
+use super::{Document, Findings, xml};
+use crate::mapping::{Beside, Format, Mapping};
+use crate::source::Page;
+use crate::{html, limits};
+
+/// Takes each document; an error ends the reading.
+type Accept<'f> = &'f mut dyn FnMut(Document<'_>, &mut Findings) -> Result<(), String>;
+
+/// The wrapper: a mapping and a page in, records out. An error means that the page as a whole is unreadable.
+pub fn read(mapping: &Mapping, page: &Page, traces: bool, accept: Accept<'_>) -> Result<Findings, String> {
+    let mut reader =
+        PageReader { context: Context::new(mapping, page, traces), findings: Findings::default(), accept };
+    if page.format.is_streamed() {
+        let text = page.stream().map_err(|cause| cause.to_string())?;
+        if page.format == Format::Csv { reader.csv(text) } else { reader.json_lines(text) }?;
+        return Ok(reader.findings);
+    }
+    let (text, is_garbled) = page.text();
+    reader.context.is_garbled = is_garbled;
+    match page.format {
+        Format::Html => {
+            let whole = html::Needs::whole();
+            let tree = html::parse(&text, if traces { &whole } else { &mapping.needs })
+                .map_err(|cause| cause.to_string())?;
+            if let Some(base) = html::base_href(&tree)
+                .and_then(|href| page.base.join(href).ok())
+                .filter(|base| !base.cannot_be_a_base())
+            {
+                reader.context.base = base;
+            }
+            reader.document(Item::Node(tree.tree.root()))
+        }
+        Format::Xml => reader.document(Item::Node(xml::parse(&text)?.tree.root())),
+        _ => reader.json(&text),
+    }?;
+    Ok(reader.findings)
+}
+
+struct PageReader<'a> {
+    context: Context<'a>,
+    findings: Findings,
+    accept: Accept<'a>,
+}
+
+impl PageReader<'_> {
+    fn document(&mut self, document: Item<'_>) -> Result<(), String> {
+        let arena = Arena::with_capacity(1);
+        Reading::new(&self.context, document, &arena, &mut self.findings).read(self.accept)
+    }
+
+    fn row(&mut self, line: u64, row: Item<'_>) -> Result<(), String> {
+        self.context.row = Some((self.context.row.map_or(1, |(count, _)| count + 1), line));
+        self.document(row)
+    }
+
+    fn json(&mut self, text: &str) -> Result<(), String> {
+        match serde_json::from_str(text) {
+            Ok(json) => self.document(Item::Json(&json)),
+            // JSON Lines is often saved as `.json`.
+            Err(_)
+                if text
+                    .trim_start()
+                    .lines()
+                    .next()
+                    .is_some_and(|line| serde_json::from_str::<Json>(line).is_ok()) =>
+            {
+                self.json_lines(text.as_bytes())
+            }
+            Err(cause) => Err(format!("this is not JSON: {cause}")),
+        }
+    }
+
+    fn json_lines(&mut self, text: impl Read) -> Result<(), String> {
+        let (mut text, mut line) = (BufReader::new(text), String::new());
+        for number in 1.. {
+            line.clear();
+            match text
+                .by_ref()
+                .take(limits::PAGE_BYTES)
+                .read_line(&mut line)
+                .map_err(|cause| cause.to_string())? as u64
+            {
+                0 => break,
+                limits::PAGE_BYTES => {
+                    return Err(format!(
+                        "line {number} is past the limit of {} MiB",
+                        limits::PAGE_BYTES >> 20
+                    ));
+                }
+                _ if line.trim().is_empty() => {}
+                _ => match serde_json::from_str(&line) {
+                    Ok(json) => self.row(number, Item::Json(&json))?,
+                    Err(cause) => self.skip(format!(
+                        "line {number} is not JSON: {}",
+                        cause.to_string().replace("at line 1 ", "at ")
+                    )),
+                },
+            }
+        }
+        Ok(())
+    }
+
+    fn csv(&mut self, text: impl Read) -> Result<(), String> {
+        let picks = self.context.mapping.values().filter_map(|value| value.pick()?.beside.as_ref());
+        let columns = picks
+            .filter_map(|beside| if let Beside::Column(names) = beside { Some(names.clone()) } else { None });
+        let mut rows = Rows::new(text, &columns.collect::<Vec<_>>())?;
+        while let Some(row) = rows.next_row() {
+            match row {
+                Ok(row) => self.row(row.line(), Item::Row(row))?,
+                Err(cause) => self.skip(cause),
+            }
+        }
+        Ok(())
+    }
+
+    fn skip(&mut self, cause: String) {
+        self.findings.report(&self.context.page.address, None, cause);
+    }
+}

@@ -1,0 +1,59 @@
+//! The links that `source.follow` finds in a document.
+
+use super::reading::{Place, Reading};
+use super::{Form, Text, take};
+use crate::mapping::{Follow, Template};
+use crate::source::Link;
+
+impl Reading<'_, '_> {
+    pub(super) fn follow_links(&mut self) {
+        let (context, document) = (self.context, self.document.clone());
+        self.place = Place::Follow;
+        let follows = context.mapping.source.follows.iter();
+        for follow in follows
+            .filter(|follow| follow.pages.as_ref().is_none_or(|pages| pages.is_match(&context.page.address)))
+        {
+            // An API says `"next": false` as often as `null`.
+            for value in self
+                .texts(&follow.value, &document)
+                .iter()
+                .filter(|value| value.form != Form::Exact || value.text != "false")
+            {
+                self.follow(follow, value);
+            }
+        }
+    }
+
+    fn follow(&mut self, follow: &Follow, value: &Text) {
+        let fills_body =
+            follow.body.as_ref().is_some_and(|body| body.parts.contains(&crate::mapping::Part::Value));
+        let addresses = match &follow.address {
+            Some(template) => self.expand(template, Some(value), address),
+            None if fills_body => vec![String::new()],
+            None => vec![value.text.clone()],
+        };
+        let bodies = follow.body.as_ref().map_or(vec![None], |template| {
+            self.expand(template, Some(value), |template, parts| {
+                crate::source::fill_body(template, |part| parts(part).map(|part| part.text)).map(Some)
+            })
+        });
+        for (address, body) in itertools::iproduct!(addresses, bodies) {
+            self.findings
+                .links
+                .extend(self.context.base.join(&address).ok().and_then(|url| Link::new(url, body)));
+        }
+    }
+}
+
+/// An address relative to the page. A link at its start stays that link.
+fn address(template: &Template, parts: &take::Parts<'_>) -> Option<String> {
+    template.fill(|address, part| {
+        let part = parts(part)?;
+        if address.is_empty() && matches!(part.form, Form::Iri | Form::Href) {
+            address.push_str(&part.text);
+        } else {
+            take::push_part(address, &part);
+        }
+        Some(())
+    })
+}

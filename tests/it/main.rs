@@ -1,0 +1,17 @@
+//! Tests that run the real program, on a real store, against real HTTP on loopback.
+
+mod answers;
+mod corpus;
+mod crashes;
+mod crawling;
+mod docs;
+mod formats;
+mod language;
+mod mistakes;
+mod reasoning;
+mod refreshing;
+mod safety;
+mod sandbox;
+mod site;
+mod store;
+mod values;

@@ -1,0 +1,107 @@
+//! Secrets and local files stay where they are.
+
+use crate::sandbox::{PROGRAM, Ran, Sandbox};
+use crate::site::{Reply, SHOP_ONTOLOGY, Site, list, product, shop, shop_mapping};
+
+fn run_with_token(sandbox: &Sandbox, arguments: &[&str]) -> Ran {
+    sandbox
+        .command(PROGRAM)
+        .args(["run", "m.yaml"])
+        .args(arguments)
+        .env("TOKEN", "s3cret")
+        .output()
+        .unwrap()
+        .into()
+}
+
+#[test]
+fn a_secret_goes_to_its_own_host_and_into_no_file() {
+    let (site, other) = (Site::new(), Site::new());
+    site.reply("/list", Reply::html(list(&["/cup", "/hop"])).with("set-cookie", "visit=s3cret-too"));
+    site.page("/cup", &product("Cup", 5)).reply("/hop", Reply::redirect(&other.url("/jug")));
+    other.page("/jug", &product("Jug", 7));
+    let sandbox = shop(
+        &site,
+        &format!(
+            "hosts: '{}', headers: {{X-Key: '${{TOKEN}}', Cookie: 'id=${{TOKEN}}', Accept-Language: de}}",
+            other.host
+        ),
+    );
+    sandbox.run("run m.yaml").exits(2).says("TOKEN, which is not set");
+    let ran = run_with_token(&sandbox, &[]).exits(0);
+    let cup = site.requests().into_iter().find(|request| request.path == "/cup").unwrap();
+    assert!(
+        cup.headers["x-key"] == "s3cret"
+            && cup.headers["cookie"].contains("id=s3cret")
+            && cup.headers["cookie"].contains("visit=")
+    );
+
+    run_with_token(&sandbox, &["--input", &other.url("/jug")]).exits(0);
+    let elsewhere = other.requests();
+    assert!(
+        elsewhere.len() == 2
+            && elsewhere[0].headers["accept-language"] == "de"
+            && !format!("{elsewhere:?}{ran:?}").contains("s3cret")
+    );
+    for file in walkdir::WalkDir::new(sandbox.path("kb"))
+        .into_iter()
+        .flatten()
+        .filter(|entry| entry.file_type().is_file())
+    {
+        let content = std::fs::read(file.path()).unwrap();
+        let content = zstd::decode_all(&content[..]).unwrap_or(content);
+        assert!(!String::from_utf8_lossy(&content).contains("s3cret"), "{file:?}");
+    }
+}
+
+#[test]
+fn with_several_start_hosts_a_secret_must_name_its_own() {
+    let (site, other, sandbox) = (Site::new(), Site::new(), Sandbox::new());
+    let starts = format!(
+        "['{}', '{}']",
+        site.page("/cup", &product("Cup", 5)).url("/cup"),
+        other.page("/jug", &product("Jug", 7)).url("/jug")
+    );
+    sandbox.ontology(SHOP_ONTOLOGY).mapping(&shop_mapping(&starts, "headers: {Authorization: '${TOKEN}'}"));
+    run_with_token(&sandbox, &[]).exits(2).says("several hosts");
+    sandbox.mapping(&shop_mapping(
+        &starts,
+        &format!("headers: {{'{}': {{Authorization: '${{TOKEN}}'}}}}", site.host),
+    ));
+    run_with_token(&sandbox, &[]).exits(0);
+    assert_eq!(
+        [site, other].map(|site| site.requests()[0].headers.contains_key("authorization")),
+        [true, false]
+    );
+}
+
+#[test]
+fn no_page_leads_to_a_file_out_of_bounds() {
+    let (outside, site) = (Sandbox::new(), Site::new());
+    let secret = format!(
+        "file://{}",
+        outside.write("secret.html", product("Secret", 1)).path("secret.html").display()
+    );
+    site.page("/list", &(list(&[&secret, "/hop"]) + &product("Cup", 5)))
+        .reply("/hop", Reply::redirect(&secret));
+    let sandbox = shop(&site, "");
+    sandbox.run("run m.yaml").exits(0).says("2 a file out of bounds");
+    let climbing = format!("..%2F{}/secret.html", outside.path("").file_name().unwrap().display());
+    sandbox
+        .write("saved.html", list(&[&secret, &climbing]) + &product("Jug", 7))
+        .run("run m.yaml --input saved.html")
+        .exits(0)
+        .says("2 a file out of bounds");
+    assert!(!sandbox.facts().concat().contains("Secret"));
+}
+
+#[test]
+fn page_text_never_reaches_the_terminal_as_an_escape() {
+    let ran = crate::sandbox::extract(
+        "a.json",
+        r#"{"n": "x", "p": {"\u001b[2J": 1}}"#,
+        "entities: {e: {properties: {ex:n: $.n, ex:p: $.p}}}",
+    )
+    .exits(3);
+    assert!(!ran.err.contains('\u{1b}'));
+}
