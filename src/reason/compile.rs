@@ -106,9 +106,10 @@ fn read_template(template: &Template, terms: &mut Terms) -> Vec<Rule> {
     });
     let mut rules = Vec::new();
     for (axioms, body, head) in itertools::iproduct!(axioms, body, head) {
-        let rule = Rule { name: template.name.into(), axioms, body, head, ..Rule::default() };
+        let mut rule = Rule { name: template.name.into(), axioms, body, head, ..Rule::default() };
         if let (Some(cause), &[[left, SAME_AS, right]]) = (template.clash, &rule.head[..]) {
             rules.push(as_check(&rule, cause, Guard::DifferentValues(left, right)));
+            rule.guards = vec![Guard::Resource(left), Guard::Resource(right)];
         }
         rules.push(rule);
     }

@@ -13,6 +13,8 @@ use crate::value;
 pub enum Guard {
     /// The term is one of these, which are sorted.
     Among(TermId, Vec<TermId>),
+    /// The term is not a literal.
+    Resource(TermId),
     /// The terms are not the same term.
     Distinct(TermId, TermId),
     /// The terms are literals of different values.
@@ -35,6 +37,7 @@ impl Guard {
             Self::Among(term, ref members) => {
                 unbound(term) || members.binary_search(&bindings.get(term)).is_ok()
             }
+            Self::Resource(term) => !bindings.get(term).is_literal(),
             Self::Distinct(a, b) => unbound(a) || bindings.get(a) != bindings.get(b),
             Self::DifferentValues(a, b) => match (literal(a), literal(b)) {
                 (Some(a), Some(b)) => a != b && !value::same_value(a, b),

@@ -5,12 +5,13 @@ use std::ops::ControlFlow::{Break, Continue};
 use std::sync::Arc;
 
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::facts::{Facts, is_equality};
 use super::join::Join;
+use super::program::Program;
 use super::rule::{Bindings, Rule};
-use super::terms::{FIRST, Fact, REST};
+use super::terms::{ANY, FIRST, Fact, REST};
 use super::{Reasoner, Result};
 
 /// With how many others one fact is reported to clash under one axiom. A thousand values of a
@@ -36,14 +37,7 @@ impl Reasoner {
     /// The contradictions that this session's changes brought and that still stand.
     pub fn contradictions(&mut self) -> Result<Vec<Contradiction>> {
         let program = Arc::clone(&self.program);
-        let mut clashes = Vec::new();
-        for &fact in &self.suspects {
-            if self.facts.contains(fact)? {
-                for (check, place) in program.using(fact).filter(|(rule, _)| rule.is_check()) {
-                    find_clashes(&mut self.facts, check, place, fact, &mut clashes)?;
-                }
-            }
-        }
+        let mut clashes = self.clashes(&program)?;
         clashes.retain(|clash| {
             (clash.premises.iter().chain(&clash.check.axioms)).any(|&fact| self.facts.is_new(fact))
         });
@@ -53,13 +47,33 @@ impl Reasoner {
     /// Every contradiction in the store. This reads all of it.
     pub fn all_contradictions(&mut self) -> Result<Vec<Contradiction>> {
         let program = Arc::clone(&self.program);
-        let mut clashes = Vec::new();
+        // One read of everything is quicker than one for each check.
+        self.facts.matching([ANY; 3])?;
         for check in program.rules.iter().filter(|rule| rule.is_check()) {
-            for fact in Join::exhaustive(check).starts(&mut self.facts)? {
-                find_clashes(&mut self.facts, check, 0, fact, &mut clashes)?;
-            }
+            self.run_in_full(check)?;
         }
+        let clashes = self.clashes(&program)?;
         self.report(clashes)
+    }
+
+    /// The clashes that the suspects are in now, each suspect taken under one of its names.
+    fn clashes<'a>(&mut self, program: &'a Program) -> Result<Vec<Clash<'a>>> {
+        let mut clashes = Vec::new();
+        let mut reported = FxHashSet::default();
+        // A fact about two names explains more than its variant about one.
+        let order = |fact: &&Fact| (fact[0] == fact[2], self.facts.terms.fact_text(**fact));
+        for &fact in self.suspects.iter().sorted_by_cached_key(order) {
+            let normal = self.facts.normalise(fact)?;
+            if reported.contains(&normal) || !self.facts.contains(fact)? {
+                continue;
+            }
+            let before = clashes.len();
+            for (check, place) in program.using(fact).filter(|(rule, _)| rule.is_check()) {
+                find_clashes(&mut self.facts, check, place, fact, &mut clashes)?;
+            }
+            reported.extend((clashes.len() > before).then_some(normal));
+        }
+        Ok(clashes)
     }
 
     /// Keeps one of the clashes that differ only in order, names or axiom, and sorts them.

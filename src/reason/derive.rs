@@ -161,10 +161,18 @@ impl Reasoner {
             if fact[1] == SAME_AS && position != 1 {
                 continue;
             }
+            // As a rule, the copies of all facts are all the variants. Not so when the names stand
+            // in two places, or when some variants were left out as trivia.
+            let other_end = fact[2 - position];
+            let has_gaps = position == 1
+                || !is_informative(fact)
+                || [from, to].iter().any(|names| names.contains(&other_end) || names.contains(&fact[1]));
             for &name in to.iter().filter(can_stand) {
                 let copy = replaced(fact, position, name);
                 if !self.facts.contains(copy)? {
-                    self.insert_variants(copy)?;
+                    if has_gaps {
+                        self.insert_variants(copy)?;
+                    }
                     if is_informative(copy) {
                         self.insert(copy)?;
                     }

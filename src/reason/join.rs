@@ -14,6 +14,9 @@ use super::{Error, Result};
 /// The longest value that a `BIND` may compute.
 pub const MAX_COMPUTED_BYTES: usize = 16 << 20;
 
+/// A number of matches so small that an estimate of it is exact.
+const FEW: usize = 16;
+
 /// Whether to look for more matches.
 pub type Flow = Result<ControlFlow<()>>;
 
@@ -169,39 +172,39 @@ impl<'a> Join<'a> {
     /// The position in `pending` of the atom that is likely to have the fewest matches.
     fn cheapest(self, facts: &mut Facts, bindings: &Bindings, pending: &[usize]) -> Result<usize> {
         let atom = |position: usize| self.rule.body[pending[position]];
-        let mut best: SmallVec<[usize; 4]> = SmallVec::new();
-        let mut best_reach = Reach::Unconnected;
+        if pending.len() == 1 {
+            return Ok(0);
+        }
+        let mut nearest = (Reach::Unconnected, 0);
+        for position in 0..pending.len() {
+            nearest = nearest.min((Reach::of(atom(position), bindings), position));
+            if nearest.0 == Reach::Known {
+                break;
+            }
+        }
+        if nearest.0 <= Reach::FromSubject {
+            return Ok(nearest.1);
+        }
+        let mut fewest = (true, usize::MAX, nearest.1);
         for position in 0..pending.len() {
             let reach = Reach::of(atom(position), bindings);
-            if reach == Reach::Known {
-                return Ok(position);
-            }
-            if reach < best_reach {
-                best_reach = reach;
-                best.clear();
-            }
-            if reach == best_reach {
-                best.push(position);
+            if reach != Reach::Unconnected {
+                let matches = facts.estimate(bindings.apply(atom(position)))?;
+                fewest = fewest.min((reach == Reach::FromConstant && matches > FEW, matches, position));
             }
         }
-        if best.len() == 1 || best_reach == Reach::FromSubject {
-            return Ok(best[0]);
-        }
-        let mut fewest = (usize::MAX, 0);
-        for position in best {
-            fewest = fewest.min((facts.estimate(bindings.apply(atom(position)))?, position));
-        }
-        Ok(fewest.1)
+        Ok(fewest.2)
     }
 }
 
 /// How an atom connects to what is bound, from cheap to dear. A thing has few values of a
 /// property, but any number of things may share one value.
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Reach {
     Known,
     FromSubject,
     FromObject,
+    FromConstant,
     Unconnected,
 }
 
@@ -211,6 +214,7 @@ impl Reach {
             [true, true, true] => Self::Known,
             [true, ..] => Self::FromSubject,
             [.., true] if atom[2].is_variable() => Self::FromObject,
+            [.., true] => Self::FromConstant,
             _ => Self::Unconnected,
         }
     }

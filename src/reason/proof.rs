@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use indexmap::IndexSet;
 use itertools::Itertools;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::facts::{Facts, is_equality};
 use super::rule::{Bindings, is_informative, replaced};
@@ -45,6 +45,7 @@ impl Reasoner {
     pub fn supports(&mut self, facts: &[Fact]) -> Result<Vec<Fact>> {
         let mut involved: IndexSet<Fact, FxBuildHasher> = facts.iter().copied().collect();
         let mut asserted = Vec::new();
+        let mut renamed = FxHashSet::default();
         let mut looked_at = 0;
         while let Some(&fact) = involved.get_index(looked_at) {
             looked_at += 1;
@@ -56,6 +57,15 @@ impl Reasoner {
             }
             for derivation in self.derivations(fact, usize::MAX)? {
                 involved.extend(derivation.premises);
+            }
+            if is_informative(fact) && renamed.insert(self.facts.normalise(fact)?) {
+                involved.extend(self.facts.variants(fact)?);
+                for term in fact {
+                    // The other equalities of these names are variants of this one.
+                    if let [first, second, ..] = self.facts.names(term)?[..] {
+                        involved.insert([first, SAME_AS, second]);
+                    }
+                }
             }
         }
         asserted.sort_by_cached_key(|&fact| self.facts.terms.fact_text(fact));
@@ -87,6 +97,7 @@ impl Reasoner {
                 return Ok(None);
             };
             let mut derivations = self.derivations(fact, breadth)?;
+            self.add_renamings(fact, &mut derivations)?;
             derivations.sort_by_key(|derivation| derivation.premises.len());
             for derivation in derivations {
                 for &premise in &derivation.premises {
@@ -105,7 +116,7 @@ impl Reasoner {
         Ok(Some(search))
     }
 
-    /// The ways in which one step leads from the closure to the fact, up to `limit` for each rule.
+    /// The ways in which a rule leads from the closure to the fact, up to `limit` for each.
     fn derivations(&mut self, fact: Fact, limit: usize) -> Result<Vec<Derivation>> {
         let mut found = Vec::new();
         if !is_informative(fact) {
@@ -123,7 +134,6 @@ impl Reasoner {
             };
             join.backward(&mut self.facts, place, fact, add).map(drop)?;
         }
-        self.add_renamings(fact, &mut found)?;
         Ok(found)
     }
 
@@ -140,7 +150,7 @@ impl Reasoner {
             }
         }
         for (variant, equality) in renamings {
-            if is_equality(equality) && self.facts.contains(variant)? {
+            if is_informative(fact) && is_equality(equality) && self.facts.contains(variant)? {
                 found.push(Derivation {
                     rule: "another name for the same thing (eq-rep)".into(),
                     premises: [variant, equality].into_iter().dedup().collect(),

@@ -166,11 +166,7 @@ impl Damage<'_> {
                 self.doubt_consequences(rule, place, fact)?;
             }
         }
-        let mut key = self.facts.normalise(fact)?;
-        if !fact[1].is_iri() {
-            key[1] = fact[1];
-        }
-        if self.renamed.insert(key) {
+        if self.renamed.insert(self.facts.normalise(fact)?) {
             self.doubted.extend(self.facts.variants(fact)?);
         }
         if is_equality(fact) && !self.separated.contains(&fact[0]) {

@@ -51,9 +51,9 @@ impl Facts {
         Ok(self.name_set(term)?.map_or(term, |names| names[0]))
     }
 
-    /// The fact as it is said of representatives.
+    /// The one variant that stands for the fact under all its names.
     pub fn normalise(&mut self, [subject, predicate, object]: Fact) -> Result<Fact> {
-        Ok([self.representative(subject)?, self.representative(predicate)?, self.representative(object)?])
+        Ok([self.representative(subject)?, self.names_at(predicate, 1)?[0], self.representative(object)?])
     }
 
     /// The names that can stand for the term at a position of a fact.
