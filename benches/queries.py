@@ -43,9 +43,7 @@ def build_store(lubm: Path, folder: Path) -> Path:
     files = [lubm / "ontology/univ-bench.ttl", *sorted((lubm / "data").glob("*.rdf"))]
     load = ["load", *map(str, files), "--store", str(folder)]
     subprocess.run(cargo("run", "--release", "--", *load), check=True)
-    numbered = [
-        path for path in (folder / "generations").iterdir() if path.name.isdigit()
-    ]
+    numbered = [path for path in (folder / "generations").iterdir() if path.name.isdigit()]
     return max(numbered, key=lambda path: int(path.name))
 
 
@@ -81,57 +79,37 @@ def race(*entries: tuple[Engine, str]) -> list[tuple[float, int]]:
 
 def compare(us: Engine, them: Engine, files: list[Path]) -> bool:
     """Prints a table of times, and tells whether every target is met."""
-    print(
-        f"{'query':18}{'rows':>7}{'pyoxigraph ms':>15}{'ontoscrape ms':>15}{'ratio':>8}"
-    )
+    print(f"{'query':18}{'rows':>7}{'pyoxigraph ms':>15}{'ontoscrape ms':>15}{'ratio':>8}")
     ratios = []
     for file in files:
         query = file.read_text()
         (mine, lines), (other, expected) = race((us, query), (them, query))
         if lines != expected:
-            sys.exit(
-                f"{file.name}: {lines - 1} rows, but pyoxigraph has {expected - 1}"
-            )
+            sys.exit(f"{file.name}: {lines - 1} rows, but pyoxigraph has {expected - 1}")
         ratios.append(other / mine)
-        print(
-            f"{file.stem:18}{lines - 1:7}{other * 1e3:15.3f}{mine * 1e3:15.3f}{ratios[-1]:8.2f}"
-        )
+        print(f"{file.stem:18}{lines - 1:7}{other * 1e3:15.3f}{mine * 1e3:15.3f}{ratios[-1]:8.2f}")
     mean = statistics.geometric_mean(ratios)
     print(f"geometric mean {mean:.2f}, worst {min(ratios):.2f}")
 
     top_query = (HERE / "queries/top-names.rq").read_text()
-    (top, _), (scan, _) = race(
-        (us, top_query), (us, top_query.partition("ORDER BY")[0])
-    )
+    (top, _), (scan, _) = race((us, top_query), (us, top_query.partition("ORDER BY")[0]))
     print(f"a top 10 takes {top / scan:.2f} of the time of a scan of the same rows")
     return mean >= TARGET_MEAN and min(ratios) >= TARGET_WORST and top <= scan
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "--store", type=Path, help="an Oxigraph store that already holds the data"
-    )
+    parser.add_argument("--store", type=Path, help="an Oxigraph store that already holds the data")
     parser.add_argument("--timer", help="a build of benches/queries.rs")
     options = parser.parse_args()
     lubm = Path(os.environ["ONTOSCRAPE_CORPUS"]) / "rdf/lubm"
-    files = [lubm / f"queries/q{n}.rq" for n in range(1, 15)] + sorted(
-        HERE.glob("queries/*.rq")
-    )
+    files = [lubm / f"queries/q{n}.rq" for n in range(1, 15)] + sorted(HERE.glob("queries/*.rq"))
     with tempfile.TemporaryDirectory() as scratch:
         folder = str(options.store or build_store(lubm, Path(scratch) / "kb"))
-        timer = (
-            [options.timer]
-            if options.timer
-            else cargo("bench", "--bench", "queries", "--")
-        )
+        timer = [options.timer] if options.timer else cargo("bench", "--bench", "queries", "--")
         pipe = subprocess.PIPE
-        with subprocess.Popen(
-            [*timer, folder], stdin=pipe, stdout=pipe, text=True
-        ) as process:
-            met = compare(
-                ours(process), theirs(pyoxigraph.Store.read_only(folder)), files
-            )
+        with subprocess.Popen([*timer, folder], stdin=pipe, stdout=pipe, text=True) as process:
+            met = compare(ours(process), theirs(pyoxigraph.Store.read_only(folder)), files)
     sys.exit(0 if met else 1)
 
 

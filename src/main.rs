@@ -1,5 +1,6 @@
 //! The `ontoscrape` program.
 
+// It replaces `malloc` too (the `override` feature): Oxigraph frees strings that RocksDB allocated.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 

@@ -1,7 +1,8 @@
-//! Locks that do not pass one thread's panic on to the others.
+//! Small helpers for threads.
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+/// A lock that does not pass one thread's panic on to the others.
 pub trait Locked<T> {
     fn locked(&self) -> MutexGuard<'_, T>;
 }
@@ -10,6 +11,11 @@ impl<T> Locked<T> for Mutex<T> {
     fn locked(&self) -> MutexGuard<'_, T> {
         self.lock().unwrap_or_else(PoisonError::into_inner)
     }
+}
+
+/// The result of a thread that has ended. Its panic becomes ours.
+pub fn joined<T>(result: std::thread::Result<T>) -> T {
+    result.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 
 /// How many threads can compute at once.

@@ -77,9 +77,8 @@ impl<'a> Ledger<'a> {
     }
 
     /// Each address that was redirected to a page which another address stands for, with that other one.
-    pub fn duplicates(&self, is_held: impl Fn(&str) -> bool) -> Vec<(String, String)> {
-        let visited =
-            self.entries().filter(|(address, _)| self.visited.contains_key(*address) && !is_held(address));
+    pub fn duplicates(&self) -> Vec<(String, String)> {
+        let visited = self.entries().filter(|(address, _)| self.visited.contains_key(*address));
         duplicates(
             visited.map(|(address, entry)| (&**address, &entry.location, self.visited[address].is_some())),
         )

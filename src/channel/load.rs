@@ -145,9 +145,9 @@ pub(super) fn refuse_conflicts(draft: &mut Draft, complaint: &str) -> Result<()>
 
 pub(super) fn note_outside_profile(file: &RdfFile, triples: &[Triple], report: &mut Report) {
     let kinds = reason::outside_profile(triples).into_iter();
-    report.notes.extend(kinds.map(|(kind, count)| {
-        format!("{}: outside OWL 2 RL, so stored but not fully inferred from ({count}): {kind}", file.address)
-    }));
+    report.notes.extend(
+        kinds.map(|(kind, count)| format!("{}: outside OWL 2 RL ({count} found): {kind}", file.address)),
+    );
 }
 
 fn files_at(path: &Path) -> Result<Vec<PathBuf>> {

@@ -129,7 +129,7 @@ impl<'a> Refresh<'a> {
             let crawler = scope.spawn(move || crawl.run(starts, &|visit| visitor.visit(visit)));
             let taken =
                 receiver.into_iter().try_for_each(|message| self.take(message, draft, report, progress));
-            taken.and(crawler.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            taken.and(crate::sync::joined(crawler.join()))
         })?;
         for (reason, count) in crawled.skipped {
             self.is_cut_short |= reason == Skip::PageLimit;
@@ -230,10 +230,10 @@ impl<'a> Refresh<'a> {
                 || !old.location.is_same_place(&entry.location)
         });
         let describe = |graph: &str| self.activity.generated(graph, &address, &entry.hash, entry.fetched);
-        let has_kept = !kept.is_empty()
-            && draft.put(&kept_graph(&graph), kept, true, describe(&kept_graph(&graph)), false)?;
+        let has_kept =
+            !kept.is_empty() && draft.append(&kept_graph(&graph), kept, describe(&kept_graph(&graph)))?;
         let has_changed =
-            draft.put(&graph, facts, false, describe(&graph), is_news || has_kept)? || is_news || has_kept;
+            draft.replace(&graph, facts, describe(&graph), is_news || has_kept)? || is_news || has_kept;
         if has_changed {
             self.ledger.changes.insert(address, Some(entry));
         }
@@ -332,7 +332,8 @@ impl<'a> Refresh<'a> {
 
     /// A duplicate stays in the ledger with no facts, as a way to the page that it duplicates.
     fn remove_duplicates(&mut self, draft: &mut Draft, report: &mut Report) -> Result<()> {
-        let duplicates = self.ledger.duplicates(|address| self.held.contains_key(address));
+        let mut duplicates = self.ledger.duplicates();
+        duplicates.retain(|(loser, _)| !self.held.contains_key(loser));
         self.revert(&duplicates.iter().map(|(loser, _)| loser.clone()).collect_vec(), draft)?;
         for (loser, winner) in duplicates {
             let Some(entry) = self.ledger.get(&loser).cloned() else { continue };
@@ -369,11 +370,9 @@ impl<'a> Refresh<'a> {
             .keys()
             .filter_map(|address| self.ledger.get(address))
             .for_each(|entry| total.add(&entry.profile));
-        let had_facts = self
-            .ledger
-            .visited
-            .keys()
-            .any(|address| self.ledger.old.get(address).is_some_and(|old| old.profile.records > 0));
+        let mut known = self.ledger.visited.keys().filter_map(|address| self.ledger.old.get(address));
+        let had_facts =
+            known.any(|old| old.profile.records > 0 || (old.profile.links > 0 && !self.held.is_empty()));
         if total.records == 0 && !had_facts && has_starts {
             return Err(Report { held: self.held.values().cloned().collect(), ..report.clone() }
                 .nothing_found(self.mapping));

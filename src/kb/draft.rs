@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use oxigraph::model::{GraphName, NamedNode, NamedNodeRef, Triple};
+use oxigraph::model::{GraphName, NamedNode, NamedNodeRef, NamedOrBlankNodeRef, Triple};
 use oxigraph::store::Store;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::digests::{Comparison, Digests};
 use super::loader::Loader;
 use super::provenance::prov;
 use super::writer::Writer;
@@ -27,6 +28,7 @@ pub struct Draft {
     store: Store,
     /// How each graph differs from the previous generation's.
     edits: FxHashMap<String, Edit>,
+    digests: Digests,
     pending: Pending,
     /// The facts that entered (true) or left (false) the default graph.
     net: FxHashMap<Fact, bool>,
@@ -41,6 +43,7 @@ struct Edit {
     removed: Vec<Fact>,
     described: Vec<Fact>,
     undescribed: Vec<Fact>,
+    digests: Option<String>,
 }
 
 /// What waits for the named graphs to be up to date.
@@ -68,6 +71,7 @@ impl Draft {
             reasoner: Reasoner::new(store.clone(), PROVENANCE, &manifest.rules()?)?,
             loader: Loader::new(store.clone()),
             edits: FxHashMap::default(),
+            digests: previous.as_ref().map(Generation::digests).unwrap_or_default(),
             pending: Pending::default(),
             net: FxHashMap::default(),
             activities: Vec::new(),
@@ -90,46 +94,73 @@ impl Draft {
         self.reasoner.intern(triple)
     }
 
-    /// Makes these facts a graph's content, or with `keeps_old` adds them to it, and says if that changed it.
+    /// Makes these facts a graph's content, and says if that changed it.
     ///
     /// The description goes into the provenance graph with any change, and also if `is_news`.
-    pub fn put(
+    pub fn replace(
         &mut self,
         graph: &str,
         mut facts: Vec<Fact>,
-        keeps_old: bool,
         description: Vec<Triple>,
         is_news: bool,
     ) -> Result<bool> {
         self.revert(&[graph])?;
-        let name = NamedNodeRef::new_unchecked(graph);
         facts.sort_unstable();
         facts.dedup();
         let is_empty = facts.is_empty();
-        let mut old: FxHashSet<Fact> = self.stored(None, name)?.into_iter().collect();
-        let was_empty = old.is_empty();
+        let Comparison { digests, changed } = self.digests.compare(graph, &mut facts, &self.reasoner);
+        let name = NamedNodeRef::new_unchecked(graph);
+        let mut old = FxHashSet::default();
+        match &changed {
+            None => old.extend(self.stored(None, name)?),
+            Some(subjects) => {
+                for subject in subjects {
+                    old.extend(self.stored(Some(subject.as_ref()), name)?);
+                }
+            }
+        }
+        let is_new = old.is_empty() && changed.is_none();
         facts.retain(|fact| !old.remove(fact));
-        let mut edit = Edit {
-            added: facts,
-            removed: old.into_iter().filter(|_| !keeps_old).collect(),
-            ..Edit::default()
-        };
+        let edit = Edit { added: facts, removed: old.into_iter().collect(), digests, ..Edit::default() };
         let has_changed = !edit.added.is_empty() || !edit.removed.is_empty();
         if has_changed || (is_news && !is_empty) {
-            edit.described =
-                description.into_iter().filter(|_| !is_empty).map(|triple| self.intern(triple)).collect();
-            edit.undescribed = self.stored(Some(name), PROVENANCE)?;
-            let same: Vec<Fact> =
-                edit.described.extract_if(.., |fact| edit.undescribed.contains(fact)).collect();
-            edit.undescribed.retain(|fact| !same.contains(fact));
-            self.apply(name, &edit, was_empty)?;
-            self.edits.insert(graph.to_owned(), edit);
+            self.record(graph, edit, if is_empty { Vec::new() } else { description }, is_new)?;
+        }
+        Ok(has_changed)
+    }
+
+    /// Adds facts to a graph, and says if any was new to it.
+    pub fn append(&mut self, graph: &str, facts: Vec<Fact>, description: Vec<Triple>) -> Result<bool> {
+        self.revert(&[graph])?;
+        let mut edit = Edit::default();
+        for fact in facts.into_iter().collect::<BTreeSet<_>>() {
+            if !self
+                .store
+                .contains(self.reasoner.triple_ref(fact).in_graph(NamedNodeRef::new_unchecked(graph)))?
+            {
+                edit.added.push(fact);
+            }
+        }
+        let has_changed = !edit.added.is_empty();
+        if has_changed {
+            self.record(graph, edit, description, false)?;
         }
         Ok(has_changed)
     }
 
     pub fn remove(&mut self, graph: &str) -> Result<bool> {
-        self.put(graph, Vec::new(), false, Vec::new(), false)
+        self.replace(graph, Vec::new(), Vec::new(), false)
+    }
+
+    fn record(&mut self, graph: &str, mut edit: Edit, description: Vec<Triple>, is_new: bool) -> Result<()> {
+        let name = NamedNodeRef::new_unchecked(graph);
+        edit.described = description.into_iter().map(|triple| self.intern(triple)).collect();
+        edit.undescribed = self.stored(Some(name.into()), PROVENANCE)?;
+        let same: Vec<Fact> = edit.described.extract_if(.., |fact| edit.undescribed.contains(fact)).collect();
+        edit.undescribed.retain(|fact| !same.contains(fact));
+        self.apply(name, &edit, is_new)?;
+        self.edits.insert(graph.to_owned(), edit);
+        Ok(())
     }
 
     /// Gives graphs back the content that they had in the previous generation.
@@ -146,16 +177,20 @@ impl Draft {
                 removed: edit.added,
                 described: edit.undescribed,
                 undescribed: edit.described,
+                digests: None,
             };
             self.apply(NamedNodeRef::new_unchecked(&graph), &inverse, false)?;
         }
         self.settle()
     }
 
-    fn stored(&mut self, subject: Option<NamedNodeRef<'_>>, graph: NamedNodeRef<'_>) -> Result<Vec<Fact>> {
+    fn stored(
+        &mut self,
+        subject: Option<NamedOrBlankNodeRef<'_>>,
+        graph: NamedNodeRef<'_>,
+    ) -> Result<Vec<Fact>> {
         let Some(previous) = &self.previous else { return Ok(Vec::new()) };
-        let quads =
-            previous.store()?.quads_for_pattern(subject.map(Into::into), None, None, Some(graph.into()));
+        let quads = previous.store()?.quads_for_pattern(subject, None, None, Some(graph.into()));
         quads.map(|quad| Ok(self.reasoner.intern(quad?.into()))).collect()
     }
 
@@ -293,11 +328,14 @@ impl Draft {
         }
         self.describe_activities()?;
         let change = self.change();
-        let Self { mut manifest, pages, previous, reasoner, loader, store, writer, .. } = self;
+        let Self {
+            mut manifest, pages, previous, reasoner, loader, store, writer, edits, mut digests, ..
+        } = self;
+        edits.into_iter().for_each(|(graph, edit)| digests.set(graph, edit.digests));
         manifest.facts = manifest.facts + change.added + change.axioms + change.inferred - change.removed;
         (manifest.command, manifest.change, manifest.restores) = (command, change, None);
         drop((reasoner, loader, previous));
-        Ok((Some(writer.publish(store, &mut manifest, &pages)?), change))
+        Ok((Some(writer.publish(store, &mut manifest, &pages, &digests)?), change))
     }
 
     /// Describes each activity that a graph now comes from, and forgets those that none does any more.
@@ -332,7 +370,7 @@ impl Draft {
                 .next()
                 .is_none()
             {
-                let description = self.stored(Some(activity.as_ref()), PROVENANCE)?;
+                let description = self.stored(Some(activity.as_ref().into()), PROVENANCE)?;
                 self.loader.commit(
                     description.iter().map(|&fact| self.reasoner.triple_ref(fact).in_graph(PROVENANCE)),
                 )?;

@@ -61,10 +61,9 @@ impl Draft {
                 rules,
             },
         );
-        self.put(
+        self.replace(
             &graph,
             facts,
-            false,
             activity.generated(&graph, &graph, &file.hash, crate::source::now()),
             true,
         )?;

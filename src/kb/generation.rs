@@ -1,7 +1,7 @@
 //! One published generation, open for reading.
 
 use std::collections::BTreeMap;
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
@@ -10,6 +10,7 @@ use oxigraph::sparql::QueryResults;
 use oxigraph::store::Store;
 
 use super::catalog::{MANIFEST, PAGES};
+use super::digests::{DIGESTS, Digests};
 use super::folder::{optional, read_json};
 use super::{KnowledgeBase, Manifest, PROVENANCE, Pages};
 use crate::error::{At, Result};
@@ -88,9 +89,16 @@ impl Generation {
 
     /// Each mapping's pages.
     pub(crate) fn pages(&self) -> Result<BTreeMap<String, Pages>> {
-        let path = self.path.join(PAGES);
-        let content = fs::read(&path).and_then(|packed| zstd::decode_all(&packed[..])).at(&path)?;
-        serde_json::from_slice(&content).at(&path)
+        serde_json::from_str(&self.unpack(PAGES)?).at(&self.path.join(PAGES))
+    }
+
+    pub(super) fn digests(&self) -> Digests {
+        Digests::parse(&self.unpack(DIGESTS).unwrap_or_default())
+    }
+
+    fn unpack(&self, name: &str) -> Result<String> {
+        let path = self.path.join(name);
+        File::open(&path).and_then(zstd::Decoder::new).and_then(std::io::read_to_string).at(&path)
     }
 
     pub(crate) fn reasoner(&self) -> Result<Reasoner> {

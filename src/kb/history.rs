@@ -59,9 +59,9 @@ impl KnowledgeBase {
         let mut manifest = target.manifest().clone();
         (manifest.command, manifest.change) = (format!("rollback {}", target.number()), change);
         manifest.restores.get_or_insert(target.number());
-        let (store, pages) = (writer.copy(Some(&target))?, target.pages()?);
+        let (store, pages, digests) = (writer.copy(Some(&target))?, target.pages()?, target.digests());
         drop((current, target));
-        writer.publish(store, &mut manifest, &pages)
+        writer.publish(store, &mut manifest, &pages, &digests)
     }
 
     /// Publishes the same quads in a fresh store, which frees what removed facts left behind, and gives its number.
@@ -74,10 +74,11 @@ impl KnowledgeBase {
         loader.commit(std::iter::empty())?;
         store.flush()?;
         store.optimize()?;
-        let (mut manifest, pages) = (current.manifest().clone(), current.pages()?);
+        let (mut manifest, pages, digests) =
+            (current.manifest().clone(), current.pages()?, current.digests());
         (manifest.command, manifest.change) = ("compact".to_owned(), Change::default());
         manifest.restores.get_or_insert(current.number());
         drop((loader, current));
-        writer.publish(store, &mut manifest, &pages)
+        writer.publish(store, &mut manifest, &pages, &digests)
     }
 }

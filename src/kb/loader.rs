@@ -61,7 +61,7 @@ impl Loader {
         while self.running.len() > running
             && let Some(oldest) = self.running.pop_front()
         {
-            oldest.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+            sync::joined(oldest.join())?;
         }
         Ok(())
     }

@@ -4,6 +4,7 @@
 //! the copy, and publishes it by a rename.
 
 mod catalog;
+mod digests;
 mod draft;
 mod dump;
 mod files;

@@ -7,10 +7,12 @@ use std::path::{Path, PathBuf};
 use oxigraph::store::Store;
 
 use super::catalog::{MANIFEST, PAGES};
+use super::digests::{DIGESTS, Digests};
 use super::folder::{SETTINGS, Settings, optional, sync_folder, write_synced};
 use super::{Generation, KnowledgeBase, Manifest, Pages, is_store};
 use crate::error::{At, Error, Result};
 use crate::source::{self, Archive, Location};
+use crate::sync;
 
 const LOCK: &str = "lock";
 const NEW_SETTINGS: &str = "ontoscrape.new";
@@ -55,21 +57,25 @@ impl Writer {
         let writer = Self { kb: kb.clone(), settings, _lock: lock };
         // A writer that was killed leaves its copy behind.
         writer.clear()?;
+        fs::create_dir(writer.work_path()).at(folder)?;
         Ok(writer)
     }
 
+    /// Everything unpublished stands here, RocksDB's own temporary folders too.
+    fn work_path(&self) -> PathBuf {
+        self.kb.path.join("work")
+    }
+
     fn draft_path(&self) -> PathBuf {
-        self.kb.path.join("draft")
+        self.work_path().join("draft")
     }
 
     fn trash_path(&self) -> PathBuf {
-        self.kb.path.join("trash")
+        self.work_path().join("trash")
     }
 
     fn clear(&self) -> Result<()> {
-        [self.draft_path(), self.trash_path()]
-            .iter()
-            .try_for_each(|path| optional(fs::remove_dir_all(path)).map(drop).at(path))
+        optional(fs::remove_dir_all(self.work_path())).map(drop).at(&self.work_path())
     }
 
     /// A store that can be changed: a checkpoint of a generation, or an empty one.
@@ -86,17 +92,21 @@ impl Writer {
         store: Store,
         manifest: &mut Manifest,
         pages: &BTreeMap<String, Pages>,
+        digests: &Digests,
     ) -> Result<u64> {
-        store.flush()?;
-        drop(store);
         let (draft, numbers) = (self.draft_path(), self.kb.numbers()?);
-        remove_logs(&draft)?;
         manifest.created = source::now();
-        write_synced(
-            &draft.join(PAGES),
-            &zstd::bulk::compress(&serde_json::to_vec(pages).at(&draft)?, 1).at(&draft)?,
-        )?;
-        write_synced(&draft.join(MANIFEST), &serde_json::to_vec(manifest).at(&draft)?)?;
+        let write_packed = |name, content: &[u8]| {
+            write_synced(&draft.join(name), &zstd::bulk::compress(content, 1).at(&draft)?)
+        };
+        std::thread::scope(|scope| {
+            let closing = scope.spawn(move || store.flush());
+            write_packed(PAGES, &serde_json::to_vec(pages).at(&draft)?)?;
+            write_packed(DIGESTS, digests.to_text().as_bytes())?;
+            write_synced(&draft.join(MANIFEST), &serde_json::to_vec(manifest).at(&draft)?)?;
+            Ok::<_, Error>(sync::joined(closing.join())?)
+        })?;
+        remove_logs(&draft)?;
         sync_folder(&draft)?;
 
         let number = numbers.last().map_or(1, |last| last + 1);

@@ -171,7 +171,7 @@ impl<'a> Crawl<'a> {
             workers.into_iter().try_for_each(|worker| {
                 let worker =
                     worker.map_err(|cause| Error::Failed(format!("cannot start a thread: {cause}")))?;
-                worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+                sync::joined(worker.join())
             })
         })?;
         Ok(Crawled { skipped: self.frontier.skipped() })

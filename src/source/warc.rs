@@ -1,6 +1,6 @@
 //! The pages in a WARC file, one at a time.
 
-use std::io::{self, BufReader, Read};
+use std::io::{self, BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use url::Url;
@@ -10,29 +10,44 @@ use super::{Fetch, Link, Location, Outcome, Page, Request, Root, Target, bytes};
 use crate::limits;
 use crate::mapping::Mapping;
 
+type Stream = BufReader<Box<dyn Read + Send>>;
+
 pub struct Pages<'a> {
     mapping: &'a Mapping,
     path: PathBuf,
     address: String,
     root: Option<Root>,
     /// Gone once the file has ended or proved broken.
-    reader: Option<io::Result<WarcReader<BufReader<Box<dyn Read + Send>>>>>,
+    reader: Option<io::Result<Stream>>,
 }
 
 impl<'a> Pages<'a> {
     pub fn open(mapping: &'a Mapping, path: &Path, address: String, root: Option<Root>) -> Self {
-        let reader = bytes::open(path).map(|file| WarcReader::new(BufReader::new(file)));
+        let reader = bytes::open(path).map(BufReader::new);
         Self { mapping, path: path.to_owned(), address, root, reader: Some(reader) }
     }
 
     /// The next page with its address.
-    fn read(
-        &self,
-        reader: &mut WarcReader<BufReader<Box<dyn Read + Send>>>,
-    ) -> io::Result<Option<(String, Outcome)>> {
-        let mut records = reader.stream_records();
-        while let Some(record) = records.next_item() {
-            let mut record = record.map_err(io::Error::other)?;
+    fn read(&self, stream: &mut Stream) -> io::Result<Option<(String, Outcome)>> {
+        loop {
+            while stream.fill_buf()?.first().is_some_and(u8::is_ascii_whitespace) {
+                stream.consume(1);
+            }
+            // The crate's iterator borrows its reader, so it cannot be kept from one page to the next.
+            let mut reader = WarcReader::new(&mut *stream);
+            let mut records = reader.stream_records();
+            let Some(mut record) = records.next_item().transpose().map_err(io::Error::other)? else {
+                return Ok(None);
+            };
+            let length = record.content_length();
+            let mut block = Vec::new();
+            let read = record
+                .by_ref()
+                .take(if length > limits::PAGE_BYTES { 0 } else { length })
+                .read_to_end(&mut block)?;
+            if read as u64 + io::copy(&mut record, &mut io::sink())? < length {
+                return Err(io::ErrorKind::UnexpectedEof.into());
+            }
             let url = record
                 .header(WarcHeader::TargetURI)
                 .and_then(|uri| Url::parse(uri.trim_matches(['<', '>'])).ok());
@@ -41,35 +56,31 @@ impl<'a> Pages<'a> {
             else {
                 continue;
             };
-            let is_response = match record.warc_type() {
-                RecordType::Response => true,
-                RecordType::Resource => false,
-                _ => continue,
-            };
             let mut fetch = Fetch {
                 landed: link.address.clone(),
                 fetched: jiff::Timestamp::from_second(record.date().timestamp()).unwrap_or_default(),
                 content_type: record.header(WarcHeader::ContentType).map(String::from),
                 ..Fetch::default()
             };
-            let (length, is_cut) = (record.content_length(), record.truncated_type().is_some());
-            let page = bytes::read_at_most(&mut record, limits::PAGE_BYTES, length).and_then(|block| {
-                if is_cut || (block.len() as u64) < length {
-                    return Err(io::Error::other("the record is cut short"));
+            let body = match record.warc_type() {
+                kind if !matches!(kind, RecordType::Response | RecordType::Resource) => continue,
+                _ if length > limits::PAGE_BYTES => Err(bytes::too_large(limits::PAGE_BYTES)),
+                _ if record.truncated_type().is_some() => {
+                    Err(io::Error::other("only the start of it was recorded"))
                 }
-                let Some(body) = (if is_response { payload(&block, &mut fetch)? } else { Some(block) })
-                else {
-                    return Ok(None);
-                };
+                RecordType::Response => payload(&block, &mut fetch),
+                _ => Ok(Some(block)),
+            };
+            let Some(body) = body.transpose() else { continue };
+            let outcome = body.and_then(|body| {
                 fetch.hash = bytes::hash(&body);
                 Page::new(self.mapping, &link.address, &fetch, Location::Warc(self.path.clone()), body)
-                    .map(Some)
             });
-            if let Some(outcome) = page.unwrap_or_else(|cause| Some(Outcome::Failed(cause.to_string()))) {
-                return Ok(Some((link.address, outcome)));
-            }
+            return Ok(Some((
+                link.address,
+                outcome.unwrap_or_else(|cause| Outcome::Failed(cause.to_string())),
+            )));
         }
-        Ok(None)
     }
 }
 

@@ -181,7 +181,8 @@ fn embedded_data_gives_the_recipes_with_no_selector() {
     let missed = pages
         .filter(|page| !found.iter().any(|row| row[0].contains(page.file_name().unwrap().to_str().unwrap())))
         .collect_vec();
-    assert!(found.len() > 70 && missed.is_empty(), "{} found; {missed:#?}", found.len());
+    // That page marks its ingredients outside any item, so by the standard they belong to nothing.
+    assert!(found.len() > 70 && missed.len() == 1 && missed[0].ends_with("chefnini.com.html"), "{missed:#?}");
 }
 
 #[test]

@@ -117,7 +117,7 @@ fn atoms_multiply_out_and_three_arguments_give_a_relation_node() {
 fn the_golf_example_gives_nine_atoms_and_three_persons_both_ways() {
     let graphs = ["golf", "golf-atoms"].map(|name| {
         let sandbox = Sandbox::with_examples();
-        sandbox.run(&format!("run mappings/{name}.yaml")).exits(0).says("9 added, 3 inferred");
+        sandbox.run(&format!("run mappings/{name}.yaml")).exits(0).says("9 added");
         assert_eq!(sandbox.run("export --only asserted --format ntriples").facts().len(), 9);
         let inferred = sandbox.run("export --only inferred --format ntriples").facts();
         assert_eq!(

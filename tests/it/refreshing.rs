@@ -178,6 +178,25 @@ fn kept_entities_build_up_a_history() {
     assert_eq!(prices, ["34", "27.5", "25", "34"]);
 }
 
+#[test]
+fn a_large_file_that_changes_a_little_equals_a_fresh_run() {
+    let (sandbox, mut rows) =
+        (Sandbox::new(), (0..60).map(|row| format!("{row},{}", row % 7)).collect::<Vec<_>>());
+    sandbox.mapping("source: {start: a.csv}\nentities: {e: {each: row, id: '{key}', fields: {key: {column: key}}, properties: {ex:n: {column: n}}}}");
+    for (round, (removed, added)) in
+        [(0, "3,9"), (5, "6,8"), (9, "new,1"), (57, "3,3"), (2, "1,1")].into_iter().enumerate()
+    {
+        rows.remove(removed);
+        rows.push(added.to_owned());
+        sandbox.write("a.csv", format!("key,n\n{}", rows.join("\n"))).run("run m.yaml").exits(0);
+        sandbox.run(&format!("run m.yaml --store fresh{round}")).exits(0);
+        assert_eq!(
+            sandbox.facts(),
+            sandbox.run(&format!("export --format ntriples --store fresh{round}")).facts()
+        );
+    }
+}
+
 /// What a page of the random site does in one round.
 #[derive(Clone, Debug)]
 enum Change {
