@@ -22,6 +22,7 @@ mod corpus;
 mod error;
 mod hint;
 mod html;
+mod inspect;
 mod iri;
 mod kb;
 mod limits;
@@ -38,9 +39,14 @@ mod wrapper;
 
 pub use oxigraph;
 
-pub use self::channel::{Explanation, Held, Output, PageCounts, Progress, Report, RunOptions, Statement, extract};
+pub use self::channel::{
+    Explanation, Held, Output, PageCounts, Progress, Report, RunOptions, Statement, extract,
+};
 pub use self::error::{Error, Result};
-pub use self::kb::{Change, Claim, Difference, FileEntry, Generation, KnowledgeBase, Manifest, MappingEntry, Part, Violation};
+pub use self::inspect::{Coverage, EntityCoverage, Miss, Starter, ValueCoverage};
+pub use self::kb::{
+    Change, Claim, Difference, FileEntry, Generation, KnowledgeBase, Manifest, MappingEntry, Part, Violation,
+};
 pub use self::mapping::{Mapping, Mistake, Mistakes};
 pub use self::prefixes::Prefixes;
 pub use self::source::Skip;

@@ -58,6 +58,26 @@ pub enum Command {
         #[arg(long, default_value = "turtle", ignore_case = true, value_parser = output())]
         format: Output,
     },
+    /// Write a starter project that runs at once
+    Init {
+        /// Where to write it; no file is ever overwritten
+        #[arg(default_value = ".")]
+        folder: PathBuf,
+        /// Start from the tables or embedded data of this page, or from a CSV or JSON file
+        #[arg(long, value_name = "PATH_OR_URL")]
+        from: Option<String>,
+    },
+    /// Show a mapping's mistakes, and what each of its fields finds on sample pages
+    Check {
+        /// The mapping file
+        mapping: PathBuf,
+        /// Pages to sample in place of the local files of `source.start`
+        #[arg(value_name = "INPUT")]
+        inputs: Vec<String>,
+        /// The same as INPUT
+        #[arg(long = "input", value_name = "PATH_OR_URL")]
+        flagged: Vec<String>,
+    },
     /// Load ontologies, data or rules; a file that was loaded before is replaced
     Load {
         /// Files of RDF or of SPARQL CONSTRUCT rules (.rq), or folders of RDF files

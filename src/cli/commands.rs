@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::args::{Arguments, Command};
 use super::console::{self, Console};
-use super::{Ending, state};
+use super::{Ending, inspect, state};
 use crate::error::At;
 use crate::source::bytes;
 use crate::{Error, Generation, KnowledgeBase, Mapping, Result, RunOptions, sparql};
@@ -49,6 +49,10 @@ pub fn run(arguments: Arguments, console: Console) -> Result<Ending> {
                 ));
             }
             return Ok(Ending::of(report.is_clean()));
+        }
+        Command::Init { folder, from } => inspect::init(&folder, from.as_deref(), console),
+        Command::Check { mapping, inputs, flagged } => {
+            return inspect::check(&mapping, &[inputs, flagged].concat(), console);
         }
         Command::Load { files, accept } => console.change(&kb.load(&files, accept)?, false),
         Command::Unload { targets } => console.change(&kb.unload(&targets)?, false),

@@ -67,7 +67,7 @@ impl Console {
         let mut value = json!({"error": error.to_string()});
         if let Error::Mapping(mistakes) = error {
             tell(mistakes);
-            value["mistakes"] = mistakes.iter().map(|(line, mistake)| json!({"line": line, "message": mistake.message, "help": mistake.help, "is_warning": mistake.is_warning})).collect();
+            value["mistakes"] = json!(mistakes);
         } else {
             tell(format_args!("error: {error}\n"));
         }

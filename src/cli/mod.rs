@@ -3,6 +3,7 @@
 mod args;
 mod commands;
 mod console;
+mod inspect;
 mod state;
 
 use std::process::ExitCode;

@@ -5,6 +5,10 @@ use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 
+/// The warning that sample pages can disprove.
+pub const TEXT_AS_LINK: &str =
+    "an object property is given text, which is a literal unless it spells an address";
+
 /// One thing to mend, or to look at.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Mistake {
@@ -58,6 +62,12 @@ impl Mistakes {
         self.list.iter().map(move |mistake| (line(mistake), mistake))
     }
 
+    pub(crate) fn only(&self, keep: impl FnMut(&Mistake) -> bool) -> Self {
+        let mut kept = self.clone();
+        kept.list.retain(keep);
+        kept
+    }
+
     /// Whether there is nothing to say.
     pub fn is_empty(&self) -> bool {
         self.list.is_empty()
@@ -77,6 +87,14 @@ impl fmt::Display for Mistakes {
             writeln!(out, "{}\n", Renderer::plain().render(&[group]))?;
         }
         Ok(())
+    }
+}
+
+impl serde::Serialize for Mistakes {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.iter().map(|(line, Mistake { message, help, is_warning, .. })| {
+            serde_json::json!({"line": line, "message": message, "help": help, "is_warning": is_warning})
+        }))
     }
 }
 

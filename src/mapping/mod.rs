@@ -16,6 +16,7 @@ use std::path::{Path, PathBuf};
 
 pub(crate) use self::compute::Compute;
 pub(crate) use self::entity::{Argument, Atom, Entity, EntityId, Field, FieldId, Presence, Statement};
+pub(crate) use self::mistake::TEXT_AS_LINK;
 pub use self::mistake::{Mistake, Mistakes};
 pub use self::schema::json_schema;
 pub(crate) use self::source::{Follow, Format, Header, Render, Source, Start};

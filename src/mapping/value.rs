@@ -65,13 +65,13 @@ pub struct Pick {
     pub wants_link: bool,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Beside {
     Column(Names),
     Label(Names),
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Step {
     Regex(Regex),
     Split(String),

@@ -177,6 +177,11 @@ impl<'a> Crawl<'a> {
         Ok(Crawled { skipped: self.frontier.skipped() })
     }
 
+    /// Lets the visits that are under way end, and starts no other.
+    pub fn stop(&self) {
+        self.frontier.stop();
+    }
+
     fn pages_in(&self, start: Request) -> impl Iterator<Item = Request> + Send {
         let Target::Warc(path) = &start.target else {
             return itertools::Either::Left(std::iter::once(start));

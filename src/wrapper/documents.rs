@@ -1,5 +1,6 @@
 //! Parses a page in its format, and reads each document in it.
 
+use std::cell::RefCell;
 use std::io::{BufRead, BufReader, Read};
 
 use serde_json::Value as Json;
@@ -8,7 +9,7 @@ use typed_arena::Arena;
 use super::item::Item;
 use super::reading::{Context, Reading};
 use super::rows::Rows;
-use super::{Document, Findings, xml};
+use super::{Document, Findings, Survey, xml};
 use crate::mapping::{Beside, Format, Mapping};
 use crate::source::Page;
 use crate::{html, limits};
@@ -18,8 +19,25 @@ type Accept<'f> = &'f mut dyn FnMut(Document<'_>, &mut Findings) -> Result<(), S
 
 /// The wrapper: a mapping and a page in, records out. An error means that the page as a whole is unreadable.
 pub fn read(mapping: &Mapping, page: &Page, traces: bool, accept: Accept<'_>) -> Result<Findings, String> {
-    let mut reader =
-        PageReader { context: Context::new(mapping, page, traces), findings: Findings::default(), accept };
+    read_in(Context::new(mapping, page, traces), accept)
+}
+
+/// As [`read`], but what each value finds and refuses goes into the survey.
+pub fn survey(
+    mapping: &Mapping,
+    page: &Page,
+    survey: &RefCell<Survey>,
+    accept: Accept<'_>,
+) -> Result<Findings, String> {
+    let mut context = Context::new(mapping, page, false);
+    context.survey = Some(survey);
+    read_in(context, accept)
+}
+
+fn read_in(context: Context<'_>, accept: Accept<'_>) -> Result<Findings, String> {
+    let Context { mapping, page, .. } = context;
+    let needs_all = context.traces || context.survey.is_some_and(|survey| survey.borrow().is_seeking());
+    let mut reader = PageReader { context, findings: Findings::default(), accept };
     if page.format.is_streamed() {
         let text = page.stream().map_err(|cause| cause.to_string())?;
         if page.format == Format::Csv { reader.csv(text) } else { reader.json_lines(text) }?;
@@ -30,7 +48,7 @@ pub fn read(mapping: &Mapping, page: &Page, traces: bool, accept: Accept<'_>) ->
     match page.format {
         Format::Html => {
             let whole = html::Needs::whole();
-            let tree = html::parse(&text, if traces { &whole } else { &mapping.needs })
+            let tree = html::parse(&text, if needs_all { &whole } else { &mapping.needs })
                 .map_err(|cause| cause.to_string())?;
             if let Some(base) = html::base_href(&tree)
                 .and_then(|href| page.base.join(href).ok())

@@ -8,19 +8,18 @@ use crate::source::Link;
 impl Reading<'_, '_> {
     pub(super) fn follow_links(&mut self) {
         let (context, document) = (self.context, self.document.clone());
-        self.place = Place::Follow;
-        let follows = context.mapping.source.follows.iter();
-        for follow in follows
-            .filter(|follow| follow.pages.as_ref().is_none_or(|pages| pages.is_match(&context.page.address)))
-        {
+        let follows = context.mapping.source.follows.iter().enumerate();
+        for (index, follow) in follows.filter(|(_, follow)| {
+            follow.pages.as_ref().is_none_or(|pages| pages.is_match(&context.page.address))
+        }) {
+            self.place = Place::Follow(index);
+            let (values, first) = (self.texts(&follow.value, &document), self.findings.links.len());
             // An API says `"next": false` as often as `null`.
-            for value in self
-                .texts(&follow.value, &document)
-                .iter()
-                .filter(|value| value.form != Form::Exact || value.text != "false")
-            {
+            for value in values.iter().filter(|value| value.form != Form::Exact || value.text != "false") {
                 self.follow(follow, value);
             }
+            self.note_links(first);
+            self.note_read(&follow.value, &document, !values.is_empty());
         }
     }
 

@@ -12,8 +12,12 @@ mod pick;
 mod reading;
 mod record;
 mod shape;
+mod survey;
 mod take;
 mod typing;
 
-pub use self::documents::read;
+pub use self::documents::{read, survey};
+pub use self::reading::Place;
 pub use self::record::{Document, Findings, Form, Problem, Record, Slug, Text, Trace};
+pub use self::survey::{Survey, json_step};
+pub use self::typing::read as read_as;

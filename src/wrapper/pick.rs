@@ -182,7 +182,7 @@ impl<'a> Reading<'a, '_> {
         spread.filter(|json| !json.is_null()).map(Item::Json).collect()
     }
 
-    fn as_json(&mut self, item: &Item<'a>) -> Option<&'a Json> {
+    pub(super) fn as_json(&mut self, item: &Item<'a>) -> Option<&'a Json> {
         let arena = self.arena;
         let parse = |text: &str| json_in(text).map(|json| &*arena.alloc(json));
         match item {

@@ -1,5 +1,6 @@
 //! Walks a mapping's entities over one document.
 
+use std::cell::RefCell;
 use std::collections::HashMap;
 
 use serde_json::Value as Json;
@@ -9,7 +10,7 @@ use url::Url;
 use super::embedded::{self, Embedded};
 use super::item::Item;
 use super::layout::Tables;
-use super::{Document, Findings, Record, Text};
+use super::{Document, Findings, Record, Survey, Text};
 use crate::mapping::{Entity, EntityId, FieldId, Mapping, Presence, Value};
 use crate::source::Page;
 
@@ -20,6 +21,7 @@ pub struct Context<'a> {
     /// What links resolve against.
     pub base: Url,
     pub traces: bool,
+    pub survey: Option<&'a RefCell<Survey>>,
     /// Whether some bytes were not in the page's encoding.
     pub is_garbled: bool,
     /// In a page of rows, the row's number and its line.
@@ -35,6 +37,7 @@ impl<'a> Context<'a> {
             page,
             base: page.base.clone(),
             traces,
+            survey: None,
             is_garbled: page.format.is_streamed(),
             row: None,
             applies,
@@ -43,11 +46,11 @@ impl<'a> Context<'a> {
 }
 
 /// What a problem is about.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Place {
     Field(FieldId),
     Each(EntityId),
-    Follow,
+    Follow(usize),
 }
 
 pub struct Reading<'a, 'f> {
@@ -84,7 +87,7 @@ impl<'a, 'f> Reading<'a, 'f> {
             embedded: None,
             fields: vec![Vec::new(); context.mapping.fields.len()],
             index: context.row.map_or(1, |(number, _)| number),
-            place: Place::Follow,
+            place: Place::Follow(0),
             is_at_root: true,
         }
     }
@@ -140,6 +143,9 @@ impl<'a, 'f> Reading<'a, 'f> {
         // Without `each`, or with the row that is the document, the record is its parent's.
         let each = entity.each.as_ref().filter(|each| !self.is_own_row(each, scope));
         let items = each.map_or_else(|| vec![scope.clone()], |each| self.items(each, scope));
+        if let Some(each) = each {
+            self.note_read(each, scope, !items.is_empty());
+        }
         let is_at_root = is_at_root && entity.each.is_none();
         let mut count = 0;
         for item in &items {
@@ -172,7 +178,9 @@ impl<'a, 'f> Reading<'a, 'f> {
 
     fn read_field(&mut self, field: FieldId, scope: &Item<'a>) {
         self.place = Place::Field(field);
-        self.fields[field] = self.texts(&self.context.mapping.fields[field].value, scope);
+        let value = &self.context.mapping.fields[field].value;
+        self.fields[field] = self.texts(value, scope);
+        self.note_read(value, scope, !self.fields[field].is_empty());
     }
 
     /// `None` if there is no record here; `Some(None)` if there is one that cannot be named.
@@ -191,6 +199,7 @@ impl<'a, 'f> Reading<'a, 'f> {
             // A record whose only values were refused still takes its place in the count.
             return refused.then_some(None);
         }
+        self.note_record(&record);
         for ((id, _), _) in
             fields().filter(|((_, field), values)| field.required && values.is_empty() && !refused)
         {
@@ -223,7 +232,7 @@ impl<'a, 'f> Reading<'a, 'f> {
             Place::Each(entity) => {
                 Some((mapping.entities[entity].label.clone(), mapping.entities[entity].line))
             }
-            Place::Follow => None,
+            Place::Follow(_) => None,
         }
     }
 
@@ -232,6 +241,10 @@ impl<'a, 'f> Reading<'a, 'f> {
             Some((_, line)) => format!("line {line}: {message}"),
             None => message,
         };
+        if self.context.survey.is_some() {
+            self.findings.problem_count += 1;
+            return self.note_refusal(&message);
+        }
         self.findings.report(&self.context.page.address, self.named_place(), message);
     }
 }

@@ -6,7 +6,9 @@ use super::Compiler;
 use super::typing::{Hints, Target};
 use crate::html::Selector;
 use crate::mapping::yaml::{Kind, Node};
-use crate::mapping::{Beside, Compute, EntityId, Move, Origin, Pick, Step, Typing, Value, keys};
+use crate::mapping::{
+    Beside, Compute, EntityId, Move, Origin, Pick, Step, TEXT_AS_LINK, Typing, Value, keys,
+};
 use crate::value::{Datatype, Reader};
 use crate::wrapper::layout::Names;
 
@@ -86,7 +88,7 @@ impl<'a> Compiler<'a> {
                 };
             }
             (Origin::Pick(Pick { attribute: None, json: None, .. }), _) if !hints.names_type() => {
-                self.warn(node, "an object property is given text, which is a literal unless it spells an address")
+                self.warn(node, TEXT_AS_LINK)
                     .help("take a link with `@href`, mint an IRI with `iri: 'thing/{}'`, nest an entity, or confirm with `type: iri`");
             }
             _ => {}

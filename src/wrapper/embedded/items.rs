@@ -44,11 +44,7 @@ struct Index<'a> {
 }
 
 pub(super) fn of_class(blocks: &[Block], base: &Url, class: &str) -> Vec<Value> {
-    let terms = blocks.iter().map(|block| Terms::of(&block.json)).collect();
-    let mut index = Index { base, terms, described: FxHashMap::default(), typed: Vec::new() };
-    for (number, block) in blocks.iter().enumerate() {
-        index.add(&block.json, number);
-    }
+    let index = Index::new(blocks, base);
     let mut seen = FxHashSet::default();
     let found = index.typed.iter().filter(|&&part| index.is_a(part, class));
     let found = found.filter(|&&part| index.id(part).is_none_or(|id| seen.insert(id))).collect_vec();
@@ -64,7 +60,21 @@ pub(super) fn of_class(blocks: &[Block], base: &Url, class: &str) -> Vec<Value> 
     found.into_iter().filter_map(shape).collect()
 }
 
+pub(super) fn classes(blocks: &[Block], base: &Url) -> Vec<String> {
+    let types = Index::new(blocks, base).typed.into_iter().filter_map(|part| keyword(part.object, "@type"));
+    types.flat_map(values).filter_map(Value::as_str).map(short).unique().map(str::to_owned).collect()
+}
+
 impl<'a> Index<'a> {
+    fn new(blocks: &'a [Block], base: &'a Url) -> Self {
+        let terms = blocks.iter().map(|block| Terms::of(&block.json)).collect();
+        let mut index = Self { base, terms, described: FxHashMap::default(), typed: Vec::new() };
+        for (number, block) in blocks.iter().enumerate() {
+            index.add(&block.json, number);
+        }
+        index
+    }
+
     fn add(&mut self, json: &'a Value, block: usize) {
         match json {
             Value::Array(values) => values.iter().for_each(|value| self.add(value, block)),

@@ -94,6 +94,11 @@ pub fn read(document: Node, base: &Url, syntaxes: &[Syntax]) -> Embedded {
 }
 
 impl Embedded {
+    /// The classes of the page's items, without their namespaces.
+    pub fn classes(&self) -> Vec<String> {
+        items::classes(&self.blocks, &self.base)
+    }
+
     /// The items of a class, at any depth, in one shape whatever their syntax.
     ///
     /// Keys are short, a reference to another item of the page is replaced by that item,

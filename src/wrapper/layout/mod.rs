@@ -15,7 +15,7 @@ mod tests;
 pub use headers::Headers;
 pub use label::{Labelled, label};
 pub use names::Names;
-pub use section::{section, until};
+pub use section::{headings, section, until};
 pub use tables::Tables;
 
 use rustc_hash::FxHashSet;

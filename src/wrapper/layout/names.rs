@@ -35,6 +35,11 @@ impl Names {
             .filter(|&position| position > 0)
     }
 
+    /// The alternatives as the mapping has them.
+    pub fn written(&self) -> &[String] {
+        &self.written
+    }
+
     pub(super) fn keys(&self) -> &[String] {
         &self.keys
     }

@@ -29,6 +29,11 @@ pub fn section<'a>(scope: &[Node<'a>], names: &Names) -> Vec<Vec<Node<'a>>> {
     sections
 }
 
+/// The text of every heading in `scope`.
+pub fn headings(scope: &[Node]) -> Vec<String> {
+    scope.iter().flat_map(Node::descendants).filter(|&node| rank(node).is_some()).map(caption).collect()
+}
+
 fn rank(node: Node) -> Option<u8> {
     match html::name(node)?.as_bytes() {
         [b'h', digit @ b'1'..=b'6'] => Some(digit - b'0'),

@@ -119,6 +119,11 @@ impl<'a> Row<'a> {
         self.record.get(self.headers.find(names).ok()??.start)
     }
 
+    /// One name per column.
+    pub fn headers(&self) -> &'a [String] {
+        self.headers.names()
+    }
+
     /// The line on which the row starts, from 1.
     pub fn line(&self) -> u64 {
         self.record.line

@@ -1,0 +1,35 @@
+//! The commands that help to write a mapping.
+
+use std::path::Path;
+
+use itertools::Itertools;
+use serde_json::json;
+
+use super::Ending;
+use super::console::Console;
+use crate::{Mapping, Result, Starter};
+
+pub fn check(mapping: &Path, inputs: &[String], console: Console) -> Result<Ending> {
+    let coverage = Mapping::load(mapping)?.check(inputs)?;
+    console.answer(&coverage, &coverage)?;
+    Ok(Ending::of(coverage.is_clean()))
+}
+
+pub fn init(folder: &Path, page: Option<&str>, console: Console) -> Result<()> {
+    let starter = page.map_or_else(|| Ok(Starter::example()), |page| Starter::from_page(page, folder))?;
+    let files = starter.write(folder)?;
+    let enter = (folder != Path::new(".")).then(|| format!("cd {}", shell_word(&folder.to_string_lossy())));
+    let commands = [("check", Starter::MAPPING), ("run", Starter::MAPPING), ("query", Starter::QUERY)];
+    let commands = commands.map(|(command, file)| format!("ontoscrape {command} {file}"));
+    let next = enter.into_iter().chain(commands).collect_vec();
+    let written = files.iter().map(|file| format!("wrote {}\n", file.display())).join("");
+    console.report(
+        &json!({"files": files, "next": next}),
+        format_args!("{written}\nNext:\n  {}\n", next.join("\n  ")),
+    )
+}
+
+fn shell_word(text: &str) -> String {
+    let is_plain = text.chars().all(|character| character.is_alphanumeric() || "._-/".contains(character));
+    if is_plain { text.to_owned() } else { format!("'{}'", text.replace('\'', r"'\''")) }
+}

@@ -1,0 +1,133 @@
+//! Tries a mapping on sample pages.
+
+use std::cell::RefCell;
+
+use super::coverage::{Coverage, EntityCoverage, Miss, ValueCoverage};
+use super::samples;
+use crate::error::Result;
+use crate::mapping::{EntityId, Mapping, Origin, Pick, TEXT_AS_LINK, Typing, Value};
+use crate::source::Page;
+use crate::translate::Translator;
+use crate::wrapper::{self, Findings, Place, Problem, Survey};
+
+/// The most rows that are read from one CSV or JSON Lines file.
+const ROWS: usize = 1000;
+
+impl Mapping {
+    /// What each entity, field and `follow` finds on a sample of the inputs, or else of the local starts.
+    ///
+    /// Only a URL among the inputs is fetched, and no link is followed.
+    pub fn check(&self, inputs: &[String]) -> Result<Coverage> {
+        let samples = samples::take(self, inputs)?;
+        let mut coverage =
+            Coverage { pages: samples.pages.len(), known_pages: samples.known, ..Coverage::default() };
+        coverage.problems.extend(samples.failures.into_iter().map(|(page, reason)| about_page(page, reason)));
+        let survey = RefCell::new(Survey::default());
+        for page in &samples.pages {
+            read(self, page, &survey, &mut coverage);
+        }
+        let counted = survey.into_inner();
+
+        let is_lost = |&place: &Place| counted.tally(place).tried > 0 && counted.tally(place).found == 0;
+        let places = (0..self.entities.len())
+            .map(Place::Each)
+            .chain((0..self.fields.len()).map(Place::Field))
+            .chain((0..self.source.follows.len()).map(Place::Follow));
+        let survey = RefCell::new(Survey::seeking(places.filter(is_lost)));
+        for page in samples.pages.iter().take_while(|_| survey.borrow().is_seeking()) {
+            read(self, page, &survey, &mut Coverage::default());
+        }
+        let seen = Seen { mapping: self, counted, probed: survey.into_inner() };
+
+        if !samples.pages.is_empty() {
+            coverage.entities = (0..self.entities.len()).map(|entity| seen.entity(entity)).collect();
+            let follows = 0..self.source.follows.len();
+            coverage.follows =
+                follows.map(|index| seen.value(Place::Follow(index), "follow", None)).collect();
+        }
+        let are_addresses = seen.texts_are_addresses();
+        coverage.warnings = self.warnings().only(|warning| !are_addresses || warning.message != TEXT_AS_LINK);
+        Ok(coverage)
+    }
+}
+
+fn read(mapping: &Mapping, page: &Page, survey: &RefCell<Survey>, coverage: &mut Coverage) {
+    let (mut translator, mut rows) = (Translator::new(mapping, &page.address), 0);
+    let mut so_far: Option<Findings> = None;
+    let findings = wrapper::survey(mapping, page, survey, &mut |document, findings| {
+        translator.translate(&document, findings, &mut |_| coverage.facts += 1);
+        rows += 1;
+        if rows < ROWS {
+            return Ok(());
+        }
+        so_far = Some(std::mem::take(findings));
+        Err("the sample is complete".to_owned())
+    });
+    coverage.row_limit = coverage.row_limit.or(so_far.as_ref().map(|_| ROWS));
+    match so_far.map_or(findings, Ok) {
+        Ok(findings) => coverage.problems.extend(findings.problems),
+        Err(reason) => coverage.problems.push(about_page(page.address.clone(), reason)),
+    }
+}
+
+fn about_page(page: String, message: String) -> Problem {
+    Problem { page, field: None, line: None, message }
+}
+
+/// The two readings of the samples: one that counts, and one that looks for what was lost.
+struct Seen<'m> {
+    mapping: &'m Mapping,
+    counted: Survey,
+    probed: Survey,
+}
+
+impl Seen<'_> {
+    fn entity(&self, id: EntityId) -> EntityCoverage {
+        let entity = &self.mapping.entities[id];
+        let mut fields = entity.fields.clone();
+        fields.retain(|&field| self.counted.tally(Place::Field(field)).tried > 0);
+        fields.retain(|&field| {
+            self.mapping.fields[field].is_written || self.counted.tally(Place::Field(field)).refused > 0
+        });
+        fields.sort_by_key(|&field| (self.mapping.fields[field].line, field));
+        let mut records = self.value(Place::Each(id), &entity.label, Some(entity.line));
+        records.is_tried |= !fields.is_empty() || records.count > 0;
+        let fields = fields.into_iter().map(|id| {
+            let field = &self.mapping.fields[id];
+            self.value(Place::Field(id), &field.name, Some(field.line))
+        });
+        EntityCoverage { records, fields: fields.collect() }
+    }
+
+    fn value(&self, place: Place, name: &str, line: Option<usize>) -> ValueCoverage {
+        let tally = self.counted.tally(place);
+        let miss = self.probed.loss(place).map(|loss| Miss {
+            cause: loss.cause.clone(),
+            nearest: loss.nearest.clone(),
+            detail: loss.detail.clone(),
+        });
+        ValueCoverage {
+            name: name.to_owned(),
+            line,
+            is_tried: tally.tried > 0,
+            count: tally.count,
+            values: tally.values,
+            refused: tally.refused,
+            refusals: tally.refusals.into_iter().map(|(page, message)| about_page(page, message)).collect(),
+            miss,
+        }
+    }
+
+    /// Whether every text that an object property is given was seen to spell an address.
+    fn texts_are_addresses(&self) -> bool {
+        let is_text_as_link = |value: &Value| {
+            matches!(value.origin, Origin::Pick(Pick { attribute: None, json: None, .. }))
+                && matches!(value.typing, Typing::Link)
+        };
+        let fields = self.mapping.fields.iter().enumerate();
+        fields
+            .filter(|(_, field)| field.value.with_alternatives().into_iter().any(is_text_as_link))
+            .map(|(id, _)| self.counted.tally(Place::Field(id)))
+            .all(|tally| tally.found > 0 && tally.refused == 0)
+    }
+}

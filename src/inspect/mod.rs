@@ -1,0 +1,10 @@
+//! Help with writing a mapping: a project to start from, and what a mapping finds on sample pages.
+
+mod check;
+mod coverage;
+mod quote;
+mod samples;
+mod starter;
+
+pub use self::coverage::{Coverage, EntityCoverage, Miss, ValueCoverage};
+pub use self::starter::Starter;

@@ -1,0 +1,104 @@
+//! A project that runs at once: a ready example, or one made to fit a page.
+
+mod column;
+mod outline;
+mod plan;
+
+use std::fs::{self, File};
+use std::io::Write;
+use std::path::{Component, Path, PathBuf};
+
+use self::plan::Plan;
+use super::samples;
+use crate::error::{At, Error, Result};
+use crate::mapping::{self, Mapping};
+use crate::project;
+use crate::source::Location;
+
+const ONTOLOGY: &str = "ontology.ttl";
+const SCHEMA: &str = "mapping.schema.json";
+const BASE: &str = "https://example.org/id/";
+const NAMESPACE: &str = "https://example.org/ns#";
+
+/// The files of a new project.
+#[derive(Clone, Debug)]
+pub struct Starter {
+    files: Vec<(&'static str, String)>,
+}
+
+impl Starter {
+    /// The mapping's name in the project's folder.
+    pub const MAPPING: &str = "mapping.yaml";
+    /// The query's name in the project's folder.
+    pub const QUERY: &str = "query.rq";
+
+    /// A small shop, with its saved page.
+    pub fn example() -> Self {
+        let mut starter = Self::new(
+            include_str!("example/mapping.yaml"),
+            include_str!("example/ontology.ttl"),
+            include_str!("example/query.rq"),
+        );
+        starter.files.push(("pages/teas.html", include_str!("example/teas.html").to_owned()));
+        starter
+    }
+
+    /// A project for `folder` that reads the tables or embedded data of a page, or a CSV or JSON file.
+    pub fn from_page(input: &str, folder: &Path) -> Result<Self> {
+        // With no value to pick, a mapping takes pages of every format.
+        let any_page =
+            Mapping::parse(&format!("base: {BASE}\nentities: {{page: {{a: owl:Thing}}}}"), Self::MAPPING)?;
+        let samples = samples::take(&any_page, &[input.to_owned()])?;
+        let failed = |reason: &str| Error::Failed(format!("{input}: {reason}"));
+        let page = match (&samples.pages[..], samples.failures.first()) {
+            ([page], None) => page,
+            ([], Some((_, reason))) => return Err(failed(reason)),
+            _ => return Err(Error::Usage(format!("{input}: give one page to start from"))),
+        };
+        let start = match &page.location {
+            Location::File(path) | Location::Warc(path) => path_from(folder, path),
+            Location::Web(_) => page.address.clone(),
+        };
+        let plan = Plan::of(page).map_err(|reason| failed(&reason))?;
+        Ok(Self::new(&plan.mapping(&start), &plan.ontology(), &plan.query()))
+    }
+
+    fn new(mapping: &str, ontology: &str, query: &str) -> Self {
+        let known = crate::Prefixes::well_known();
+        let standard =
+            ["owl", "rdfs", "xsd"].into_iter().filter_map(|prefix| Some((prefix, known.get(prefix)?)));
+        let prefixes = [("ex", NAMESPACE)].into_iter().chain(standard);
+        let prefixes: String =
+            prefixes.map(|(prefix, iri)| format!("@prefix {prefix}: <{iri}> .\n")).collect();
+        let files = vec![
+            (Self::MAPPING, format!("# yaml-language-server: $schema={SCHEMA}\n{mapping}")),
+            (SCHEMA, format!("{:#}\n", mapping::json_schema())),
+            (ONTOLOGY, format!("{prefixes}\n{ontology}")),
+            (Self::QUERY, query.to_owned()),
+        ];
+        Self { files }
+    }
+
+    /// Writes the files and gives their paths. If one exists already, none is written.
+    pub fn write(&self, folder: &Path) -> Result<Vec<PathBuf>> {
+        let folder = folder.strip_prefix(".").unwrap_or(folder);
+        let paths: Vec<PathBuf> = self.files.iter().map(|(name, _)| folder.join(name)).collect();
+        if let Some(taken) = paths.iter().find(|path| path.symlink_metadata().is_ok()) {
+            return Err(Error::Usage(format!("{} exists already; name another folder", taken.display())));
+        }
+        for (path, (_, content)) in paths.iter().zip(&self.files) {
+            fs::create_dir_all(path.with_file_name("")).at(path)?;
+            File::create_new(path).and_then(|mut file| file.write_all(content.as_bytes())).at(path)?;
+        }
+        Ok(paths)
+    }
+}
+
+/// The way from a folder to a file: relative, unless the two share only the root.
+fn path_from(folder: &Path, file: &Path) -> String {
+    let (folder, file) = (project::absolute(folder), project::absolute(file));
+    let shared = folder.components().zip(file.components()).take_while(|(one, other)| one == other).count();
+    let up = folder.components().skip(shared).map(|_| Component::ParentDir);
+    let path = if shared > 1 { up.chain(file.components().skip(shared)).collect() } else { file.clone() };
+    path.to_string_lossy().into_owned()
+}
