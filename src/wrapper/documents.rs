@@ -99,31 +99,52 @@ impl PageReader<'_> {
     }
 
     fn json_lines(&mut self, text: impl Read) -> Result<(), String> {
-        let (mut text, mut line) = (BufReader::new(text), String::new());
-        for number in 1.. {
-            line.clear();
-            match text
-                .by_ref()
-                .take(limits::PAGE_BYTES)
-                .read_line(&mut line)
-                .map_err(|cause| cause.to_string())? as u64
-            {
-                0 => break,
-                limits::PAGE_BYTES => {
-                    return Err(format!(
-                        "line {number} is past the limit of {} MiB",
-                        limits::PAGE_BYTES >> 20
-                    ));
-                }
-                _ if line.trim().is_empty() => {}
-                _ => match serde_json::from_str(&line) {
+        let (mut text, mut chunk, mut number) = (BufReader::new(text), String::new(), 0);
+        loop {
+            chunk.clear();
+            let mut rest = text.by_ref().take(limits::PAGE_BYTES);
+            rest.read_line(&mut chunk).map_err(|cause| cause.to_string())?;
+            let is_indented = self.context.row.is_none() && matches!(chunk.trim(), "[" | "{");
+            if is_indented {
+                rest.read_to_string(&mut chunk).map_err(|cause| cause.to_string())?;
+            }
+            if rest.limit() == 0 {
+                return Err(format!(
+                    "line {} is past the limit of {} MiB",
+                    number + 1,
+                    limits::PAGE_BYTES >> 20
+                ));
+            } else if chunk.is_empty() {
+                return Ok(());
+            } else if is_indented {
+                return self.indented_json(&chunk, number + 1);
+            }
+            for line in chunk.trim_end().split('\r') {
+                number += 1;
+                match serde_json::from_str(line) {
                     Ok(json) => self.row(number, Item::Json(&json))?,
+                    Err(_) if line.trim().is_empty() => {}
                     Err(cause) => self.skip(format!(
                         "line {number} is not JSON: {}",
                         cause.to_string().replace("at line 1 ", "at ")
                     )),
-                },
+                }
             }
+        }
+    }
+
+    /// Values that each run over several lines, as `jq` writes them. An array gives its items.
+    fn indented_json(&mut self, text: &str, mut line: u64) -> Result<(), String> {
+        let (mut values, mut start) = (serde_json::Deserializer::from_str(text).into_iter::<Json>(), 0);
+        while let Some(json) = values.next() {
+            let json = json.map_err(|cause| format!("this is not JSON: {cause}"))?;
+            let written = &text[start..values.byte_offset()];
+            let first_line =
+                line + written[..written.len() - written.trim_start().len()].matches('\n').count() as u64;
+            for row in json.as_array().map_or(std::slice::from_ref(&json), Vec::as_slice) {
+                self.row(first_line, Item::Json(row))?;
+            }
+            (line, start) = (line + written.matches('\n').count() as u64, values.byte_offset());
         }
         Ok(())
     }

@@ -8,20 +8,20 @@ use serde_json::Value as Json;
 use crate::sandbox::Sandbox;
 use crate::site::{Reply, Site};
 
-fn corpus(relative: &str) -> String {
+pub fn corpus(relative: &str) -> String {
     format!("{}/{relative}", std::env::var("ONTOSCRAPE_CORPUS").expect("set ONTOSCRAPE_CORPUS to the corpus"))
 }
 
-fn answers(relative: &str) -> Json {
+pub fn answers(relative: &str) -> Json {
     serde_json::from_slice(&fs::read(corpus(relative)).unwrap()).unwrap()
 }
 
-fn words(text: &Json) -> String {
+pub fn words(text: &Json) -> String {
     text.as_str().unwrap().split_whitespace().join(" ")
 }
 
 /// The sorted rows of an answer.
-fn select(sandbox: &Sandbox, query: &str) -> Vec<Vec<String>> {
+pub fn select(sandbox: &Sandbox, query: &str) -> Vec<Vec<String>> {
     let answer = sandbox.call(&["query", query, "--json"]).exits(0).json();
     let row = |row: &Json| {
         answer["head"]["vars"]

@@ -100,5 +100,7 @@ fn path_from(folder: &Path, file: &Path) -> String {
     let shared = folder.components().zip(file.components()).take_while(|(one, other)| one == other).count();
     let up = folder.components().skip(shared).map(|_| Component::ParentDir);
     let path = if shared > 1 { up.chain(file.components().skip(shared)).collect() } else { file.clone() };
-    path.to_string_lossy().into_owned()
+    let path = path.to_string_lossy();
+    // In a start, braces make a range.
+    if path.contains(['{', '}']) { project::Project::outside(&file) } else { path.into_owned() }
 }

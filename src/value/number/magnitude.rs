@@ -9,7 +9,9 @@ use icu_decimal::input::Decimal;
 
 use super::affix::is_currency;
 use crate::value::Locale;
-use crate::value::text::{is_currency_sign, is_digit, is_letter, plain, split_while, strip_word};
+use crate::value::text::{
+    is_currency_sign, is_digit, is_letter, is_unspaced, plain, split_while, strip_word,
+};
 
 /// English beyond CLDR's, with each word's power of ten.
 const MORE_ENGLISH: [(&str, u8); 9] = [
@@ -45,6 +47,10 @@ const DOUBTFUL_STEMS: [&str; 12] = [
 ];
 const DOUBTFUL_CHARACTERS: [char; 14] =
     ['十', '百', '千', '万', '萬', '億', '亿', '兆', '십', '백', '천', '만', '억', '조'];
+
+/// The currencies and counters that follow a magnitude of one character without a space.
+const COUNTED: &str = "円 元 圆 圓 원 엔 달러 위안 유로 ドル ユーロ ウォン 美元 欧元 日元 港元 人 名 명 個 个 개 件 건 \
+    回 次 회 台 대 本 部 枚 冊 권 歩 步 点 票 표 年 년 トン 吨 톤";
 
 /// A locale's magnitudes in lower case, with their powers of ten, longest first.
 #[derive(Debug)]
@@ -125,6 +131,9 @@ pub fn strip<'a>(text: &'a str, context: Context, locale: &Locale) -> Result<Opt
         Some((power, length)) if length > 1 || word.len() > 1 => {
             let end = text.char_indices().nth(length).map_or(text.len(), |(at, _)| at);
             let rest = &text[end..];
+            if length == 1 && runs_into_word(rest, locale) {
+                return Err(doubt(word));
+            }
             Ok(Some((power, rest.strip_prefix('.').unwrap_or(rest))))
         }
         _ if word.len() == 1 => {
@@ -140,6 +149,13 @@ pub fn strip<'a>(text: &'a str, context: Context, locale: &Locale) -> Result<Opt
         }
         _ => Ok(None),
     }
+}
+
+/// Whether a magnitude's character may only be the start of a word, as in `3조각`, three pieces.
+fn runs_into_word(rest: &str, locale: &Locale) -> bool {
+    rest.starts_with(|next| is_letter(next) && is_unspaced(next))
+        && locale.magnitudes().find(rest).is_none()
+        && !COUNTED.split_whitespace().any(|counted| rest.starts_with(counted))
 }
 
 /// Refuses a word that would be dropped as a unit, if it may be a magnitude.

@@ -128,9 +128,4 @@ impl<'a> Row<'a> {
     pub fn line(&self) -> u64 {
         self.record.line
     }
-
-    /// The cells, from left to right.
-    pub fn cells(&self) -> impl Iterator<Item = &'a str> + use<'a> {
-        self.record.cells()
-    }
 }

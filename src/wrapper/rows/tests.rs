@@ -91,7 +91,7 @@ fn rows_go_on_past_the_sample() {
     assert_eq!(rows.headers(), ["a", "b"]);
     for number in 1..=200_000 {
         let row = rows.next_row().unwrap().unwrap();
-        assert_eq!((row.line(), row.cells().next()), (2 * number, Some("é\né")));
+        assert_eq!((row.line(), row.record.cells().next()), (2 * number, Some("é\né")));
     }
     assert!(rows.next_row().is_none());
 }

@@ -1,0 +1,204 @@
+//! `check` and `init`.
+
+use serde_json::{Value as Json, json};
+
+use crate::sandbox::{Ran, Sandbox};
+use crate::site::Site;
+
+const PAGE: &str = "<main id=shop><h2>Ingredients</h2><p>Origin: Japan</p>
+    <div class=card><h3><a href=/fig>Fig</a></h3><span class=price>£4</span><img src=f.png></div><p class=note>Ripe
+    <table><tr><th>Name<th>Total<tr><td>Ann<td>7</table>
+    <script>state = {\"shop\": {\"title\": \"Quay\", \"items\": [{\"sku\": 5}]}}</script>
+    <script type=application/ld+json>{\"@context\": \"https://schema.org\", \"@type\": \"Recipe\", \"name\": \"Tea\"}</script>";
+
+fn check(name: &str, page: &str, entities: &str) -> Ran {
+    let sandbox = Sandbox::new();
+    sandbox.write(name, page).mapping(&format!("source: {{start: {name}}}\nentities: {entities}"));
+    sandbox.run("check m.yaml --json")
+}
+
+fn field<'a>(coverage: &'a Json, name: &str) -> &'a Json {
+    let fields = coverage["entities"][0]["fields"].as_array().unwrap();
+    fields.iter().find(|field| field["name"] == name).unwrap()
+}
+
+#[test]
+fn a_value_that_finds_nothing_gets_its_stage_and_the_nearest_that_does() {
+    let cases = [
+        (".card", ".prise", "matches nothing", Some(".price")),
+        (".card", "price", "matches nothing", Some(".price")),
+        (".card", "'#price'", "matches nothing", Some(".price")),
+        (".card", "spam", "matches nothing", Some("span")),
+        (".card", "'> a'", "matches nothing", Some("a")),
+        (".card", "section.old h3 a", "matches nothing", Some("h3 a")),
+        (".card", "b.price", "matches nothing", Some(".price")),
+        (".card", ".note", "matches nothing", Some("+ .note")),
+        (".card", ".card", "matches nothing", Some(".")),
+        (".card", "table", "matches nothing", None),
+        (".card", "a @herf", "no attribute `herf`", Some("@href")),
+        (".card", "h3 @href", "no attribute `href`", Some("a @href")),
+        (".card", "img", "has no text", None),
+        (".card", "{closest: '#shops', css: h2}", "no ancestor", Some("#shop")),
+        (".card", r"{css: h3, regex: '\d'}", "finds nothing in \"Fig\"", None),
+        (".card", "{css: h3, missing: Fig}", "\"Fig\" is listed under `missing`", None),
+        (".card", "{css: h3, type: date}", "\"Fig\" is found, but", None),
+        (".card", "{any: [blink, .prise]}", "`.prise` matches nothing", Some(".price")),
+        ("tr", "{column: Totals}", "no column", Some("Total")),
+        ("main", "{label: Orign}", "label", Some("Origin")),
+        ("main", "{heading: Ingredient}", "heading", Some("Ingredients")),
+        ("main", "{css: script, json: $.shop.titel}", "the path", Some("$.shop.title")),
+        ("main", "{css: script, json: $.shop.items.sku}", "the path", Some("$.shop.items[*].sku")),
+        ("main", "{css: script, json: $.title}", "the path", Some("$..title")),
+        ("main", "{embedded: schema:Recipes, json: $.name}", "embeds no Recipes", Some("Recipe")),
+    ];
+    for (each, value, cause, nearest) in cases {
+        let entities = format!("{{x: {{each: {each}, properties: {{ex:all: ., ex:p: {value}}}}}}}");
+        let coverage = check("p.html", PAGE, &entities).exits(3).json();
+        let miss = &field(&coverage, "ex:p")["miss"];
+        assert!(miss["cause"].as_str().unwrap().contains(cause), "{value}: {miss}");
+        assert_eq!(miss["nearest"].as_str(), nearest, "{value}");
+    }
+    let coverage = check("p.html", PAGE, "{x: {each: table > tr, properties: {ex:p: td}}}").exits(3).json();
+    assert_eq!(coverage["entities"][0]["miss"]["nearest"], "table tr");
+}
+
+#[test]
+fn a_huge_file_is_sampled_and_its_refusals_are_counted() {
+    let rows: String =
+        (1..5000).map(|id| format!("{id},{}\n", if id % 10 == 0 { "soon" } else { "4" })).collect();
+    let entities = "{x: {each: row, properties: {ex:id: {column: id}, ex:n: {column: stock, type: integer}, ex:s: {column: stok}}}}";
+    let coverage = check("p.csv", &format!("id,stock\n{rows}"), entities).exits(3).json();
+    assert_eq!([&coverage["row_limit"], &coverage["entities"][0]["count"]], [1000, 1000]);
+    assert_eq!(field(&coverage, "ex:id")["values"], json!(["1", "2", "3"]));
+    assert_eq!([&field(&coverage, "ex:n")["count"], &field(&coverage, "ex:n")["refused"]], [900, 100]);
+    assert_eq!(field(&coverage, "ex:s")["miss"]["nearest"], "stock");
+}
+
+#[test]
+fn many_pages_are_sampled_evenly() {
+    let sandbox = Sandbox::new();
+    for number in 100..300 {
+        sandbox
+            .write(&format!("a/{number}.html"), if number < 250 { "<h1>A</h1>" } else { "<h1>A</h1><p>B" });
+    }
+    sandbox.mapping("source: {start: a}\nentities: {x: {properties: {ex:a: h1, ex:b: p}}}");
+    sandbox.run("check m.yaml").exits(0).says("pages: 40 of 200").says("ex:b  10/40");
+}
+
+#[test]
+fn only_a_url_that_is_given_is_fetched_and_no_link_is_followed() {
+    let (site, sandbox) = (Site::new(), Sandbox::new());
+    site.page("/list", "<h1>Teas</h1><a href=/next>More</a>");
+    sandbox.mapping(&format!(
+        "source: {{start: '{}', follow: a}}
+entities: {{x: {{properties: {{ex:a: h1}}}}, y: {{pages: /item, properties: {{ex:b: p}}}}}}",
+        site.url("/list")
+    ));
+    sandbox.run("check m.yaml").exits(0).says("no errors");
+    assert!(site.requests().is_empty());
+    sandbox
+        .call(&["check", "m.yaml", &site.url("/list")])
+        .exits(0)
+        .says(&site.url("/next"))
+        .says("y: not tried");
+    assert!(site.requests().iter().all(|request| request.path != "/next"));
+    sandbox.call(&["check", "m.yaml", "--input", &site.url("/gone")]).exits(3).says("no such page");
+}
+
+#[test]
+fn text_for_an_object_property_passes_only_if_the_samples_spell_addresses() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .ontology("ex:site a owl:ObjectProperty .")
+        .mapping("ontology: o.ttl\nentities: {x: {properties: {ex:site: p}}}")
+        .write("word.html", "<p>Ping Anser")
+        .write("link.html", "<p>https://maker.test/");
+    sandbox.run("check m.yaml").exits(3).says("an object property is given text");
+    sandbox.run("check m.yaml word.html").exits(3).says("an object property is given text");
+    assert!(!sandbox.run("check m.yaml link.html").exits(0).out.contains("warning"));
+}
+
+#[test]
+fn the_starter_project_runs_and_is_never_overwritten() {
+    let sandbox = Sandbox::new();
+    sandbox.run("init").exits(0).says("ontoscrape run mapping.yaml");
+    sandbox.run("check mapping.yaml").exits(0);
+    sandbox.run("run mapping.yaml").exits(0);
+    assert_eq!(sandbox.rows("query.rq"), ["Assam,4.25,India", "Sencha,6.5,Japan", "Darjeeling,8.75,India"]);
+    assert!(
+        sandbox.read("mapping.yaml").starts_with("# yaml-language-server: $schema=mapping.schema.json\n")
+    );
+    assert_eq!(sandbox.read("mapping.schema.json"), sandbox.run("schema").out);
+
+    sandbox.write("other/query.rq", "mine").run("init other").exits(2).says("query.rq exists already");
+    assert_eq!(sandbox.read("other/query.rq"), "mine");
+    assert!(!sandbox.path("other/mapping.yaml").exists());
+}
+
+fn started_from(sandbox: &Sandbox, input: &str) -> Vec<String> {
+    sandbox.call(&["init", "new", "--from", input]).exits(0);
+    sandbox.run("run new/mapping.yaml").exits(0);
+    itertools::sorted(sandbox.rows("new/query.rq")).collect()
+}
+
+#[test]
+fn a_project_starts_from_each_kind_of_file() {
+    let cases: [(&str, &str, &[&str], &[&str]); 6] = [
+        (
+            "p.csv",
+            "zip;Unit price;since;size\n00730;$1,200.50;2031-03-09;5 kg\n10115;N/A;2030-01-02;3 g\n",
+            &["00730,1200.5,2031-03-09,5 kg", "10115,,2030-01-02,3 g"],
+            &["id: p/{ex:zip}", "ex:unitPrice", "xsd:decimal", "xsd:date"],
+        ),
+        (
+            "p.json",
+            r#"{"data": {"films": [{"id": 1, "by": {"it's": "Ann"}}, {"id": 2, "by": {"it's": "Ann"}}]}}"#,
+            &["1,Ann", "2,Ann"],
+            &["id: films/{ex:id}", "xsd:integer"],
+        ),
+        ("p.jsonl", "{\"ok\": true}\n{\"ok\": false}\n", &["false", "true"], &["xsd:boolean"]),
+        (
+            "p.html",
+            "<html lang=de><table><tr><th>Ort<th>Einwohner<tr><td>Au<td>2.125<tr><td>Egg<td>3.500</table>",
+            &["Au,2125", "Egg,3500"],
+            &["locale: de"],
+        ),
+        (
+            "p.html",
+            "<div itemscope itemtype=https://schema.org/Recipe><b itemprop=name>Toast</b>
+            <meta itemprop=cookTime content=PT3M></div>",
+            &["Toast,PT3M"],
+            &["embedded: schema:Recipe", "xsd:duration"],
+        ),
+        (
+            "a {1..2} [b].csv",
+            "\"a\"\" . ex:b ex:c \"\"\\\",'}: #x,null,{$url},2024,\u{1}²\n1,2,3,4,5,6\n",
+            &["1,2,3,4,5,6"],
+            &["ex:value2024"],
+        ),
+    ];
+    for (name, content, rows, written) in cases {
+        let sandbox = Sandbox::new();
+        assert_eq!(started_from(sandbox.write(name, content), &name.replace("{1..2}", "{{1..2}}")), rows);
+        let project = sandbox.read("new/mapping.yaml") + &sandbox.read("new/ontology.ttl");
+        assert!(written.iter().all(|text| project.contains(text)), "{project}");
+    }
+}
+
+#[test]
+fn a_project_starts_from_a_url_unless_the_page_has_no_data() {
+    let (site, sandbox) = (Site::new(), Sandbox::new());
+    site.page("/t", "<table><tr><th>Name<th>Total<tr><td>Ann<td>7</table>").page("/prose", "<p>Words");
+    sandbox.call(&["init", "new", "--from", &site.url("/prose")]).exits(1).says("found no table");
+    assert_eq!(started_from(&sandbox, &site.url("/t")), ["Ann,7"]);
+}
+
+#[test]
+fn json_lines_are_read_however_they_were_saved() {
+    let cases =
+        ["{\"a\": 1}\r{\"a\": 2}\r", "[\n {\"a\": 1},\n {\"a\": 2}\n]\n", "{\n \"a\": 1\n}\n{\n \"a\": 2\n}"];
+    for content in cases {
+        let coverage = check("p.jsonl", content, "{x: {each: $, properties: {ex:a: $.a}}}").exits(0).json();
+        assert_eq!(field(&coverage, "ex:a")["values"], json!(["1", "2"]), "{content}");
+    }
+}
