@@ -6,7 +6,7 @@ use crate::sandbox::{Ran, Sandbox};
 use crate::site::Site;
 
 const PAGE: &str = "<main id=shop><h2>Ingredients</h2><p>Origin: Japan</p>
-    <div class=card><h3><a href=/fig>Fig</a></h3><span class=price>£4</span><img src=f.png></div><p class=note>Ripe
+    <div class=card><h3><a href=/fig>Fig</a></h3><span class=price>£4</span><img src=f.png></div><p class=note>Ripe</p>
     <table><tr><th>Name<th>Total<tr><td>Ann<td>7</table>
     <script>state = {\"shop\": {\"title\": \"Quay\", \"items\": [{\"sku\": 5}]}}</script>
     <script type=application/ld+json>{\"@context\": \"https://schema.org\", \"@type\": \"Recipe\", \"name\": \"Tea\"}</script>";
@@ -28,6 +28,7 @@ fn a_value_that_finds_nothing_gets_its_stage_and_the_nearest_that_does() {
         (".card", ".prise", "matches nothing", Some(".price")),
         (".card", "price", "matches nothing", Some(".price")),
         (".card", "'#price'", "matches nothing", Some(".price")),
+        (".card", "span.prize-1", "matches nothing", Some("span.price")),
         (".card", "spam", "matches nothing", Some("span")),
         (".card", "'> a'", "matches nothing", Some("a")),
         (".card", "section.old h3 a", "matches nothing", Some("h3 a")),
@@ -143,7 +144,7 @@ fn started_from(sandbox: &Sandbox, input: &str) -> Vec<String> {
 
 #[test]
 fn a_project_starts_from_each_kind_of_file() {
-    let cases: [(&str, &str, &[&str], &[&str]); 6] = [
+    let cases: [(&str, &str, &[&str], &[&str]); 7] = [
         (
             "p.csv",
             "zip;Unit price;since;size\n00730;$1,200.50;2031-03-09;5 kg\n10115;N/A;2030-01-02;3 g\n",
@@ -156,6 +157,7 @@ fn a_project_starts_from_each_kind_of_file() {
             &["1,Ann", "2,Ann"],
             &["id: films/{ex:id}", "xsd:integer"],
         ),
+        ("p.csv", "1;1.200;0.125\n2;7;1.250\n", &["1,1.200,0.125", "2,7,1.25"], &["column: column 1"]),
         ("p.jsonl", "{\"ok\": true}\n{\"ok\": false}\n", &["false", "true"], &["xsd:boolean"]),
         (
             "p.html",

@@ -1,6 +1,9 @@
 //! What all the values of one column or key have in common: their type, and whether they name their records.
 
 use std::collections::{BTreeSet, HashSet};
+use std::sync::LazyLock;
+
+use regex::Regex;
 
 use crate::value::{Datatype, Locale, Reader};
 use crate::wrapper::{self, Form, Text};
@@ -19,12 +22,19 @@ const BLANKS: [&str; 9] = ["-", "–", "—", "?", "N/A", "n/a", "NA", "NULL", "
 /// Longer text makes a poor id.
 const KEY_BYTES: usize = 100;
 
+static DOUBTFUL_MARK: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"^\D*[1-9]\d{0,2}[.,]\d{3}\D*$").expect("a valid regex"));
+
 pub struct Column {
     /// The readers that took every value so far.
     readers: Vec<Reader>,
     has_only_links: bool,
     /// The signs around its numbers, such as `$` and `%`, which a number would lose.
     signs: BTreeSet<String>,
+    /// Whether a value such as `1.200` was seen, which is a thousand times more in some languages.
+    has_doubtful_mark: bool,
+    /// Whether the page's language or some value shows what the marks mean.
+    are_marks_known: bool,
     blanks: BTreeSet<String>,
     /// `None` once a record has no value of its own.
     keys: Option<HashSet<String>>,
@@ -32,7 +42,7 @@ pub struct Column {
 }
 
 impl Column {
-    pub fn new(locale: &Locale) -> Self {
+    pub fn new(locale: &Locale, is_locale_known: bool) -> Self {
         Self {
             readers: DATATYPES
                 .iter()
@@ -40,6 +50,8 @@ impl Column {
                 .collect(),
             has_only_links: true,
             signs: BTreeSet::new(),
+            has_doubtful_mark: false,
+            are_marks_known: is_locale_known,
             blanks: BTreeSet::new(),
             keys: Some(HashSet::new()),
             count: 0,
@@ -60,6 +72,10 @@ impl Column {
             self.readers.retain(|reader| {
                 looks_like(reader.datatype(), value) && wrapper::read_as(reader, value).is_ok()
             });
+            if !self.are_marks_known && value.text.contains(['.', ',']) {
+                self.has_doubtful_mark = value.form != Form::Exact && DOUBTFUL_MARK.is_match(&value.text);
+                self.are_marks_known = !self.has_doubtful_mark;
+            }
             if self.signs.len() < 2 && value.form != Form::Exact {
                 self.signs.insert(value.text.replace(|c: char| c.is_numeric() || " .,'+-−".contains(c), ""));
             }
@@ -84,7 +100,8 @@ impl Column {
     /// `None` for links.
     pub fn datatype(&self) -> Option<Datatype> {
         let mut datatypes = self.readers.iter().map(Reader::datatype);
-        let datatype = datatypes.find(|datatype| !datatype.is_numeric() || self.signs.len() < 2);
+        let may_be_numbers = self.signs.len() < 2 && !self.has_doubtful_mark;
+        let datatype = datatypes.find(|datatype| may_be_numbers || !datatype.is_numeric());
         (!self.has_only_links).then(|| datatype.unwrap_or(Datatype::String))
     }
 

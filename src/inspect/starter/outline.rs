@@ -13,7 +13,7 @@ use crate::source::Page;
 use crate::value::Locale;
 use crate::wrapper::embedded::{self, Syntax};
 use crate::wrapper::json_step;
-use crate::wrapper::layout::Tables;
+use crate::wrapper::layout::{self, Tables};
 use crate::wrapper::rows::Rows;
 
 /// The most tables that are taken from a page: its largest.
@@ -48,9 +48,7 @@ impl Outline {
             Format::Xml => {
                 return Err("XML has no tables to start from; the cookbook has a recipe".to_owned());
             }
-            Format::Csv => {
-                Group { title, each: "row".to_owned(), values: columns(Rows::new(stream()?, &[])?.headers()) }
-            }
+            Format::Csv => of_rows(title, Rows::new(stream()?, &[])?.headers()),
             Format::JsonLines => of_lines(title, BufReader::new(stream()?)),
             Format::Json => match serde_json::from_str(&page.text().0) {
                 Ok(json) => of_json(title, &json),
@@ -69,6 +67,13 @@ impl Outline {
     }
 }
 
+fn of_rows(title: String, first: &[String]) -> Group {
+    // A file that starts with a number starts with data.
+    let is_headless = first.first().is_some_and(|cell| cell.parse::<u64>().is_ok());
+    let positions = (1..=first.len()).map(|position| format!("column {position}")).collect_vec();
+    Group { title, each: "row".to_owned(), values: columns(if is_headless { &positions } else { first }) }
+}
+
 fn columns(headers: &[String]) -> Vec<(String, String)> {
     headers.iter().take(VALUES).map(|header| (header.clone(), format!("column: {}", yaml(header)))).collect()
 }
@@ -85,15 +90,20 @@ fn tables(root: Node) -> Vec<Group> {
     });
     let largest =
         headed.sorted_by_cached_key(|&(table, _)| std::cmp::Reverse(count(table, "td"))).take(TABLES);
-    let groups = largest.map(|(table, headers)| {
-        let caption = table.children().find(|&node| html::name(node) == Some("caption"));
-        Group {
-            title: caption.map_or_else(|| "row".to_owned(), |caption| html::text(&[caption], None)),
-            each: yaml(&format!("{} tr", table_selector(table))),
-            values: columns(&headers),
-        }
+    let groups = largest.map(|(table, headers)| Group {
+        title: table_title(table).unwrap_or_else(|| "row".to_owned()),
+        each: yaml(&format!("{} tr", table_selector(table))),
+        values: columns(&headers),
     });
     groups.collect()
+}
+
+/// Its caption, or else the heading above it.
+fn table_title(table: Node) -> Option<String> {
+    let caption = table.children().find(|&node| html::name(node) == Some("caption"));
+    let before = std::iter::once(table).chain(table.ancestors()).flat_map(|node| node.prev_siblings());
+    let mut headings = before.filter_map(|node| layout::headings(&[node]).pop());
+    caption.map(|caption| html::text(&[caption], None)).or_else(|| headings.next())
 }
 
 /// By its class if that is enough, which outlasts changes elsewhere on the page.

@@ -9,7 +9,7 @@ use super::column::Column;
 use super::outline::{Group, Outline};
 use super::{BASE, ONTOLOGY, Starter};
 use crate::inspect::quote::yaml;
-use crate::mapping::Mapping;
+use crate::mapping::{Format, Mapping};
 use crate::source::Page;
 use crate::value::{Datatype, Locale};
 use crate::wrapper::{self, Place, Survey};
@@ -82,7 +82,7 @@ impl Plan {
             // A rank is unique too, but passes from one thing to another.
             let key = properties.iter().filter(|property| property.column.is_key()).min_by_key(|property| {
                 let is_id = property.name == "id" || property.name.ends_with("Id");
-                (!is_id, property.column.datatype() != Some(Datatype::String))
+                (!is_id, !is_id && property.column.datatype() != Some(Datatype::String))
             });
             lines.extend(key.map(|key| format!("    id: {entity}/{{ex:{}}}", key.name)));
             lines.push("    properties:".to_owned());
@@ -139,7 +139,8 @@ fn read_columns(group: &Group, page: &Page, locale: &Locale) -> Result<Vec<Optio
         fields.format("")
     );
     let draft = Mapping::parse(&draft, Starter::MAPPING).map_err(|error| error.to_string())?;
-    let mut columns = draft.fields.iter().map(|_| Column::new(locale)).collect_vec();
+    let mut columns =
+        draft.fields.iter().map(|_| Column::new(locale, page.format == Format::Html)).collect_vec();
     let survey = Survey::default().into();
     wrapper::survey(&draft, page, &survey, &mut |document, _| {
         for (record, (column, field)) in
@@ -159,7 +160,7 @@ fn read_columns(group: &Group, page: &Page, locale: &Locale) -> Result<Vec<Optio
 
 /// The name, with a number after it if that is what it takes.
 fn free_name(name: &str, mut claim: impl FnMut(&str) -> bool) -> String {
-    let mut names = std::iter::once(name.to_owned()).chain((2..).map(|number| format!("{name}{number}")));
+    let mut names = std::iter::once(name.to_owned()).chain((2..).map(|number| format!("{name}_{number}")));
     names.find(|name| claim(name)).unwrap_or_default()
 }
 

@@ -80,7 +80,7 @@ fn names<'a>(nodes: impl Iterator<Item = Node<'a>>) -> BTreeSet<String> {
     names
 }
 
-/// The least drastic first: names spelt rightly, then `>` loosened, then one or two parts left out.
+/// The least drastic first: names spelt rightly, `>` loosened, a class renamed, then one or two parts left out.
 fn edits(source: &str, names: &BTreeSet<String>) -> Vec<String> {
     let spelt = SIMPLE.replace_all(source, |simple: &regex::Captures| {
         let unknown = simple.get(1).map(|name| name.as_str()).filter(|name| !names.contains(*name));
@@ -88,6 +88,7 @@ fn edits(source: &str, names: &BTreeSet<String>) -> Vec<String> {
     });
     let mut edits = vec![spelt.into_owned(), source.to_owned()];
     edits.extend(edits.clone().iter().map(|source| source.replace('>', " ").split_whitespace().join(" ")));
+    edits.extend(renamed(source, names));
     for _ in 0..2 {
         let shorter = edits.iter().unique().flat_map(|source| shortened(source)).take(TRIES).collect_vec();
         edits.extend(shorter);
@@ -102,6 +103,17 @@ fn respelt<'n>(name: &str, names: &'n BTreeSet<String>) -> Option<&'n str> {
         sign(other).is_some() && other[1..].eq_ignore_ascii_case(name.trim_start_matches(['.', '#']))
     });
     with_other_sign.or_else(|| hint::nearest(name, names().filter(|other| sign(other) == sign(name))))
+}
+
+/// The selector with a class that is gone replaced by one that shares half its letters, as after a redesign.
+fn renamed(source: &str, names: &BTreeSet<String>) -> Vec<String> {
+    let gone = SIMPLE
+        .find_iter(source)
+        .filter(|part| part.as_str().starts_with('.') && !names.contains(part.as_str()));
+    let pairs = gone.cartesian_product(names.iter().filter(|name| name.starts_with('.')));
+    let scored = pairs.map(|(old, new)| (strsim::normalized_levenshtein(old.as_str(), new), old, new));
+    let alike = scored.filter(|(score, ..)| *score >= 0.5).sorted_by(|one, other| other.0.total_cmp(&one.0));
+    alike.map(|(_, old, new)| format!("{}{new}{}", &source[..old.start()], &source[old.end()..])).collect()
 }
 
 /// The selector without one of its parts. Its last step keeps at least one, or it would mean another element.
