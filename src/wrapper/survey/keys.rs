@@ -30,7 +30,7 @@ pub fn nearest(path: &JsonPath, roots: &[&Json]) -> Hint {
     let written = &step[0];
     let candidates = [
         near_key.map(|key| format!("{head}{}{rest}", json_step(&key))),
-        Some(format!("{head}[*]{written}{rest}")),
+        parents.iter().any(|json| json.is_array()).then(|| format!("{head}[*]{written}{rest}")),
         key.map(|_| format!("{head}..{}{rest}", written.trim_start_matches('.'))),
     ];
     match candidates.into_iter().flatten().find(|path| !query(path).is_empty()) {
