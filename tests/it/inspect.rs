@@ -144,7 +144,7 @@ fn started_from(sandbox: &Sandbox, input: &str) -> Vec<String> {
 
 #[test]
 fn a_project_starts_from_each_kind_of_file() {
-    let cases: [(&str, &str, &[&str], &[&str]); 7] = [
+    let cases: [(&str, &str, &[&str], &[&str]); 9] = [
         (
             "p.csv",
             "zip;Unit price;since;size\n00730;$1,200.50;2031-03-09;5 kg\n10115;N/A;2030-01-02;3 g\n",
@@ -158,6 +158,18 @@ fn a_project_starts_from_each_kind_of_file() {
             &["id: films/{ex:id}", "xsd:integer"],
         ),
         ("p.csv", "1;1.200;0.125\n2;7;1.250\n", &["1,1.200,0.125", "2,7,1.25"], &["column: column 1"]),
+        (
+            "p.json",
+            r#"{"title": "Alien", "year": 1979, "cast": [{"name": "Ann"}]}"#,
+            &["Alien,1979,Ann"],
+            &["each: $"],
+        ),
+        (
+            "p.html",
+            "<h2>To do</h2><table><tr><th>A<th>B<tr><td>1<td>2</table><h2>Todo</h2><table><tr><th>A<th>B<tr><td>x<td>2</table>",
+            &["1,2"],
+            &["ex:ToDo ", "ex:Todo_2 ", "ex:a_2 "],
+        ),
         ("p.jsonl", "{\"ok\": true}\n{\"ok\": false}\n", &["false", "true"], &["xsd:boolean"]),
         (
             "p.html",

@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 use std::sync::LazyLock;
 
+use itertools::Itertools;
 use regex::Regex;
 
 use crate::value::{Datatype, Locale, Reader};
@@ -80,15 +81,15 @@ impl Column {
                 self.signs.insert(value.text.replace(|c: char| c.is_numeric() || " .,'+-−".contains(c), ""));
             }
         }
-        let key = match values {
-            [value] if value.text.len() <= KEY_BYTES && self.blanks.is_empty() => {
+        let is_new = match (values, &mut self.keys) {
+            ([value], Some(keys)) if value.text.len() <= KEY_BYTES && self.blanks.is_empty() => {
                 // `1,000` and `1000` are one number.
                 let typed = self.readers.first().and_then(|reader| wrapper::read_as(reader, value).ok());
-                Some(typed.unwrap_or_else(|| value.text.clone()))
+                typed.into_iter().chain([value.text.clone()]).dedup().all(|key| keys.insert(key))
             }
-            _ => None,
+            _ => false,
         };
-        if !self.keys.as_mut().zip(key).is_some_and(|(keys, key)| keys.insert(key)) {
+        if !is_new {
             self.keys = None;
         }
     }

@@ -90,10 +90,10 @@ fn tables(root: Node) -> Vec<Group> {
     });
     let largest =
         headed.sorted_by_cached_key(|&(table, _)| std::cmp::Reverse(count(table, "td"))).take(TABLES);
-    let groups = largest.map(|(table, headers)| Group {
-        title: table_title(table).unwrap_or_else(|| "row".to_owned()),
-        each: yaml(&format!("{} tr", table_selector(table))),
-        values: columns(&headers),
+    let groups = largest.filter_map(|(table, headers)| {
+        let rows = html::Selector::parse(&format!("{} tr", table_selector(table))).ok()?;
+        let title = table_title(table).unwrap_or_else(|| "row".to_owned());
+        Some(Group { title, each: yaml(rows.source()), values: columns(&headers) })
     });
     groups.collect()
 }
@@ -137,7 +137,7 @@ fn of_lines(title: String, text: impl BufRead) -> Group {
     Group { title, each: "$".to_owned(), values: keys(&records) }
 }
 
-/// The records are the longest array of objects, or else the document itself.
+/// The records are the longest array of objects, unless the document itself has more values.
 fn of_json(title: String, json: &Json) -> Group {
     let (mut level, mut arrays) = (vec![(title.clone(), "$".to_owned(), json)], Vec::new());
     for _ in 0..DEPTH {
@@ -151,10 +151,14 @@ fn of_json(title: String, json: &Json) -> Group {
             }
         }
     }
-    match arrays.into_iter().rev().max_by_key(|(_, _, items)| items.len()) {
-        Some((title, path, items)) => Group { title, each: yaml(&format!("{path}[*]")), values: keys(items) },
-        None => Group { title, each: "$".to_owned(), values: keys(std::slice::from_ref(json)) },
-    }
+    let whole = Group { title, each: "$".to_owned(), values: keys(std::slice::from_ref(json)) };
+    let longest = arrays.into_iter().rev().max_by_key(|(_, _, items)| items.len());
+    let listed = longest.map(|(title, path, items)| {
+        (items.len(), Group { title, each: yaml(&format!("{path}[*]")), values: keys(items) })
+    });
+    listed
+        .filter(|(count, group)| count * group.values.len() >= whole.values.len())
+        .map_or(whole, |(_, group)| group)
 }
 
 fn keys(records: &[Json]) -> Vec<(String, String)> {

@@ -60,9 +60,12 @@ impl Plan {
                 classes.push(Class { name: String::new(), title: group.title, each: group.each, properties });
             }
         }
+        // An entity's name is its class's in lower case, and must be its own too.
+        let mut entities = HashSet::new();
         for class in &mut classes {
             let name = capitalised(&camel_case(&class.title, "record"));
-            class.name = free_name(&name, |name| ranges.insert(name.to_owned(), None).is_none());
+            class.name =
+                free_name(&name, |name| !ranges.contains_key(name) && entities.insert(name.to_lowercase()));
         }
         if classes.is_empty() {
             return Err(
