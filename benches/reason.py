@@ -13,7 +13,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 import pyoxigraph
-import reasonable  # type: ignore[import-untyped]
+import reasonable
 
 RUNS = 3
 OURS = ["cargo", "bench", "--quiet", "--bench", "reason", "--"]
@@ -24,9 +24,7 @@ def ntriples(paths: Iterable[Path]) -> str:
     quads = (
         quad
         for path in paths
-        for quad in pyoxigraph.parse(
-            path=path, format=pyoxigraph.RdfFormat.RDF_XML, base_iri=path.as_uri()
-        )
+        for quad in pyoxigraph.parse(path=path, format=pyoxigraph.RdfFormat.RDF_XML, base_iri=path.as_uri())
     )
     return "".join(dict.fromkeys(f"{quad.triple} .\n" for quad in quads))
 
@@ -66,10 +64,7 @@ def main() -> None:
         ontology.write_text(ntriples([lubm / "ontology/univ-bench.owl"]))
         for copies in (1, 10):
             data.write_text(
-                "".join(
-                    university.replace("University0.edu", f"University0-{copy}.edu")
-                    for copy in range(copies)
-                )
+                "".join(university.replace("University0.edu", f"University0-{copy}.edu") for copy in range(copies))
             )
             ours = time_ours(ontology, data)
             theirs = min(time_reasonable(ontology, data) for _ in range(RUNS))

@@ -100,6 +100,14 @@ impl Reasoner {
         Ok(())
     }
 
+    pub(super) fn insert_asserted(&mut self, fact: Fact) -> Result<()> {
+        if !self.facts.contains(fact)? {
+            self.insert_under_every_name(fact)?;
+        }
+        self.facts.set_asserted(fact, true);
+        Ok(())
+    }
+
     pub(super) fn insert_under_every_name(&mut self, fact: Fact) -> Result<()> {
         // The variants come first: a term's stored names must be read before it gains one.
         self.insert_variants(fact)?;

@@ -41,6 +41,7 @@ pub use profile::outside_profile;
 use program::Program;
 pub use proof::Proof;
 pub use rules::Rules;
+use terms::{FIRST, REST};
 pub use terms::{Fact, TermId};
 
 /// Why reasoning stopped. The reasoner is then half-way through a change and must be dropped.
@@ -125,11 +126,16 @@ impl Reasoner {
 
     /// Adds asserted facts and all that follows from them.
     pub fn assert(&mut self, facts: &[Fact]) -> Result<()> {
-        for &fact in facts {
-            if !self.facts.contains(fact)? {
-                self.insert_under_every_name(fact)?;
-            }
-            self.facts.set_asserted(fact, true);
+        // With the axioms compiled first, each other fact is dealt with while it is in the cache.
+        let (axioms, others): (Vec<_>, Vec<_>) =
+            facts.iter().partition(|&&fact| self.compiler.reads(fact) || [FIRST, REST].contains(&fact[1]));
+        for fact in axioms {
+            self.insert_asserted(fact)?;
+        }
+        self.settle()?;
+        for fact in others {
+            self.insert_asserted(fact)?;
+            self.drain()?;
         }
         self.settle()
     }

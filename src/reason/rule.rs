@@ -69,9 +69,8 @@ impl Rule {
     /// Whether matching the representatives of equal names finds all that matching every name does.
     pub fn is_blind_to_names(&self) -> bool {
         let mut conclusions = self.head.iter().filter(|atom| atom[1] != SAME_AS);
-        !(self.is_check() || self.is_transitivity() || self.body.iter().any(may_be_trivial))
-            && !conclusions.any(may_be_trivial)
-            && self.steps.is_empty()
+        let meets_trivia = self.body.iter().any(may_be_trivial) || conclusions.any(may_be_trivial);
+        self.steps.is_empty() && !(self.is_check() || self.is_transitivity() || meets_trivia)
     }
 
     /// Whether a `BIND` gives this variable its value.
