@@ -48,6 +48,7 @@ impl Needs {
     }
 
     /// Whether the whole tree is built.
+    #[cfg(test)]
     pub fn is_whole(&self) -> bool {
         self.plan.is_none()
     }

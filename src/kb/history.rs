@@ -72,8 +72,6 @@ impl KnowledgeBase {
         let mut loader = Loader::new(store.clone());
         current.store()?.iter().try_for_each(|quad| loader.insert(quad?))?;
         loader.commit(std::iter::empty())?;
-        store.flush()?;
-        store.optimize()?;
         let (mut manifest, pages, digests) =
             (current.manifest().clone(), current.pages()?, current.digests());
         (manifest.command, manifest.change) = ("compact".to_owned(), Change::default());

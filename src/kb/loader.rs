@@ -1,83 +1,82 @@
 //! Gets quads into a store: many in bulk on other threads, a few in a transaction.
 
-use std::collections::VecDeque;
 use std::thread::JoinHandle;
 
+use crossbeam_channel::Sender;
 use oxigraph::model::{Quad, QuadRef};
 use oxigraph::store::{StorageError, Store};
 
 use crate::sync;
 
 /// Below this, a transaction is quicker than building and adding files.
-const FEW: usize = 2_000;
-/// Batches start small, so that loading overlaps extraction, and grow, so that a large store has few files.
-const FIRST_BATCH: usize = 32_000;
-const LARGEST_BATCH: usize = 512_000;
+const FEW: usize = 4_000;
+/// Up to this many quads become one file for each index, which needs no merging afterwards.
+const FIRST_BATCH: usize = 1_000_000;
+/// Beyond that the files are merged anyway, and smaller batches sort faster in less memory.
+const LATER_BATCH: usize = 200_000;
+/// A transaction holds all its changes in memory.
+const REMOVALS_AT_ONCE: usize = 200_000;
 
 pub struct Loader {
     store: Store,
-    /// The default graph and the named graphs have their own indexes, so they are batched apart.
-    batches: [Batch; 2],
-    running: VecDeque<JoinHandle<Result<(), StorageError>>>,
+    /// The default graph and the named graphs have their own indexes, so they are loaded side by side.
+    sides: [Side; 2],
 }
 
-struct Batch {
+#[derive(Default)]
+struct Side {
     quads: Vec<Quad>,
-    limit: usize,
+    bulk: Option<Bulk>,
+}
+
+struct Bulk {
+    sender: Sender<Vec<Quad>>,
+    /// Gives the number of batches.
+    thread: JoinHandle<Result<usize, StorageError>>,
 }
 
 impl Loader {
     pub fn new(store: Store) -> Self {
-        Self {
-            store,
-            batches: [(); 2].map(|()| Batch { quads: Vec::new(), limit: FIRST_BATCH }),
-            running: VecDeque::new(),
-        }
+        Self { store, sides: Default::default() }
     }
 
     pub fn insert(&mut self, quad: Quad) -> Result<(), StorageError> {
-        let batch = &mut self.batches[usize::from(quad.graph_name.is_default_graph())];
-        batch.quads.push(quad);
-        if batch.quads.len() < batch.limit {
+        let side = &mut self.sides[usize::from(quad.graph_name.is_default_graph())];
+        side.quads.push(quad);
+        if side.quads.len() < FEW {
             return Ok(());
         }
-        batch.limit = (batch.limit * 2).min(LARGEST_BATCH);
-        let quads = std::mem::take(&mut batch.quads);
-        self.start(quads)
-    }
-
-    fn start(&mut self, quads: Vec<Quad>) -> Result<(), StorageError> {
-        self.wait_until(sync::cores().min(4))?;
-        let store = self.store.clone();
-        self.running.push_back(std::thread::Builder::new().spawn(move || {
-            let mut loader = store.bulk_loader();
-            loader.load_quads(quads)?;
-            loader.commit()
-        })?);
-        Ok(())
-    }
-
-    fn wait_until(&mut self, running: usize) -> Result<(), StorageError> {
-        while self.running.len() > running
-            && let Some(oldest) = self.running.pop_front()
-        {
-            sync::joined(oldest.join())?;
+        let bulk = side.bulk.take().map_or_else(|| Bulk::start(self.store.clone()), Ok)?;
+        match bulk.sender.send(std::mem::replace(&mut side.quads, Vec::with_capacity(FEW))) {
+            Ok(()) => side.bulk = Some(bulk),
+            // The thread leaves early only with an error.
+            Err(_) => _ = sync::joined(bulk.thread.join())?,
         }
         Ok(())
     }
 
     /// Writes all that was inserted, and then removes these quads.
     pub fn commit<'q>(&mut self, removals: impl Iterator<Item = QuadRef<'q>>) -> Result<(), StorageError> {
-        let mut few = Vec::new();
-        for quads in self.batches.each_mut().map(|batch| std::mem::take(&mut batch.quads)) {
-            if quads.len() < FEW { few.extend(quads) } else { self.start(quads)? }
+        let (mut few, mut threads) = (Vec::new(), Vec::new());
+        for Side { quads, bulk } in std::mem::take(&mut self.sides) {
+            match bulk {
+                Some(Bulk { sender, thread }) => {
+                    let _ = sender.send(quads);
+                    threads.push(thread);
+                }
+                None => few.extend(quads),
+            }
         }
-        self.wait_until(0)?;
+        let batches: Vec<_> = threads.into_iter().map(|thread| sync::joined(thread.join())).collect();
+        // Files left unmerged would slow every query, and every later refresh would start on them in vain.
+        if batches.into_iter().collect::<Result<Vec<_>, _>>()?.iter().any(|&count| count > 1) {
+            self.store.optimize()?;
+        }
         let mut transaction = self.store.start_transaction()?;
         transaction.extend(&few);
         for (count, quad) in (1..).zip(removals) {
             transaction.remove(quad);
-            if count % LARGEST_BATCH == 0 {
+            if count % REMOVALS_AT_ONCE == 0 {
                 std::mem::replace(&mut transaction, self.store.start_transaction()?).commit()?;
             }
         }
@@ -85,9 +84,28 @@ impl Loader {
     }
 }
 
+impl Bulk {
+    fn start(store: Store) -> std::io::Result<Self> {
+        let (sender, receiver) = crossbeam_channel::bounded::<Vec<Quad>>(4);
+        let thread = std::thread::Builder::new().spawn(move || {
+            let mut loader = store.bulk_loader().with_num_threads(sync::cores().div_ceil(2).min(4)).without_atomicity();
+            let (mut quads, mut batches) = (receiver.into_iter().flatten().peekable(), 0);
+            while quads.peek().is_some() {
+                loader.load_quads(quads.by_ref().take(if batches == 0 { FIRST_BATCH } else { LATER_BATCH }))?;
+                batches += 1;
+            }
+            loader.commit().map(|()| batches)
+        })?;
+        Ok(Self { sender, thread })
+    }
+}
+
 impl Drop for Loader {
     /// The folder is deleted next, so no thread may still be writing to it.
     fn drop(&mut self) {
-        self.running.drain(..).for_each(|thread| drop(thread.join()));
+        for Bulk { sender, thread } in self.sides.iter_mut().filter_map(|side| side.bulk.take()) {
+            drop(sender);
+            let _ = thread.join();
+        }
     }
 }

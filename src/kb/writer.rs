@@ -106,7 +106,7 @@ impl Writer {
             write_synced(&draft.join(MANIFEST), &serde_json::to_vec(manifest).at(&draft)?)?;
             Ok::<_, Error>(sync::joined(closing.join())?)
         })?;
-        remove_logs(&draft)?;
+        remove_leftovers(&draft)?;
         sync_folder(&draft)?;
 
         let number = numbers.last().map_or(1, |last| last + 1);
@@ -156,11 +156,10 @@ impl Drop for Writer {
     }
 }
 
-/// RocksDB's diagnostics are larger than a small store.
-fn remove_logs(store: &Path) -> Result<()> {
-    let logs = fs::read_dir(store)
-        .at(store)?
-        .flatten()
-        .filter(|entry| entry.file_name().to_string_lossy().starts_with("LOG"));
-    logs.into_iter().try_for_each(|log| fs::remove_file(log.path())).at(store)
+/// Once a store is flushed and closed, RocksDB's diagnostics, logs and older settings only take up space.
+fn remove_leftovers(store: &Path) -> Result<()> {
+    let names: Vec<String> = fs::read_dir(store).at(store)?.flatten().filter_map(|entry| entry.file_name().into_string().ok()).collect();
+    let settings = names.iter().filter(|name| name.starts_with("OPTIONS-")).max();
+    let is_leftover = |name: &&String| name.starts_with("LOG") || name.ends_with(".log") || (name.starts_with("OPTIONS-") && Some(*name) != settings);
+    names.iter().filter(is_leftover).try_for_each(|name| fs::remove_file(store.join(name))).at(store)
 }

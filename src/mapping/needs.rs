@@ -25,7 +25,7 @@ pub fn formats(mapping: &Mapping) -> Vec<Format> {
     let formats = picks.flat_map(|pick| match (&pick.beside, &pick.css) {
         _ if pick.embedded.is_some() => &[Html][..],
         (Some(Beside::Column(_)), None) => &[Html, Csv],
-        (None, Some(css)) if css.source() == "row" => &[Csv, JsonLines, Json, Xml],
+        (None, Some(css)) if css.source().eq_ignore_ascii_case("row") => &[Csv, JsonLines, Json, Xml],
         (None, None) if pick.json.is_some() => &[Json, JsonLines],
         _ => &[Html, Xml],
     });

@@ -172,7 +172,7 @@ impl<'a, 'f> Reading<'a, 'f> {
             return false;
         };
         let is_object = matches!(scope, Item::Json(Json::Object(_)));
-        pick.css.as_ref().is_some_and(|css| css.source() == "row")
+        pick.css.as_ref().is_some_and(|css| css.source().eq_ignore_ascii_case("row"))
             || pick.json.as_ref().is_some_and(|path| is_object && matches!(&*path.to_string(), "$" | "$[*]"))
     }
 
