@@ -7,7 +7,7 @@ use std::error::Error;
 use std::io::stdin;
 use std::time::Instant;
 
-use ontoscrape::prefixes::Prefixes;
+use ontoscrape::Prefixes;
 use ontoscrape::sparql::{Format, Query, Statistics};
 use oxigraph::model::GraphNameRef;
 use oxigraph::store::Store;

@@ -169,8 +169,14 @@ impl<W: Write> Extraction<'_, W> {
                 Err(reason) => reason,
             },
             Outcome::Failed(reason) | Outcome::Broken(reason) => reason.clone(),
-            Outcome::Gone => return Ok(self.state.locked().report.pages.gone += 1),
-            Outcome::Skipped(reason) => return Ok(self.state.locked().report.skip(*reason, 1)),
+            Outcome::Gone => {
+                self.state.locked().report.pages.gone += 1;
+                return Ok(());
+            }
+            Outcome::Skipped(reason) => {
+                self.state.locked().report.skip(*reason, 1);
+                return Ok(());
+            }
         };
         self.state.locked().report.held.push(Held {
             page: visit.address.clone(),

@@ -185,7 +185,7 @@ impl<'a> Refresh<'a> {
                 report.add_problems(&mut findings);
                 report.records += entry.profile.records;
                 intern(draft, &mut pieces, facts);
-                report.pages.unchanged += usize::from(!self.put(address, entry, pieces, draft)?);
+                report.pages.unchanged += usize::from(!self.put(address, *entry, pieces, draft)?);
             }
             Verdict::Misfit { reason, links, mut findings } => {
                 report.add_problems(&mut findings);

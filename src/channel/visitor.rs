@@ -38,7 +38,7 @@ pub struct Visited {
 pub enum Verdict {
     Unchanged,
     Read {
-        entry: PageEntry,
+        entry: Box<PageEntry>,
         facts: Facts,
         findings: Findings,
     },
@@ -161,7 +161,7 @@ impl Visitor<'_> {
             profile,
             is_unsettled,
         };
-        Ok(Verdict::Read { entry, facts, findings })
+        Ok(Verdict::Read { entry: Box::new(entry), facts, findings })
     }
 
     fn misfit(&self, page: &Page, old: &PageEntry, new: &Summary) -> Result<Option<Misfit>> {

@@ -88,10 +88,15 @@ impl Bulk {
     fn start(store: Store) -> std::io::Result<Self> {
         let (sender, receiver) = crossbeam_channel::bounded::<Vec<Quad>>(4);
         let thread = std::thread::Builder::new().spawn(move || {
-            let mut loader = store.bulk_loader().with_num_threads(sync::cores().div_ceil(2).min(4)).without_atomicity();
+            let mut loader =
+                store.bulk_loader().with_num_threads(sync::cores().div_ceil(2).min(4)).without_atomicity();
             let (mut quads, mut batches) = (receiver.into_iter().flatten().peekable(), 0);
             while quads.peek().is_some() {
-                loader.load_quads(quads.by_ref().take(if batches == 0 { FIRST_BATCH } else { LATER_BATCH }))?;
+                loader.load_quads(quads.by_ref().take(if batches == 0 {
+                    FIRST_BATCH
+                } else {
+                    LATER_BATCH
+                }))?;
                 batches += 1;
             }
             loader.commit().map(|()| batches)

@@ -158,8 +158,16 @@ impl Drop for Writer {
 
 /// Once a store is flushed and closed, RocksDB's diagnostics, logs and older settings only take up space.
 fn remove_leftovers(store: &Path) -> Result<()> {
-    let names: Vec<String> = fs::read_dir(store).at(store)?.flatten().filter_map(|entry| entry.file_name().into_string().ok()).collect();
+    let names: Vec<String> = fs::read_dir(store)
+        .at(store)?
+        .flatten()
+        .filter_map(|entry| entry.file_name().into_string().ok())
+        .collect();
     let settings = names.iter().filter(|name| name.starts_with("OPTIONS-")).max();
-    let is_leftover = |name: &&String| name.starts_with("LOG") || name.ends_with(".log") || (name.starts_with("OPTIONS-") && Some(*name) != settings);
+    let is_leftover = |name: &&String| {
+        name.starts_with("LOG")
+            || name.ends_with(".log")
+            || (name.starts_with("OPTIONS-") && Some(*name) != settings)
+    };
     names.iter().filter(is_leftover).try_for_each(|name| fs::remove_file(store.join(name))).at(store)
 }

@@ -229,7 +229,7 @@ impl<'a> Crawl<'a> {
     }
 
     fn archived(&self, address: &str, fetch: &Fetch) -> Option<io::Result<Outcome>> {
-        Some(Page::new(
+        Some(Page::from_body(
             self.mapping,
             address,
             fetch,
@@ -275,7 +275,7 @@ impl<'a> Crawl<'a> {
         if let Some(archive) = self.archive {
             archive.record(&link.address, Some(&fetch), is_new.then_some(&body))?;
         }
-        Ok(Page::new(self.mapping, &link.address, &fetch, Location::Web(fetch.clone()), body))
+        Ok(Page::from_body(self.mapping, &link.address, &fetch, Location::Web(fetch.clone()), body))
     }
 
     fn rendered(&self, fetcher: &Fetcher, answer: Answer) -> Result<Answer, Failure> {

@@ -94,11 +94,11 @@ impl Page {
         let body = bytes::read_at_most(file, limits::PAGE_BYTES, metadata.len())?;
         let fetch =
             Fetch { landed: address.to_owned(), hash: bytes::hash(&body), fetched, ..Fetch::default() };
-        Self::new(mapping, address, &fetch, location, body)
+        Self::from_body(mapping, address, &fetch, location, body)
     }
 
     /// A page, or a skip if the mapping cannot read what this is.
-    pub(super) fn new(
+    pub(super) fn from_body(
         mapping: &Mapping,
         address: &str,
         fetch: &Fetch,

@@ -74,7 +74,7 @@ impl<'a> Pages<'a> {
             let Some(body) = body.transpose() else { continue };
             let outcome = body.and_then(|body| {
                 fetch.hash = bytes::hash(&body);
-                Page::new(self.mapping, &link.address, &fetch, Location::Warc(self.path.clone()), body)
+                Page::from_body(self.mapping, &link.address, &fetch, Location::Warc(self.path.clone()), body)
             });
             return Ok(Some((
                 link.address,

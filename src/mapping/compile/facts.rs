@@ -45,10 +45,8 @@ impl<'a> Compiler<'a> {
                 };
                 arguments.extend(self.argument(node, entity, name, &target, subjects.contains(&name)));
             }
-            if statement == Statement::Property {
-                if let [_, Argument::Node(_)] = arguments[..] {
-                    self.check_takes_nodes(node, &predicate);
-                }
+            if statement == Statement::Property && matches!(arguments[..], [_, Argument::Node(_)]) {
+                self.check_takes_nodes(node, &predicate);
             }
             self.entities[entity].atoms.push(Atom { predicate, statement, arguments, line: node.line });
         }

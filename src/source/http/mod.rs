@@ -81,6 +81,9 @@ enum Purpose<'a> {
     Robots,
 }
 
+/// Filled by the first request to a site, while the others wait.
+type RobotsCell = Arc<OnceLock<Result<Robots, Failure>>>;
+
 pub struct Fetcher {
     client: Client,
     guard: Arc<Guard>,
@@ -88,7 +91,7 @@ pub struct Fetcher {
     interval: Option<Duration>,
     pub timeout: Duration,
     paces: Mutex<HashMap<String, Arc<Pace>>>,
-    robots: Mutex<HashMap<url::Origin, Arc<OnceLock<Result<Robots, Failure>>>>>,
+    robots: Mutex<HashMap<url::Origin, RobotsCell>>,
 }
 
 impl Fetcher {

@@ -27,6 +27,9 @@ const QUIET: Duration = Duration::from_millis(500);
 const SNAPSHOT: &str = "document.readyState == 'complete' && location.protocol != 'about:' \
     ? (document.doctype ? '<!DOCTYPE html>' : '') + document.documentElement.outerHTML : null";
 
+/// A status, headers as Chromium takes them, and a body.
+type Response = (u16, Vec<Json>, Vec<u8>);
+
 pub struct Renderer<'a> {
     program: PathBuf,
     settings: &'a Render,
@@ -166,7 +169,7 @@ impl Tab<'_> {
     }
 
     /// A request that policy forbids is counted; one that fails would leave the page half made, so the page fails.
-    fn fetch(&self, request: &Json) -> Result<Option<(u16, Vec<Json>, Vec<u8>)>, String> {
+    fn fetch(&self, request: &Json) -> Result<Option<Response>, String> {
         let address = request["url"].as_str().unwrap_or_default();
         let (Ok(url), Ok(method)) = (address.parse(), request["method"].as_str().unwrap_or("GET").parse())
         else {
