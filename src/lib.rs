@@ -25,6 +25,7 @@ mod html;
 mod inspect;
 mod iri;
 mod kb;
+mod learn;
 mod limits;
 mod mapping;
 mod ontology;
@@ -47,6 +48,7 @@ pub use self::inspect::{Coverage, EntityCoverage, Miss, Starter, ValueCoverage};
 pub use self::kb::{
     Change, Claim, Difference, FileEntry, Generation, KnowledgeBase, Manifest, MappingEntry, Part, Violation,
 };
+pub use self::learn::{Examples, Learned, Match, Unexplained};
 pub use self::mapping::{Mapping, Mistake, Mistakes};
 pub use self::prefixes::Prefixes;
 pub use self::source::Skip;

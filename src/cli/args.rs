@@ -78,6 +78,14 @@ pub enum Command {
         #[arg(long = "input", value_name = "PATH_OR_URL")]
         flagged: Vec<String>,
     },
+    /// Write a mapping from example values on a few pages
+    Learn {
+        /// The examples file
+        examples: PathBuf,
+        /// Where to write the mapping [default: standard output]
+        #[arg(long, short, value_name = "MAPPING")]
+        output: Option<PathBuf>,
+    },
     /// Load ontologies, data or rules; a file that was loaded before is replaced
     Load {
         /// Files of RDF or of SPARQL CONSTRUCT rules (.rq), or folders of RDF files

@@ -54,6 +54,9 @@ pub fn run(arguments: Arguments, console: Console) -> Result<Ending> {
         Command::Check { mapping, inputs, flagged } => {
             return inspect::check(&mapping, &[inputs, flagged].concat(), console);
         }
+        Command::Learn { examples, output } => {
+            return super::learn::learn(&examples, output.as_deref(), console);
+        }
         Command::Load { files, accept } => console.change(&kb.load(&files, accept)?, false),
         Command::Unload { targets } => console.change(&kb.unload(&targets)?, false),
         Command::Query { query, format, at } => {

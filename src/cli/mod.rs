@@ -4,6 +4,7 @@ mod args;
 mod commands;
 mod console;
 mod inspect;
+mod learn;
 mod state;
 
 use std::process::ExitCode;

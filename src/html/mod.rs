@@ -18,7 +18,7 @@ pub use element::{attribute, base_href, is_block, is_hidden, name};
 pub use encoding::declared_encoding;
 pub use needs::{Needs, Reach, Region};
 pub use scraper::Html;
-pub use selector::{Selector, SelectorError, new_document, path};
+pub use selector::{Selector, SelectorError, escaped, new_document, path};
 pub use text::{markup_to_text, raw_text, text, tidy};
 pub use tree::{MAX_DEPTH, TooDeep};
 

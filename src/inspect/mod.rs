@@ -2,9 +2,10 @@
 
 mod check;
 mod coverage;
-mod quote;
-mod samples;
+pub(crate) mod quote;
+pub(crate) mod samples;
 mod starter;
 
 pub use self::coverage::{Coverage, EntityCoverage, Miss, ValueCoverage};
 pub use self::starter::Starter;
+pub(crate) use self::starter::path_from;

@@ -2,7 +2,7 @@
 
 use std::sync::Mutex;
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::mapping::Mapping;
 use crate::source::{Crawl, Outcome, Page, Target, starts};
 use crate::sync::Locked;
@@ -18,6 +18,16 @@ pub struct Samples {
     pub failures: Vec<(String, String)>,
     /// How many there were to choose from.
     pub known: usize,
+}
+
+/// The one page that an input names.
+pub fn one(mapping: &Mapping, input: &str) -> Result<Page> {
+    let Samples { mut pages, failures, .. } = take(mapping, &[input.to_owned()])?;
+    match (pages.pop(), failures.first()) {
+        (Some(page), None) if pages.is_empty() => Ok(page),
+        (None, Some((_, reason))) => Err(Error::Failed(format!("{input}: {reason}"))),
+        _ => Err(Error::Usage(format!("{input}: give one page to start from"))),
+    }
 }
 
 /// Takes pages evenly from the inputs, or else from those starts of the mapping that need no request.

@@ -23,11 +23,11 @@ pub struct Mistake {
 }
 
 impl Mistake {
-    pub(super) fn new(span: Range<usize>, message: impl Into<String>) -> Self {
+    pub(crate) fn new(span: Range<usize>, message: impl Into<String>) -> Self {
         Self { span, message: message.into(), help: None, is_warning: false }
     }
 
-    pub(super) fn with_help(mut self, help: impl Into<String>) -> Self {
+    pub(crate) fn with_help(mut self, help: impl Into<String>) -> Self {
         self.help(help);
         self
     }
@@ -47,7 +47,7 @@ pub struct Mistakes {
 }
 
 impl Mistakes {
-    pub(super) fn new(path: String, source: String, mut list: Vec<Mistake>) -> Self {
+    pub(crate) fn new(path: String, source: String, mut list: Vec<Mistake>) -> Self {
         list.sort_by_key(|mistake| mistake.span.start);
         // An anchor that is used twice is compiled twice.
         list.dedup();

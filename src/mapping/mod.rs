@@ -10,10 +10,11 @@ mod schema;
 mod source;
 mod template;
 mod value;
-mod yaml;
+pub(crate) mod yaml;
 
 use std::path::{Path, PathBuf};
 
+pub(crate) use self::compile::compile_tree;
 pub(crate) use self::compute::Compute;
 pub(crate) use self::entity::{Argument, Atom, Entity, EntityId, Field, FieldId, Presence, Statement};
 pub(crate) use self::mistake::TEXT_AS_LINK;

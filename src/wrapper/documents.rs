@@ -50,18 +50,19 @@ fn read_in(context: Context<'_>, accept: Accept<'_>) -> Result<Findings, String>
             let whole = html::Needs::whole();
             let tree = html::parse(&text, if needs_all { &whole } else { &mapping.needs })
                 .map_err(|cause| cause.to_string())?;
-            if let Some(base) = html::base_href(&tree)
-                .and_then(|href| page.base.join(href).ok())
-                .filter(|base| !base.cannot_be_a_base())
-            {
-                reader.context.base = base;
-            }
+            reader.context.base = base_of(&tree, page);
             reader.document(Item::Node(tree.tree.root()))
         }
         Format::Xml => reader.document(Item::Node(xml::parse(&text)?.tree.root())),
         _ => reader.json(&text),
     }?;
     Ok(reader.findings)
+}
+
+/// What the links of a page resolve against.
+pub(super) fn base_of(tree: &html::Html, page: &Page) -> url::Url {
+    let named = html::base_href(tree).and_then(|href| page.base.join(href).ok());
+    named.filter(|base| !base.cannot_be_a_base()).unwrap_or_else(|| page.base.clone())
 }
 
 struct PageReader<'a> {

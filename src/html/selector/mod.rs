@@ -13,7 +13,7 @@ use std::sync::Arc;
 use self::ast::Complex;
 use self::matcher::Matcher;
 pub use self::memo::new_document;
-pub use self::path::path;
+pub use self::path::{escaped, path};
 use super::Node;
 use super::element::descendants;
 

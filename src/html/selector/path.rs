@@ -62,7 +62,8 @@ fn position(element: Node, memo: &Memo) -> u32 {
     memo.get(*POSITION, element).unwrap_or(0)
 }
 
-fn escaped(identifier: &str) -> String {
+/// A name as CSS writes it.
+pub fn escaped(identifier: &str) -> String {
     let mut css = String::new();
     // Writing to a string cannot fail.
     let _ = cssparser::serialize_identifier(identifier, &mut css);

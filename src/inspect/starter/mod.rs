@@ -48,18 +48,12 @@ impl Starter {
         // With no value to pick, a mapping takes pages of every format.
         let any_page =
             Mapping::parse(&format!("base: {BASE}\nentities: {{page: {{a: owl:Thing}}}}"), Self::MAPPING)?;
-        let samples = samples::take(&any_page, &[input.to_owned()])?;
-        let failed = |reason: &str| Error::Failed(format!("{input}: {reason}"));
-        let page = match (&samples.pages[..], samples.failures.first()) {
-            ([page], None) => page,
-            ([], Some((_, reason))) => return Err(failed(reason)),
-            _ => return Err(Error::Usage(format!("{input}: give one page to start from"))),
-        };
+        let page = &samples::one(&any_page, input)?;
         let start = match &page.location {
             Location::File(path) | Location::Warc(path) => path_from(folder, path),
             Location::Web(_) => page.address.clone(),
         };
-        let plan = Plan::of(page).map_err(|reason| failed(&reason))?;
+        let plan = Plan::of(page).map_err(|reason| Error::Failed(format!("{input}: {reason}")))?;
         Ok(Self::new(&plan.mapping(&start), &plan.ontology(), &plan.query()))
     }
 
@@ -95,7 +89,7 @@ impl Starter {
 }
 
 /// The way from a folder to a file: relative, unless the two share only the root.
-fn path_from(folder: &Path, file: &Path) -> String {
+pub fn path_from(folder: &Path, file: &Path) -> String {
     let (folder, file) = (project::absolute(folder), project::absolute(file));
     let shared = folder.components().zip(file.components()).take_while(|(one, other)| one == other).count();
     let up = folder.components().skip(shared).map(|_| Component::ParentDir);

@@ -43,20 +43,31 @@ struct Compiler<'a> {
 
 pub fn compile(text: &str, path: &Path) -> Result<Mapping, Mistakes> {
     let text = text.trim_start_matches('\u{feff}');
-    let report = |list| Mistakes::new(path.display().to_string(), text.to_owned(), list);
     let mut mistakes = Vec::new();
-    let root = yaml::parse(text, &mut mistakes).map_err(|mistake| report(vec![mistake]))?;
+    let root = yaml::parse(text, &mut mistakes)
+        .map_err(|mistake| Mistakes::new(path.display().to_string(), text.to_owned(), vec![mistake]))?;
+    compile_tree(&root, text, path, mistakes)
+}
+
+/// Compiles a tree whose nodes point into `text`. `mistakes` are those that were found in it so far.
+pub fn compile_tree(
+    root: &Node,
+    text: &str,
+    path: &Path,
+    mut mistakes: Vec<Mistake>,
+) -> Result<Mapping, Mistakes> {
+    let report = |list| Mistakes::new(path.display().to_string(), text.to_owned(), list);
     let folder = project::absolute(path).with_file_name("");
     let project = Project::of_mapping(path);
-    let ontology = read_ontology(&root, &folder, &project, &mut mistakes);
+    let ontology = read_ontology(root, &folder, &project, &mut mistakes);
 
     let mut compiler = Compiler::new(text, mistakes, &ontology);
-    compiler.section(&root, &keys::MAPPING);
-    compiler.settings(&root);
-    let name = compiler.name(&root, path);
+    compiler.section(root, &keys::MAPPING);
+    compiler.settings(root);
+    let name = compiler.name(root, path);
     let embedded = root.get("embedded").and_then(|node| compiler.embedded(node));
     let checks = compiler.checks(root.get("verify"));
-    let declared = compiler.declare_entities(&root, embedded.is_some());
+    let declared = compiler.declare_entities(root, embedded.is_some());
     compiler.define_entities(&declared);
     let source = root.get("source").map(|node| compiler.source(node, &folder)).unwrap_or_default();
     let page_fields = compiler.lay_out_fields();

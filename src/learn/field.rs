@@ -1,0 +1,195 @@
+//! Finds the rules for one field: tries the cheapest paths first, and stops when none can do better.
+
+use std::collections::{BTreeSet, HashMap};
+
+use itertools::Itertools;
+use regex::Regex;
+
+use super::cuts::{self, Context};
+use super::fit::{Answer, Candidate, Given, Judge, Trust};
+use super::goal::{Goal, Sample, spread};
+use super::paths::Paths;
+use super::rule::{Cut, Path, Rule};
+use super::sheet::key;
+use crate::mapping::{Step, Value};
+use crate::verify::Looks;
+use crate::wrapper::Text;
+
+/// How many records, and how many values in each, propose paths. All of them judge.
+const PROPOSING_RECORDS: usize = 5;
+const PROPOSING_VALUES: usize = 6;
+/// How many paths are tried for one field.
+const TRIED: usize = 1200;
+/// How many records with no label a rule is watched on.
+const WATCHED: usize = 40;
+const FIRST: f64 = 1.2;
+const MARKUP: f64 = 0.5;
+
+/// The best rules for the samples, or `None` if no rule gives any wanted value.
+pub fn learn(goal: &Goal, samples: &[Sample], trust: Trust) -> Option<Answer> {
+    let (judged, unlabelled): (Vec<_>, Vec<_>) =
+        samples.iter().partition(|sample| sample.wanted.is_some() || !sample.rejected.is_empty());
+    let known = judged.iter().filter_map(|sample| sample.wanted.as_ref()).collect_vec();
+    let mut search = Search {
+        goal,
+        judge: Judge::new(&judged, trust),
+        looks: Looks::of(known.iter().copied().flatten().map(String::as_str)),
+        is_single: trust != Trust::Some && known.iter().all(|values| values.len() <= 1),
+        may_be_shortened: known.iter().copied().flatten().any(|value| is_shortened(value)),
+        unlabelled: spread(&unlabelled, WATCHED).copied().collect(),
+        judged,
+        regexes: HashMap::new(),
+        candidates: Vec::new(),
+        bound: f64::INFINITY,
+    };
+    for (path, cost) in propose(goal, &search.judged).into_iter().take(TRIED) {
+        if cost >= search.bound {
+            break;
+        }
+        search.try_path(&path, cost);
+    }
+    search.judge.choose(&search.candidates)
+}
+
+fn propose(goal: &Goal, samples: &[&Sample]) -> Vec<(Path, f64)> {
+    let labelled = samples.iter().filter_map(|&sample| Some((sample, sample.wanted.as_ref()?)));
+    let labelled = labelled.filter(|(_, wanted)| !wanted.is_empty()).collect_vec();
+    let mut paths = Paths::new(&goal.name, labelled.len() > 1);
+    for (sample, wanted) in spread(&labelled, PROPOSING_RECORDS) {
+        for value in spread(wanted, PROPOSING_VALUES) {
+            for found in goal.sightings_near(sample, value) {
+                let part = (!found.is_whole).then(|| key(value));
+                paths.add_spot(sample.sheet, sample.record, found.spot, part.as_deref());
+            }
+        }
+    }
+    paths.ranked()
+}
+
+struct Search<'g, 's, 'a> {
+    goal: &'g Goal,
+    judged: Vec<&'g Sample<'s, 'a>>,
+    unlabelled: Vec<&'g Sample<'s, 'a>>,
+    judge: Judge,
+    looks: Looks,
+    /// Whether no example has several values.
+    is_single: bool,
+    may_be_shortened: bool,
+    regexes: HashMap<String, Option<Regex>>,
+    candidates: Vec<Candidate>,
+    /// The best score so far.
+    bound: f64,
+}
+
+impl Search<'_, '_, '_> {
+    fn try_path(&mut self, path: &Path, cost: f64) {
+        let Some(value) = path.compile() else { return };
+        let picked =
+            self.judged.iter().map(|sample| sample.sheet.trial.texts(&value, sample.record)).collect_vec();
+        let most = picked.iter().map(Vec::len).max().unwrap_or(0);
+        let mut cuts = vec![(Cut::default(), 0.0)];
+        if self.goal.ending.steps.is_empty() {
+            if path.json.is_some() && picked.iter().flatten().any(|text| text.text.contains(['<', '&'])) {
+                cuts.push((Cut { is_markup: true, ..Cut::default() }, MARKUP));
+            }
+            cuts.extend(cuts::propose(&self.contexts(&picked)));
+        }
+        // The more a path matches, the more it is luck that the right match is first, or alone passes a regex.
+        let crowd = 0.6 * (most.max(1) as f64).ln();
+        for (cut, extra) in cuts {
+            let cost = cost + extra + if cut.regex.is_some() { crowd } else { 0.0 };
+            let rule = Rule { path: path.clone(), cut };
+            if self.try_rule(&rule, &value, &picked, cost) {
+                let first = Rule { cut: Cut { is_first: true, ..rule.cut }, ..rule };
+                self.try_rule(&first, &value, &picked, cost + FIRST + crowd);
+            }
+        }
+    }
+
+    /// Says whether the rule gave several values in some record.
+    fn try_rule(&mut self, rule: &Rule, path: &Value, picked: &[Vec<Text>], cost: f64) -> bool {
+        let Some(ending) = (cost < self.bound).then(|| self.ending(&rule.cut)).flatten() else {
+            return false;
+        };
+        let finished = self.judged.iter().zip(picked);
+        let finished =
+            finished.map(|(sample, texts)| sample.sheet.trial.finish(&ending, texts.clone())).collect_vec();
+        let given = finished.iter().map(|(texts, refused)| Given {
+            keys: texts.iter().map(|text| key(&text.text)).collect::<BTreeSet<_>>(),
+            refused: *refused,
+        });
+        let given = given.collect_vec();
+        let has_several = finished.iter().any(|(texts, refused)| texts.len() + refused > 1);
+        if self.judge.tally(&given).right == 0 {
+            return false;
+        }
+        let repeats = finished.iter().zip(&given).any(|((texts, _), given)| texts.len() > given.keys.len());
+        let is_exact = self.judged.iter().zip(&finished).all(|(sample, (texts, _))| {
+            sample.wanted.iter().flatten().all(|wanted| texts.iter().any(|text| text.text == *wanted))
+        });
+        let mut cost = cost + if repeats { 0.7 } else { 0.0 } + if is_exact { 0.0 } else { 1.0 };
+        if self.judge.score(&given, cost) < self.bound {
+            cost += self.oddness(path, &ending);
+        } else {
+            cost += if self.unlabelled.is_empty() { 0.0 } else { 3.0 };
+        }
+        self.bound = self.bound.min(self.judge.score(&given, cost));
+        self.candidates.push(Candidate { rule: rule.clone(), cost, given });
+        has_several
+    }
+
+    /// The cut's steps, followed by the field's own.
+    fn ending(&mut self, cut: &Cut) -> Option<Value> {
+        let mut steps = Vec::new();
+        if let Some(source) = &cut.regex {
+            let regex = self.regexes.entry(source.clone()).or_insert_with(|| Regex::new(source).ok());
+            steps.push(Step::Regex(regex.clone()?));
+        }
+        steps.extend(cut.split.clone().map(Step::Split));
+        steps.extend(cut.is_markup.then_some(Step::Html));
+        let own = &self.goal.ending;
+        steps.extend(own.steps.iter().cloned());
+        steps.extend(cut.is_first.then_some(Step::First));
+        Some(Value { steps, missing: own.missing.clone(), typing: own.typing.clone(), ..Value::default() })
+    }
+
+    /// Each wanted value in the first picked text that holds it; nothing if half of them are in none.
+    fn contexts<'t>(&self, picked: &'t [Vec<Text>]) -> Vec<Context<'t>> {
+        let (mut contexts, mut balance) = (Vec::new(), 0);
+        for (sample, texts) in self.judged.iter().zip(picked) {
+            let places = sample.wanted.iter().flatten().filter_map(|wanted| {
+                let find = |text: &Text| self.goal.find(sample.sheet, &text.text, wanted);
+                let place = texts.iter().enumerate().find_map(|(at, text)| Some((at, find(text)?)));
+                balance += if place.is_some() { 1 } else { -1 };
+                place
+            });
+            let places = places.sorted_by_key(|(at, range)| (*at, range.start)).collect_vec();
+            contexts.extend(places.chunk_by(|one, other| one.0 == other.0).map(|places| Context {
+                text: &texts[places[0].0].text,
+                values: places.iter().map(|(_, range)| range.clone()).collect(),
+            }));
+        }
+        if balance < 0 { Vec::new() } else { contexts }
+    }
+
+    /// How badly the rule behaves where nobody has said what is right.
+    fn oddness(&self, path: &Value, ending: &Value) -> f64 {
+        let (mut sum, mut shortens) = (0.0, false);
+        for Sample { sheet, record, .. } in &self.unlabelled {
+            let (texts, refused) = sheet.trial.finish(ending, sheet.trial.texts(path, *record));
+            let unlike = texts.iter().map(|text| 1.0 - self.looks.likeness(&text.text)).sum::<f64>();
+            let is_crowded = self.is_single && !texts.iter().map(|text| &text.text).all_equal();
+            shortens |= texts.iter().any(|text| is_shortened(&text.text));
+            sum += match texts.len() {
+                _ if refused > 0 => 8.0,
+                0 => 5.0,
+                count => 6.0 * unlike / count as f64 + if is_crowded { 2.0 } else { 0.0 },
+            };
+        }
+        sum / self.unlabelled.len().max(1) as f64 + if shortens && !self.may_be_shortened { 2.5 } else { 0.0 }
+    }
+}
+
+fn is_shortened(value: &str) -> bool {
+    value.ends_with("...") || value.ends_with('…')
+}

@@ -1,0 +1,21 @@
+//! Mappings that nobody had to write: learned from examples, or repaired from the facts of old pages.
+//!
+//! The values are found on the page (`sheet`, `goal`). Each place proposes ways to reach it (`paths`,
+//! `selectors`) and to cut it out (`cuts`). The wrapper itself tries them, and the best fit wins (`field`, `fit`).
+
+mod cuts;
+mod examples;
+mod field;
+mod fit;
+mod flow;
+mod goal;
+mod induce;
+mod learned;
+mod paths;
+mod records;
+mod rule;
+mod selectors;
+mod sheet;
+
+pub use self::examples::Examples;
+pub use self::learned::{Learned, Match, Unexplained};

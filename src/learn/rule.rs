@@ -1,0 +1,118 @@
+//! One way to read a value, as a mapping would write it.
+
+use serde_json::{Map, Value as Json};
+use serde_json_path::JsonPath;
+
+use crate::html::Selector;
+use crate::mapping::{Beside, Move, Origin, Pick, Typing, Value};
+use crate::wrapper::layout::Names;
+
+/// The namespace of the classes that `embedded` is tried with.
+pub const SCHEMA: &str = "https://schema.org/";
+
+/// Where a rule starts, before its selector.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Anchor {
+    #[default]
+    Record,
+    /// An ancestor of the record, or `$`.
+    Closest(String),
+    Heading(String),
+    Label(String),
+    Column(String),
+    /// The local name of a class.
+    Embedded(String),
+}
+
+/// The move and pick stages of a value.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Path {
+    pub anchor: Anchor,
+    pub css: Option<String>,
+    pub attribute: Option<String>,
+    pub json: Option<String>,
+    pub without: Option<String>,
+}
+
+/// The shape stage of a value.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Cut {
+    pub regex: Option<String>,
+    pub split: Option<String>,
+    pub is_markup: bool,
+    pub is_first: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Rule {
+    pub path: Path,
+    pub cut: Cut,
+}
+
+impl Path {
+    pub fn css(css: impl Into<String>) -> Self {
+        Self { css: Some(css.into()).filter(|css| !css.is_empty()), ..Self::default() }
+    }
+
+    /// A value that gives what is picked, with no steps and no type.
+    pub fn compile(&self) -> Option<Value> {
+        let names = |name: &String| Names::new(std::slice::from_ref(name));
+        let selector = |css: &Option<String>| css.as_deref().map(Selector::parse).transpose().ok();
+        let mut pick = Pick {
+            css: selector(&self.css)?,
+            attribute: self.attribute.clone(),
+            json: self.json.as_deref().map(JsonPath::parse).transpose().ok()?,
+            without: selector(&self.without)?,
+            ..Pick::default()
+        };
+        let mut moves = Vec::new();
+        match &self.anchor {
+            Anchor::Record => {}
+            Anchor::Closest(css) if css == "$" => moves.push(Move::Document),
+            Anchor::Closest(css) => moves.push(Move::Closest(Selector::parse(css).ok()?)),
+            Anchor::Heading(name) => moves.push(Move::Heading(names(name))),
+            Anchor::Label(name) => pick.beside = Some(Beside::Label(names(name))),
+            Anchor::Column(name) => pick.beside = Some(Beside::Column(names(name))),
+            Anchor::Embedded(class) => pick.embedded = Some(format!("{SCHEMA}{class}")),
+        }
+        Some(Value { moves, origin: Origin::Pick(pick), typing: Typing::Raw, ..Value::default() })
+    }
+}
+
+impl Rule {
+    /// The rule as a value of a mapping, with the keys that say how its text is read.
+    pub fn written(&self, reading: &Map<String, Json>) -> Json {
+        let Self { path, cut } = self;
+        let anchor = match &path.anchor {
+            Anchor::Record => ("", None),
+            Anchor::Closest(css) => ("closest", Some(css.clone())),
+            Anchor::Heading(name) => ("heading", Some(name.clone())),
+            Anchor::Label(name) => ("label", Some(name.clone())),
+            Anchor::Column(name) => ("column", Some(name.clone())),
+            Anchor::Embedded(class) => ("embedded", Some(format!("schema:{class}"))),
+        };
+        let css = match (&path.css, &path.attribute) {
+            (Some(css), Some(name)) => Some(format!("{css} @{name}")),
+            (None, Some(name)) => Some(format!("@{name}")),
+            (css, None) => css.clone(),
+        };
+        let texts = [
+            anchor,
+            ("css", css),
+            ("json", path.json.clone()),
+            ("without", path.without.clone()),
+            ("regex", cut.regex.clone()),
+            ("split", cut.split.clone()),
+            ("then", cut.is_markup.then(|| "html".to_owned())),
+        ];
+        let mut keys: Map<String, Json> =
+            texts.into_iter().filter_map(|(key, text)| Some((key.to_owned(), text?.into()))).collect();
+        keys.extend(cut.is_first.then(|| ("first".to_owned(), true.into())));
+        keys.extend(reading.clone());
+        match keys.get("css") {
+            Some(css) if keys.len() == 1 => css.clone(),
+            _ if keys.is_empty() => ".".into(),
+            _ => keys.into(),
+        }
+    }
+}

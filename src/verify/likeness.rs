@@ -1,0 +1,64 @@
+//! How much a value looks like others, going by its length and its kinds of characters.
+
+/// How many known values a new one is compared with.
+const COMPARED: usize = 64;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Class {
+    Digit,
+    Letter,
+    Space,
+    Sign,
+}
+
+impl Class {
+    fn of(character: char) -> Self {
+        match character {
+            _ if character.is_numeric() => Self::Digit,
+            _ if character.is_alphabetic() => Self::Letter,
+            ' ' => Self::Space,
+            _ => Self::Sign,
+        }
+    }
+}
+
+struct Look {
+    length: f64,
+    /// The share of each class.
+    shares: [f64; 4],
+    ends: [Option<Class>; 2],
+}
+
+impl Look {
+    fn of(text: &str) -> Self {
+        let mut counts = [0.0; 4];
+        text.chars().for_each(|character| counts[Class::of(character) as usize] += 1.0);
+        let length = counts.iter().sum::<f64>().max(1.0);
+        let ends = [text.chars().next(), text.chars().next_back()].map(|end| end.map(Class::of));
+        Self { length, shares: counts.map(|count| count / length), ends }
+    }
+
+    fn likeness(&self, other: &Self) -> f64 {
+        let lengths = (self.length.min(other.length) / self.length.max(other.length)).sqrt();
+        let shared: f64 = self.shares.iter().zip(other.shares).map(|(one, other)| one.min(other)).sum();
+        let ends =
+            self.ends.iter().zip(other.ends).map(|(one, other)| if *one == other { 1.0 } else { 0.85 });
+        lengths * shared * ends.product::<f64>()
+    }
+}
+
+/// What a field's values look like.
+pub struct Looks(Vec<Look>);
+
+impl Looks {
+    pub fn of<'t>(values: impl IntoIterator<Item = &'t str>) -> Self {
+        let values: Vec<&str> = values.into_iter().collect();
+        Self(values.iter().step_by(values.len() / COMPARED + 1).map(|value| Look::of(value)).collect())
+    }
+
+    /// From 0 to 1: how near the value is to the nearest of them.
+    pub fn likeness(&self, value: &str) -> f64 {
+        let look = Look::of(value);
+        self.0.iter().map(|known| known.likeness(&look)).fold(0.0, f64::max)
+    }
+}
