@@ -31,6 +31,7 @@ mod mapping;
 mod ontology;
 mod prefixes;
 mod project;
+mod push;
 mod source;
 mod sync;
 mod translate;
@@ -41,7 +42,8 @@ mod wrapper;
 pub use oxigraph;
 
 pub use self::channel::{
-    Explanation, Held, Output, PageCounts, Progress, Report, RunOptions, Statement, extract,
+    Explanation, ExtractOptions, Held, Output, PageCounts, Progress, Report, RunOptions, Statement, extract,
+    extract_with,
 };
 pub use self::error::{Error, Result};
 pub use self::inspect::{Coverage, EntityCoverage, Miss, Starter, ValueCoverage};
@@ -51,6 +53,7 @@ pub use self::kb::{
 pub use self::learn::{Examples, Learned, Match, Unexplained};
 pub use self::mapping::{Mapping, Mistake, Mistakes};
 pub use self::prefixes::Prefixes;
+pub use self::push::{Pushed, Remote};
 pub use self::source::Skip;
 pub use self::verify::{Unmet, Verdict};
 pub use self::wrapper::Problem;

@@ -11,7 +11,7 @@ mod slugs;
 mod visitor;
 mod why;
 
-pub use self::extract::{Output, extract};
+pub use self::extract::{ExtractOptions, Output, extract, extract_with};
 pub use self::report::{Held, PageCounts, Report};
 pub use self::run::{Progress, RunOptions};
 pub use self::why::{Explanation, Statement};

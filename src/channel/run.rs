@@ -45,6 +45,12 @@ impl KnowledgeBase {
                 "two mappings are named `{name}`; give one of them another `name`"
             )));
         }
+        if options.inputs.iter().any(|input| input == starts::STANDARD_INPUT) {
+            return Err(Error::Usage(
+                "a store's pages must be there to read again, so only `extract` takes standard input"
+                    .to_owned(),
+            ));
+        }
         // A mistyped path should not leave an empty store behind.
         let needs_store = |mapping: &Mapping| mapping.source.query.is_some() && options.inputs.is_empty();
         let early = mappings.iter().map(|mapping| {

@@ -2,10 +2,9 @@
 
 use std::path::PathBuf;
 
-use clap::builder::{PossibleValue, TypedValueParser};
-use clap::{Parser, Subcommand, ValueEnum};
+use clap::{Parser, Subcommand};
 
-use crate::{Output, Part, export, sparql};
+use crate::{Part, export, sparql};
 
 const EXIT_CODES: &str = "Exit codes: 0 done; 1 failed, and the store is as it was; 2 a mistake in the arguments, \
     the mapping or the query; 3 done, but pages were held or values refused.";
@@ -44,20 +43,8 @@ pub enum Command {
         #[arg(long, value_name = "COUNT")]
         keep: Option<std::num::NonZeroUsize>,
     },
-    /// Write a mapping's facts to standard output, with no store and no inference
-    Extract {
-        /// The mapping file
-        mapping: PathBuf,
-        /// Pages to start from in place of `source.start`
-        #[arg(value_name = "INPUT")]
-        inputs: Vec<String>,
-        /// The same as INPUT
-        #[arg(long = "input", value_name = "PATH_OR_URL")]
-        flagged: Vec<String>,
-        /// `records` writes each record's values as a line of JSON
-        #[arg(long, default_value = "turtle", ignore_case = true, value_parser = output())]
-        format: Output,
-    },
+    /// Write a mapping's facts to standard output, with no store
+    Extract(super::extract::Arguments),
     /// Write a starter project that runs at once
     Init {
         /// Where to write it; no file is ever overwritten
@@ -159,12 +146,18 @@ pub enum Command {
         #[arg(long, value_name = "COUNT")]
         keep: Option<std::num::NonZeroUsize>,
     },
+    /// Upload the facts to a SPARQL server; a later push sends only the difference
+    Push(super::push::Arguments),
+    /// Write the completions for a shell
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+    /// Write the manual pages into a folder
+    Man {
+        /// Such as /usr/local/share/man/man1
+        folder: PathBuf,
+    },
     /// Write the JSON Schema of mapping files, for editors
     Schema,
-}
-
-fn output() -> impl TypedValueParser<Value = Output> {
-    let formats = export::Format::value_variants().iter().filter_map(ValueEnum::to_possible_value);
-    clap::builder::PossibleValuesParser::new(formats.chain([PossibleValue::new("records")]))
-        .map(|name| export::Format::from_str(&name, true).map_or(Output::Records, Output::Facts))
 }

@@ -4,6 +4,8 @@ use std::io::Read;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
+use clap::CommandFactory;
+
 use super::args::{Arguments, Command};
 use super::console::{self, Console};
 use super::{Ending, inspect, state};
@@ -31,25 +33,7 @@ pub fn run(arguments: Arguments, console: Console) -> Result<Ending> {
             console.change(&report, true)?;
             return Ok(Ending::of(report.is_clean()));
         }
-        Command::Extract { mapping, inputs, flagged, format } => {
-            let report = crate::extract(
-                &Mapping::load(mapping)?,
-                &[inputs, flagged].concat(),
-                format,
-                console::stdout(),
-            )?;
-            if console.json {
-                console::tell(format_args!("{}\n", serde_json::json!(report)));
-            } else {
-                console::tell(format_args!(
-                    "{}{}; facts: {}\n",
-                    report.details(),
-                    report.page_summary(),
-                    report.facts.added
-                ));
-            }
-            return Ok(Ending::of(report.is_clean()));
-        }
+        Command::Extract(arguments) => return super::extract::run(arguments, console),
         Command::Init { folder, from } => inspect::init(&folder, from.as_deref(), console),
         Command::Check { mapping, inputs, flagged } => {
             return inspect::check(&mapping, &[inputs, flagged].concat(), console);
@@ -81,6 +65,16 @@ pub fn run(arguments: Arguments, console: Console) -> Result<Ending> {
         Command::Diff { from, to } => state::diff(&kb, from, to, console),
         Command::Rollback { generation } => state::published(&kb, kb.rollback(generation)?, console),
         Command::Compact { keep } => state::published(&kb, keeping(keep).compact()?, console),
+        Command::Push(arguments) => super::push::run(&kb, arguments, console),
+        Command::Completions { shell } => {
+            // The generator panics if it cannot write.
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), env!("CARGO_PKG_NAME"), &mut script);
+            Console { json: false }.answer(&(), String::from_utf8_lossy(&script))
+        }
+        Command::Man { folder } => std::fs::create_dir_all(&folder)
+            .and_then(|()| clap_mangen::generate_to(Arguments::command(), &folder))
+            .at(&folder),
         Command::Schema => Console { json: true }.answer(&crate::mapping::json_schema(), ""),
     }?;
     Ok(Ending::Done)

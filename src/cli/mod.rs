@@ -3,8 +3,10 @@
 mod args;
 mod commands;
 mod console;
+mod extract;
 mod inspect;
 mod learn;
+mod push;
 mod state;
 
 use std::process::ExitCode;

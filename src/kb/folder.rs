@@ -129,10 +129,20 @@ impl KnowledgeBase {
         read_json(&self.path.join("journal").join(name))
     }
 
+    /// Keeps other processes from one entry of the journal, for as long as the result lives.
+    pub(crate) fn lock_journal(&self, name: &str) -> Result<fs::File> {
+        let folder = self.path.join("journal");
+        let lock = fs::create_dir_all(&folder)
+            .and_then(|()| fs::File::create(folder.join(format!("{name}.lock"))))
+            .at(&folder)?;
+        lock.lock().at(&folder)?;
+        Ok(lock)
+    }
+
     /// Leaves something in the journal, which outlasts a run that publishes nothing.
     pub(crate) fn write_journal(&self, name: &str, value: &impl Serialize) -> Result<()> {
         let (folder, content) = (self.path.join("journal"), serde_json::to_vec_pretty(value).at(&self.path)?);
-        let temporary = folder.join("next");
+        let temporary = folder.join(format!("{name}.next"));
         fs::create_dir_all(&folder)
             .and_then(|()| fs::write(&temporary, content))
             .and_then(|()| fs::rename(&temporary, folder.join(name)))

@@ -14,8 +14,6 @@ const FEW: usize = 4_000;
 const FIRST_BATCH: usize = 1_000_000;
 /// Beyond that the files are merged anyway, and smaller batches sort faster in less memory.
 const LATER_BATCH: usize = 200_000;
-/// A transaction holds all its changes in memory.
-const REMOVALS_AT_ONCE: usize = 200_000;
 
 pub struct Loader {
     store: Store,
@@ -56,7 +54,10 @@ impl Loader {
     }
 
     /// Writes all that was inserted, and then removes these quads.
-    pub fn commit<'q>(&mut self, removals: impl Iterator<Item = QuadRef<'q>>) -> Result<(), StorageError> {
+    pub fn commit<'q>(
+        &mut self,
+        mut removals: impl Iterator<Item = QuadRef<'q>>,
+    ) -> Result<(), StorageError> {
         let (mut few, mut threads) = (Vec::new(), Vec::new());
         for Side { quads, bulk } in std::mem::take(&mut self.sides) {
             match bulk {
@@ -72,15 +73,9 @@ impl Loader {
         if batches.into_iter().collect::<Result<Vec<_>, _>>()?.iter().any(|&count| count > 1) {
             self.store.optimize()?;
         }
-        let mut transaction = self.store.start_transaction()?;
-        transaction.extend(&few);
-        for (count, quad) in (1..).zip(removals) {
-            transaction.remove(quad);
-            if count % REMOVALS_AT_ONCE == 0 {
-                std::mem::replace(&mut transaction, self.store.start_transaction()?).commit()?;
-            }
-        }
-        transaction.commit()
+        // No one reads a draft, so the changes need not be atomic, and a transaction's own index would be wasted.
+        self.store.extend(few)?;
+        removals.try_for_each(|quad| self.store.remove(quad))
     }
 }
 

@@ -135,8 +135,10 @@ impl Archive {
     pub fn sweep(store: &Path, kept: impl FnOnce() -> Result<HashSet<String>>) -> Result<()> {
         let Ok(bodies) = fs::read_dir(store.join("archive")) else { return Ok(()) };
         let mut kept = kept()?;
-        for journal in fs::read_dir(store.join("journal")).into_iter().flatten().flatten() {
-            kept.extend(answers(&journal.path()).into_values().flatten().map(|fetch| fetch.hash));
+        let journals =
+            fs::read_dir(store.join("journal")).into_iter().flatten().flatten().map(|entry| entry.path());
+        for journal in journals.filter(|path| path.extension().is_none_or(|extension| extension != "json")) {
+            kept.extend(answers(&journal).into_values().flatten().map(|fetch| fetch.hash));
         }
         for body in bodies.flatten().filter(|body| !kept.contains(&*body.file_name().to_string_lossy())) {
             fs::remove_file(body.path()).at(&body.path())?;

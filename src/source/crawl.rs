@@ -188,7 +188,8 @@ impl<'a> Crawl<'a> {
         };
         itertools::Either::Right(warc::Pages::open(self.mapping, path, start.address, start.root).filter(
             |page| {
-                let is_new = self.frontier.admit(&page.address);
+                // A store holds one version of a page. A stream takes every capture, however the files are divided.
+                let is_new = self.archive.is_none() || self.frontier.admit(&page.address);
                 if !is_new {
                     self.frontier.skip(&page.address, Skip::Duplicate);
                 }

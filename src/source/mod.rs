@@ -16,5 +16,6 @@ mod warc;
 
 pub use self::archive::{Archive, Fetch};
 pub use self::crawl::{Crawl, Outcome, Visit, now};
+pub use self::http::{USER_AGENT, root_cause};
 pub use self::page::{Location, Page, is_file_extension};
 pub use self::request::{Link, Request, Root, Skip, Target, fill_body};

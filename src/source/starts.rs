@@ -11,6 +11,9 @@ use crate::error::{At, Error, Result};
 use crate::mapping::{Format, Mapping, Part, Start, Template};
 use crate::{iri, limits, project};
 
+/// The input that stands for a WARC file on standard input.
+pub const STANDARD_INPUT: &str = "-";
+
 /// One row of `source.query`, or one choice from each range: a value for each placeholder.
 pub type Row = HashMap<String, String>;
 
@@ -18,6 +21,11 @@ pub type Row = HashMap<String, String>;
 pub fn expand(mapping: &Mapping, inputs: &[String], rows: Option<&[Row]>) -> Result<Vec<Request>> {
     let mut requests = Vec::new();
     for input in inputs {
+        if input == STANDARD_INPUT {
+            let target = Target::Warc("/dev/stdin".into());
+            requests.push(Request { address: "file:///dev/stdin".to_owned(), target, root: None });
+            continue;
+        }
         let location = Template::parse(input, true, |name| {
             Ok(range(name)?
                 .map_or_else(|| Part::Text(format!("{{{name}}}")), |_| Part::Variable(name.to_owned())))

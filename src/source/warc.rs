@@ -33,12 +33,16 @@ impl<'a> Pages<'a> {
             while stream.fill_buf()?.first().is_some_and(u8::is_ascii_whitespace) {
                 stream.consume(1);
             }
+            match stream.fill_buf()?.first() {
+                None => return Ok(None),
+                Some(b'W') => {}
+                Some(_) => return Err(io::Error::other("a record does not start with `WARC/`")),
+            }
             // The crate's iterator borrows its reader, so it cannot be kept from one page to the next.
             let mut reader = WarcReader::new(&mut *stream);
             let mut records = reader.stream_records();
-            let Some(mut record) = records.next_item().transpose().map_err(io::Error::other)? else {
-                return Ok(None);
-            };
+            let mut record =
+                records.next_item().ok_or(io::ErrorKind::UnexpectedEof)?.map_err(io::Error::other)?;
             let length = record.content_length();
             let mut block = Vec::new();
             let read = record

@@ -12,7 +12,16 @@ fn mapping(each: &str, name: &str, price: &str) -> String {
     )
 }
 
-fn gzip(content: &[u8]) -> Vec<u8> {
+/// One response in a WARC file.
+pub fn record(path: &str, response: &[u8]) -> Vec<u8> {
+    let head = format!(
+        "WARC/1.0\r\nWARC-Type: response\r\nWARC-Record-ID: <urn:test:{path}>\r\nWARC-Date: 2031-03-09T10:00:00Z\r\nWARC-Target-URI: <http://shop.test/{path}>\r\nContent-Length: {}\r\n\r\n",
+        response.len()
+    );
+    [head.as_bytes(), response, b"\r\n\r\n"].concat()
+}
+
+pub fn gzip(content: &[u8]) -> Vec<u8> {
     let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
     encoder.write_all(content).unwrap();
     encoder.finish().unwrap()
@@ -102,13 +111,6 @@ fn a_folder_gives_only_the_files_that_the_mapping_can_read() {
 
 #[test]
 fn a_warc_file_gives_its_pages_and_a_broken_one_deletes_nothing() {
-    let record = |path: &str, response: &[u8]| {
-        let head = format!(
-            "WARC/1.0\r\nWARC-Type: response\r\nWARC-Record-ID: <urn:test:{path}>\r\nWARC-Date: 2031-03-09T10:00:00Z\r\nWARC-Target-URI: <http://shop.test/{path}>\r\nContent-Length: {}\r\n\r\n",
-            response.len()
-        );
-        [head.as_bytes(), response, b"\r\n\r\n"].concat()
-    };
     let records = [
         record("cup", b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\nTransfer-Encoding: chunked\r\n\r\n4\r\n<p>C\r\n2\r\nup\r\n0\r\n\r\n"),
         record("lost", b"HTTP/1.1 404 Not Found\r\nContent-Type: text/html\r\n\r\n<p>Not found"),
@@ -127,6 +129,13 @@ fn a_warc_file_gives_its_pages_and_a_broken_one_deletes_nothing() {
         .run("run m.yaml")
         .exits(3)
         .says("WARC file is broken");
+    for rest in [&b"WARC/1.0\r\nWARC-Type: resp"[..], b"not a record"] {
+        sandbox
+            .write("a.warc.gz", [&records[0], rest].concat())
+            .run("run m.yaml")
+            .exits(3)
+            .says("WARC file is broken");
+    }
     assert_eq!(sandbox.facts(), facts);
 }
 

@@ -1,4 +1,7 @@
-//! A mapping's facts straight to a stream, with no store and no inference.
+//! A mapping's facts straight to a stream, with no store.
+
+mod consequences;
+mod records;
 
 use std::collections::BTreeMap;
 use std::io::Write;
@@ -7,8 +10,10 @@ use std::sync::{Condvar, Mutex, PoisonError};
 use indexmap::IndexSet;
 use oxigraph::model::{NamedNodeRef, Triple};
 use rustc_hash::FxBuildHasher;
-use serde_json::{Map, Value as Json, json};
+use serde_json::Value as Json;
 
+use self::consequences::Consequences;
+use self::records::as_json;
 use super::reading::{self, Sink};
 use super::slugs::Slugs;
 use super::{Held, Report, ledger};
@@ -33,6 +38,17 @@ pub enum Output {
     Records,
 }
 
+/// How [`extract_with`] works.
+#[derive(Clone, Copy, Debug)]
+pub struct ExtractOptions {
+    /// What it writes.
+    pub output: Output,
+    /// Adds what follows from one fact and the ontology.
+    pub infer: bool,
+    /// Finding no record is no failure, as befits one share of a larger job.
+    pub allow_empty: bool,
+}
+
 /// Reads the inputs, or else the mapping's own starts. The same pages always give the same bytes.
 pub fn extract(
     mapping: &Mapping,
@@ -40,18 +56,29 @@ pub fn extract(
     output: Output,
     out: impl Write + Send,
 ) -> Result<Report> {
-    if inputs.is_empty() && mapping.source.query.is_some() {
-        return Err(Error::Usage(
-            "`source.query` needs a knowledge base; use `run`, or give pages as input".to_owned(),
-        ));
-    }
-    let starts = starts::expand(mapping, inputs, None)?;
-    let stream = match output {
+    extract_with(
+        mapping,
+        [Ok(inputs.to_vec())],
+        ExtractOptions { output, infer: false, allow_empty: false },
+        out,
+    )
+}
+
+/// Like [`extract`], for inputs that come in batches: only one batch is in memory at a time.
+pub fn extract_with(
+    mapping: &Mapping,
+    batches: impl IntoIterator<Item = Result<Vec<String>>>,
+    options: ExtractOptions,
+    out: impl Write + Send,
+) -> Result<Report> {
+    let stream = match options.output {
         Output::Facts(format) => Stream::Facts(Box::new(Writer::new(format, &mapping.prefixes, out))),
         Output::Records => Stream::Records(out),
     };
+    let consequences = options.infer.then(|| Consequences::new(&mapping.ontology)).transpose()?;
     let state = State {
         stream,
+        consequences,
         turn: 0,
         report: Report::default(),
         total: Profile::default(),
@@ -59,26 +86,19 @@ pub fn extract(
         later: BTreeMap::new(),
         axioms: 0,
     };
-    let extraction = Extraction { mapping, output, state: Mutex::new(state), next_turn: Condvar::new() };
-    let crawled = Crawl::new(mapping, &starts, None, false)?.run(starts, &|visit| extraction.visit(visit))?;
+    let extraction =
+        Extraction { mapping, output: options.output, state: Mutex::new(state), next_turn: Condvar::new() };
+    batches.into_iter().try_for_each(|inputs| extraction.batch(&inputs?))?;
 
-    let mut state = extraction.state.into_inner().unwrap_or_else(PoisonError::into_inner);
-    let mut later = std::mem::take(&mut state.later);
-    for (duplicate, _) in
-        ledger::duplicates(later.iter().map(|(address, page)| (&**address, &page.location, page.is_start)))
-    {
-        state.report.records -= later.remove(&duplicate).map_or(0, |page| page.records);
-        state.report.pages.read -= 1;
-        state.report.skip(Skip::Duplicate, 1);
-    }
-    later.into_iter().try_for_each(|(address, page)| state.write(&mapping.graph(&address), page.piece))?;
-    let State { stream, mut report, total, axioms, .. } = state;
-    crawled.skipped.into_iter().for_each(|(reason, count)| report.skip(reason, count));
+    let State { stream, mut report, total, axioms, .. } =
+        extraction.state.into_inner().unwrap_or_else(PoisonError::into_inner);
     report.sort();
-    if total.records == 0 {
-        return Err(report.nothing_found(mapping));
+    if !options.allow_empty {
+        if total.records == 0 {
+            return Err(report.nothing_found(mapping));
+        }
+        report.note_unmatched(mapping, &total);
     }
-    report.note_unmatched(mapping, &total);
     report.note_axioms_left_out(axioms);
     match stream {
         Stream::Facts(writer) => writer.finish(),
@@ -102,6 +122,7 @@ struct Extraction<'a, W: Write> {
 
 struct State<W: Write> {
     stream: Stream<W>,
+    consequences: Option<Consequences>,
     /// The local page that may write now.
     turn: usize,
     report: Report,
@@ -119,9 +140,11 @@ struct Crawled {
     piece: Piece,
 }
 
+type Facts = IndexSet<Triple, FxBuildHasher>;
+
 #[derive(Default)]
 struct Piece {
-    facts: IndexSet<Triple, FxBuildHasher>,
+    facts: Facts,
     records: Vec<Json>,
 }
 
@@ -134,6 +157,33 @@ struct PageSink<'e, 'a, W: Write> {
 }
 
 impl<W: Write> Extraction<'_, W> {
+    fn batch(&self, inputs: &[String]) -> Result<()>
+    where
+        W: Send,
+    {
+        let mapping = self.mapping;
+        if inputs.is_empty() && mapping.source.query.is_some() {
+            return Err(Error::Usage(
+                "`source.query` needs a knowledge base; use `run`, or give pages as input".to_owned(),
+            ));
+        }
+        let starts = starts::expand(mapping, inputs, None)?;
+        let crawled = Crawl::new(mapping, &starts, None, false)?.run(starts, &|visit| self.visit(visit))?;
+
+        let mut state = self.state.locked();
+        state.turn = 0;
+        crawled.skipped.into_iter().for_each(|(reason, count)| state.report.skip(reason, count));
+        let mut later = std::mem::take(&mut state.later);
+        for (duplicate, _) in ledger::duplicates(
+            later.iter().map(|(address, page)| (&**address, &page.location, page.is_start)),
+        ) {
+            state.report.records -= later.remove(&duplicate).map_or(0, |page| page.records);
+            state.report.pages.read -= 1;
+            state.report.skip(Skip::Duplicate, 1);
+        }
+        later.into_iter().try_for_each(|(address, page)| state.write(&mapping.graph(&address), page.piece))
+    }
+
     fn visit(&self, visit: Visit<'_>) -> Result<()> {
         let mut sink =
             PageSink { extraction: self, address: &visit.address, turn: visit.turn, piece: Piece::default() };
@@ -196,14 +246,33 @@ impl<W: Write> Extraction<'_, W> {
 
 impl<W: Write> State<W> {
     fn write(&mut self, graph: &str, piece: Piece) -> Result<()> {
-        self.report.facts.added += piece.facts.len() as u64;
-        match &mut self.stream {
-            Stream::Facts(writer) => piece.facts.iter().try_for_each(|triple| {
-                writer.write(triple.as_ref().in_graph(NamedNodeRef::new_unchecked(graph)))
-            }),
-            Stream::Records(out) => piece.records.iter().try_for_each(|record| writeln!(out, "{record}")),
+        let writer = match &mut self.stream {
+            Stream::Facts(writer) => writer,
+            Stream::Records(out) => {
+                self.report.facts.added += piece.facts.len() as u64;
+                return piece
+                    .records
+                    .iter()
+                    .try_for_each(|record| writeln!(out, "{record}"))
+                    .map_err(Error::Output);
+            }
+        };
+        let mut inferred = Facts::default();
+        if let Some(consequences) = &mut self.consequences {
+            for fact in &piece.facts {
+                inferred.extend(consequences.of(fact)?.filter(|fact| !piece.facts.contains(fact)));
+            }
         }
-        .map_err(Error::Output)
+        self.report.facts.added += piece.facts.len() as u64;
+        self.report.facts.inferred += inferred.len() as u64;
+        for (facts, graph) in [(&piece.facts, graph), (&inferred, &format!("{graph}/inferred"))] {
+            let graph = NamedNodeRef::new_unchecked(graph);
+            facts
+                .iter()
+                .try_for_each(|fact| writer.write(fact.as_ref().in_graph(graph)))
+                .map_err(Error::Output)?;
+        }
+        Ok(())
     }
 }
 
@@ -238,32 +307,4 @@ impl<W: Write> Drop for PageSink<'_, '_, W> {
             self.extraction.next_turn.notify_all();
         }
     }
-}
-
-fn as_json(mapping: &Mapping, record: &Record, page: Option<&str>) -> Json {
-    let entity = &mapping.entities[record.entity];
-    let mut fields: Vec<_> = entity
-        .fields
-        .iter()
-        .copied()
-        .zip(&record.values)
-        .filter(|&(field, _)| mapping.fields[field].is_written)
-        .collect();
-    fields.sort_by_key(|&(field, _)| mapping.fields[field].line);
-    let fields = fields.into_iter().map(|(field, values)| {
-        (mapping.fields[field].name.clone(), values.iter().map(|value| &*value.text).collect())
-    });
-    let mut object: Map<String, Json> =
-        page.map(|page| ("page".to_owned(), json!(page))).into_iter().collect();
-    object.extend([
-        ("entity".to_owned(), json!(entity.name)),
-        ("fields".to_owned(), Json::Object(fields.collect())),
-    ]);
-    if !record.children.is_empty() {
-        object.insert(
-            "nested".to_owned(),
-            record.children.iter().map(|child| as_json(mapping, child, None)).collect(),
-        );
-    }
-    object.into()
 }

@@ -1,0 +1,34 @@
+//! Records as JSON, for `--format records`.
+
+use serde_json::{Map, Value as Json, json};
+
+use crate::mapping::Mapping;
+use crate::wrapper::Record;
+
+pub fn as_json(mapping: &Mapping, record: &Record, page: Option<&str>) -> Json {
+    let entity = &mapping.entities[record.entity];
+    let mut fields: Vec<_> = entity
+        .fields
+        .iter()
+        .copied()
+        .zip(&record.values)
+        .filter(|&(field, _)| mapping.fields[field].is_written)
+        .collect();
+    fields.sort_by_key(|&(field, _)| mapping.fields[field].line);
+    let fields = fields.into_iter().map(|(field, values)| {
+        (mapping.fields[field].name.clone(), values.iter().map(|value| &*value.text).collect())
+    });
+    let mut object: Map<String, Json> =
+        page.map(|page| ("page".to_owned(), json!(page))).into_iter().collect();
+    object.extend([
+        ("entity".to_owned(), json!(entity.name)),
+        ("fields".to_owned(), Json::Object(fields.collect())),
+    ]);
+    if !record.children.is_empty() {
+        object.insert(
+            "nested".to_owned(),
+            record.children.iter().map(|child| as_json(mapping, child, None)).collect(),
+        );
+    }
+    object.into()
+}
