@@ -27,6 +27,7 @@ mod iri;
 mod kb;
 mod learn;
 mod limits;
+mod link;
 mod mapping;
 mod ontology;
 mod prefixes;
@@ -48,9 +49,11 @@ pub use self::channel::{
 pub use self::error::{Error, Result};
 pub use self::inspect::{Coverage, EntityCoverage, Miss, Starter, ValueCoverage};
 pub use self::kb::{
-    Change, Claim, Difference, FileEntry, Generation, KnowledgeBase, Manifest, MappingEntry, Part, Violation,
+    Change, Claim, Difference, FileEntry, Generation, Grounds, KnowledgeBase, LinkSetEntry, Manifest,
+    MappingEntry, Part, Violation,
 };
 pub use self::learn::{Examples, Learned, Match, Unexplained};
+pub use self::link::{Link, LinkReport, Quality, Refusal};
 pub use self::mapping::{Mapping, Mistake, Mistakes};
 pub use self::prefixes::Prefixes;
 pub use self::push::{Pushed, Remote};

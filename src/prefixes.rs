@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use oxigraph::model::vocab::xsd;
-use oxigraph::model::{LiteralRef, TermRef};
+use oxigraph::model::{BlankNode, LiteralRef, NamedNode, NamedOrBlankNode, TermRef};
 use serde::{Deserialize, Serialize};
 
 const WELL_KNOWN: &[(&str, &str)] = &[
@@ -59,6 +59,23 @@ impl Prefixes {
     pub fn expand(&self, name: &str) -> Option<String> {
         let (prefix, local) = name.split_once(':')?;
         Some([self.get(prefix)?, local].concat())
+    }
+
+    /// The resource that a prefixed name, an IRI or a blank node's label stands for.
+    pub(crate) fn resource(&self, text: &str) -> Option<NamedOrBlankNode> {
+        match text.strip_prefix("_:") {
+            Some(label) => BlankNode::new(label).ok().map(Into::into),
+            None => NamedNode::new(self.expand(text).as_deref().unwrap_or(text.trim_matches(['<', '>'])))
+                .ok()
+                .map(Into::into),
+        }
+    }
+
+    /// Those that a store has to remember.
+    pub(crate) fn beyond_well_known(&self) -> Self {
+        let mut own = self.clone();
+        own.0.retain(|prefix, namespace| !WELL_KNOWN.contains(&(prefix, namespace)));
+        own
     }
 
     /// The IRI as a Turtle prefixed name, if it has one that needs no backslash.

@@ -77,6 +77,11 @@ pub fn file_under(folder: &Path, rest: &str) -> Option<PathBuf> {
     file.starts_with(folder).then_some(file)
 }
 
+/// Whether `known` still exists, and is not the file at `path`.
+pub fn is_other_file(known: &Path, path: &Path) -> bool {
+    known.canonicalize().is_ok_and(|known| path.canonicalize().ok() != Some(known))
+}
+
 /// The absolute path with `.` and `..` folded away. Symbolic links keep their names.
 pub fn absolute(path: &Path) -> PathBuf {
     let path = if path.as_os_str().is_empty() { Path::new(".") } else { path };

@@ -8,7 +8,7 @@ use oxigraph::model::{NamedOrBlankNode, Triple};
 
 use super::Report;
 use crate::error::{At, Error, Result};
-use crate::kb::{Draft, KnowledgeBase};
+use crate::kb::{self, Draft, KnowledgeBase};
 use crate::ontology::{self, Imports, RdfFile};
 use crate::{hint, project, reason};
 
@@ -68,7 +68,7 @@ impl KnowledgeBase {
         Ok(report)
     }
 
-    /// Takes out files and mappings, given by path or name, with all that followed from them.
+    /// Takes out files, mappings and link sets, given by path or name, with all that followed from them.
     pub fn unload(&self, targets: &[impl AsRef<Path>]) -> Result<Report> {
         self.current()?;
         let (project, mut draft, mut report) = (self.project(), Draft::begin(self)?, Report::default());
@@ -89,7 +89,21 @@ impl KnowledgeBase {
                 .iter()
                 .find(|(name, mapping)| is_target(name, &mapping.path))
                 .map(|(name, _)| name.clone());
-            if let Some(graph) = file {
+            let links = (draft.manifest.links.iter())
+                .find(|(name, links)| {
+                    is_target(name, &links.path) || target == Path::new(&kb::link_graph(name))
+                })
+                .map(|(name, _)| name.clone());
+            if mapping.is_some() && links.is_some() {
+                let target = target.display();
+                return Err(Error::Usage(format!(
+                    "`{target}` names both a mapping and links; give the file's path"
+                )));
+            }
+            if let Some(name) = links {
+                draft.manifest.links.remove(&name);
+                draft.remove(&kb::link_graph(&name))?;
+            } else if let Some(graph) = file {
                 draft.remove_file(&graph)?;
                 let users =
                     draft.manifest.mappings.iter().filter(|(_, mapping)| mapping.ontology.contains(&graph));
@@ -101,8 +115,13 @@ impl KnowledgeBase {
                 report.pages.gone += draft.pages.remove(&name).map_or(0, |pages| pages.len());
                 mappings.push(name);
             } else {
-                let known =
-                    draft.manifest.mappings.keys().chain(draft.manifest.files.keys()).map(String::as_str);
+                let known = draft
+                    .manifest
+                    .mappings
+                    .keys()
+                    .chain(draft.manifest.files.keys())
+                    .chain(draft.manifest.links.keys())
+                    .map(String::as_str);
                 let target = target.to_string_lossy();
                 return Err(Error::Usage(format!(
                     "the store has no file or mapping `{target}`; {}",

@@ -9,7 +9,6 @@ use super::{Report, load};
 use crate::error::{Error, Result};
 use crate::kb::{Draft, KnowledgeBase, MappingEntry, Pages};
 use crate::mapping::Mapping;
-use crate::prefixes::Prefixes;
 use crate::source::starts::{self, Row};
 use crate::sparql::Query;
 
@@ -111,10 +110,7 @@ impl KnowledgeBase {
     fn register(&self, mapping: &Mapping, draft: &mut Draft, report: &mut Report) -> Result<()> {
         let project = self.project();
         let known = draft.manifest.mappings.get(&mapping.name).map(|entry| project.locate(&entry.path));
-        let is_other_file = |other: &std::path::PathBuf| {
-            other.canonicalize().is_ok_and(|other| mapping.path.canonicalize().ok() != Some(other))
-        };
-        if let Some(other) = known.filter(is_other_file) {
+        if let Some(other) = known.filter(|known| crate::project::is_other_file(known, &mapping.path)) {
             return Err(Error::Usage(format!(
                 "the store has another mapping named `{}`, from {}; give this one a `name`, or `unload` that one",
                 mapping.name,
@@ -134,17 +130,11 @@ impl KnowledgeBase {
         report.notes.extend(
             mapping.ontology.missing_imports(draft.manifest.files.values().flat_map(|file| &file.names)),
         );
-        let (well_known, mut prefixes) = (Prefixes::well_known(), Prefixes::default());
-        for (prefix, namespace) in
-            mapping.prefixes.iter().filter(|&(prefix, namespace)| well_known.get(prefix) != Some(namespace))
-        {
-            prefixes.insert(prefix, namespace);
-        }
         let entry = MappingEntry {
             path: project.relative(&mapping.path),
             hash: mapping.hash.clone(),
             base: mapping.base.clone(),
-            prefixes,
+            prefixes: mapping.prefixes.beyond_well_known(),
             ontology,
             pages: 0,
             records: 0,

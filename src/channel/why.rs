@@ -5,12 +5,12 @@ use std::fmt;
 use std::sync::Mutex;
 
 use jiff::Timestamp;
-use oxigraph::model::{BlankNode, Literal, NamedNode, NamedOrBlankNode, Term, Triple};
+use oxigraph::model::{Literal, NamedNode, NamedOrBlankNode, Term, Triple};
 use serde::Serialize;
 
 use super::reading::{self, Sink};
 use crate::error::{Error, Result};
-use crate::kb::{self, Generation, PageEntry, Pages};
+use crate::kb::{self, Generation, Grounds, PageEntry, Pages};
 use crate::mapping::Mapping;
 use crate::prefixes::Prefixes;
 use crate::reason::{Proof, Reasoner};
@@ -52,6 +52,8 @@ pub struct Statement {
     pub mapping: Option<String>,
     /// The line of the mapping.
     pub line: Option<usize>,
+    /// For a link, its score and the compared values.
+    pub link: Option<Grounds>,
     /// Why the place on the page cannot be told.
     pub note: Option<String>,
 }
@@ -63,9 +65,9 @@ impl Generation {
         let not_a = |text: &str, what: &str| {
             Error::Usage(format!("`{text}` is not {what}; write a prefixed name or an IRI"))
         };
-        let subject = resource(subject, &prefixes).ok_or_else(|| not_a(subject, "a subject"))?;
+        let subject = prefixes.resource(subject).ok_or_else(|| not_a(subject, "a subject"))?;
         let Some(NamedOrBlankNode::NamedNode(predicate)) =
-            resource(if predicate == "a" { "rdf:type" } else { predicate }, &prefixes)
+            prefixes.resource(if predicate == "a" { "rdf:type" } else { predicate })
         else {
             return Err(not_a(predicate, "a predicate"));
         };
@@ -96,9 +98,9 @@ impl Generation {
     ) -> Result<Vec<Term>> {
         let typed = text
             .rsplit_once("^^")
-            .and_then(|(lexical, datatype)| Some(format!("{lexical}^^{}", resource(datatype, prefixes)?)));
+            .and_then(|(lexical, datatype)| Some(format!("{lexical}^^{}", prefixes.resource(datatype)?)));
         let literal = typed.as_deref().unwrap_or(text).parse::<Literal>().ok().map(value::canonical);
-        let mut objects: Vec<Term> = resource(text, prefixes).map(Term::from).into_iter().collect();
+        let mut objects: Vec<Term> = prefixes.resource(text).map(Term::from).into_iter().collect();
         for quad in self.store()?.quads_for_pattern(
             Some(subject.as_ref()),
             Some(predicate.as_ref()),
@@ -118,15 +120,6 @@ impl Generation {
             }
         }
         Ok(objects)
-    }
-}
-
-fn resource(text: &str, prefixes: &Prefixes) -> Option<NamedOrBlankNode> {
-    match text.strip_prefix("_:") {
-        Some(label) => BlankNode::new(label).ok().map(Into::into),
-        None => NamedNode::new(prefixes.expand(text).as_deref().unwrap_or(text.trim_matches(['<', '>'])))
-            .ok()
-            .map(Into::into),
     }
 }
 
@@ -159,6 +152,10 @@ impl Tracer<'_> {
     }
 
     fn statement(&mut self, graph: &str, triple: &Triple, traces: bool) -> Result<Statement> {
+        if let Some(links) = self.generation.manifest().link_set(graph) {
+            let (source, link) = (links.path.display().to_string(), self.generation.grounds(graph, triple)?);
+            return Ok(Statement { source, link, ..Statement::default() });
+        }
         let (address, name) = graph.split_once('#').unwrap_or((graph, ""));
         let name = name.split('/').next().unwrap_or(name);
         let mut statement = Statement { source: address.to_owned(), ..Statement::default() };
@@ -234,6 +231,10 @@ impl Explanation {
         for statement in self.stated_by.iter().take(TRACED) {
             let fetched = statement.fetched.map_or_else(String::new, |time| format!(", fetched {time:.0}"));
             writeln!(out, "{indent}  stated by {}{fetched}", statement.source)?;
+            if let Some(Grounds { score, compared }) = &statement.link {
+                writeln!(out, "{indent}    score: {score:.3}")?;
+                compared.iter().try_for_each(|line| writeln!(out, "{indent}    {line}"))?;
+            }
             let mapping = statement
                 .mapping
                 .as_ref()

@@ -82,9 +82,9 @@ pub enum Command {
         #[arg(long)]
         accept: bool,
     },
-    /// Take a file or a mapping out, with all that followed from it
+    /// Take a file, a mapping or a link set out, with all that followed from it
     Unload {
-        /// Paths, names of mappings, or names of graphs
+        /// Paths, names of mappings or linkages, or names of graphs
         #[arg(required = true, value_name = "FILE_OR_MAPPING")]
         targets: Vec<PathBuf>,
     },
@@ -112,6 +112,8 @@ pub enum Command {
         #[arg(long, value_name = "GENERATION")]
         at: Option<u64>,
     },
+    /// Find the same things in two sets of entities, and link them
+    Link(super::link::Arguments),
     /// Report contradictions, and values that the ontology expects but no page gives
     Verify,
     /// Show a fact's page, element and mapping line, or its proof
@@ -159,5 +161,9 @@ pub enum Command {
         folder: PathBuf,
     },
     /// Write the JSON Schema of mapping files, for editors
-    Schema,
+    Schema {
+        /// That of linkage files instead
+        #[arg(long)]
+        linkage: bool,
+    },
 }

@@ -52,6 +52,7 @@ pub fn run(arguments: Arguments, console: Console) -> Result<Ending> {
             )
         }
         Command::Export { format, only, at } => open(&kb, at)?.export(format, only, console::stdout()),
+        Command::Link(arguments) => return super::link::link(&kb, &arguments, console),
         Command::Verify => return state::verify(&kb, console),
         Command::Why { subject, predicate, object } => {
             let explanation = kb.current()?.why(&subject, &predicate, &object)?;
@@ -75,7 +76,11 @@ pub fn run(arguments: Arguments, console: Console) -> Result<Ending> {
         Command::Man { folder } => std::fs::create_dir_all(&folder)
             .and_then(|()| clap_mangen::generate_to(Arguments::command(), &folder))
             .at(&folder),
-        Command::Schema => Console { json: true }.answer(&crate::mapping::json_schema(), ""),
+        Command::Schema { linkage } => {
+            let schema =
+                if linkage { crate::mapping::linkage_schema() } else { crate::mapping::json_schema() };
+            Console { json: true }.answer(&schema, "")
+        }
     }?;
     Ok(Ending::Done)
 }

@@ -30,6 +30,11 @@ pub fn tell(text: impl Display) {
     let _ = write!(io::stderr().lock(), "{text}");
 }
 
+pub fn published(generation: Option<u64>) -> String {
+    generation
+        .map_or_else(|| "nothing has changed".to_owned(), |number| format!("published generation {number}"))
+}
+
 impl Console {
     /// The answer of a command that reads: as text, or as JSON.
     pub fn answer(self, value: &impl Serialize, text: impl Display) -> Result<()> {
@@ -56,10 +61,7 @@ impl Console {
 
     pub fn change(self, report: &Report, has_pages: bool) -> Result<()> {
         let pages = if has_pages { format!("{}\n", report.page_summary()) } else { String::new() };
-        let published = report.generation.map_or_else(
-            || "nothing has changed".to_owned(),
-            |number| format!("published generation {number}"),
-        );
+        let published = published(report.generation);
         self.report(report, format_args!("{}{pages}facts: {}\n{published}\n", report.details(), report.facts))
     }
 

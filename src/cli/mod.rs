@@ -7,6 +7,7 @@ mod extract;
 mod inspect;
 mod learn;
 mod push;
+mod link;
 mod state;
 
 use std::process::ExitCode;

@@ -24,6 +24,9 @@ pub fn status(kb: &KnowledgeBase, console: Console) -> Result<()> {
         (crate::kb::FORMAT.into(), kept.into(), json!(generation.path()));
     (value["mappings"], value["files"], value["held"]) =
         (mappings.collect(), files.collect(), json!(held.concat()));
+    let links = manifest.links.iter();
+    value["links"] =
+        links.map(|(name, entry)| json!({"name": name, "path": entry.path, "links": entry.links})).collect();
     let text = fmt::from_fn(|out| {
         writeln!(
             out,
@@ -46,6 +49,9 @@ pub fn status(kb: &KnowledgeBase, console: Console) -> Result<()> {
             .files
             .iter()
             .try_for_each(|(graph, entry)| writeln!(out, "file {graph}: {} triples", entry.triples))?;
+        for (name, entry) in &manifest.links {
+            writeln!(out, "linkage {name}: {}, links: {}", entry.path.display(), entry.links)?;
+        }
         held.iter().flatten().try_for_each(|held| writeln!(out, "held: {}: {}", held.page, held.reason))
     });
     console.answer(&value, text)

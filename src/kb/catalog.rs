@@ -32,6 +32,9 @@ pub struct Manifest {
     pub mappings: BTreeMap<String, MappingEntry>,
     /// By the name of their graph.
     pub files: BTreeMap<String, FileEntry>,
+    /// By name.
+    #[serde(default)]
+    pub links: BTreeMap<String, LinkSetEntry>,
     pub(crate) statistics: Statistics,
 }
 
@@ -86,6 +89,19 @@ pub struct FileEntry {
     pub(crate) rules: Option<String>,
 }
 
+/// The links that one linkage file gave.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct LinkSetEntry {
+    /// The linkage file, from the store's parent folder.
+    pub path: PathBuf,
+    /// The hash of the links and their reasons.
+    pub hash: String,
+    /// How many there are.
+    pub links: usize,
+    pub(crate) prefixes: Prefixes,
+}
+
 /// One mapping's pages, by address.
 pub type Pages = BTreeMap<String, PageEntry>;
 
@@ -110,7 +126,8 @@ impl Manifest {
         let mut prefixes = Prefixes::well_known();
         prefixes.insert("ontoscrape", super::provenance::NAMESPACE);
         let files = self.files.values().map(|file| &file.prefixes);
-        files
+        (self.links.values().map(|links| &links.prefixes))
+            .chain(files)
             .chain(self.mappings.values().map(|mapping| &mapping.prefixes))
             .for_each(|more| prefixes.extend(more));
         prefixes

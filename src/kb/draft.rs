@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use oxigraph::model::{GraphName, NamedNode, NamedNodeRef, NamedOrBlankNodeRef, Triple};
+use oxigraph::model::{GraphName, NamedNode, NamedNodeRef, NamedOrBlankNodeRef, Term, Triple};
 use oxigraph::store::Store;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -58,6 +58,8 @@ struct Pending {
 pub struct Conflict {
     pub violation: Violation,
     pub graphs: BTreeSet<String>,
+    /// The stated facts that it rests on, old and new.
+    pub supports: Vec<Fact>,
 }
 
 impl Draft {
@@ -155,12 +157,25 @@ impl Draft {
     fn record(&mut self, graph: &str, mut edit: Edit, description: Vec<Triple>, is_new: bool) -> Result<()> {
         let name = NamedNodeRef::new_unchecked(graph);
         edit.described = description.into_iter().map(|triple| self.intern(triple)).collect();
-        edit.undescribed = self.stored(Some(name.into()), PROVENANCE)?;
-        let same: Vec<Fact> = edit.described.extract_if(.., |fact| edit.undescribed.contains(fact)).collect();
-        edit.undescribed.retain(|fact| !same.contains(fact));
+        let mut old = self.stored_description(name)?;
+        edit.described.retain(|fact| !old.remove(fact));
+        edit.undescribed = old.into_iter().collect();
         self.apply(name, &edit, is_new)?;
         self.edits.insert(graph.to_owned(), edit);
         Ok(())
+    }
+
+    /// What the provenance graph says of a graph, and of its members: the links of a link set.
+    fn stored_description(&mut self, graph: NamedNodeRef<'_>) -> Result<FxHashSet<Fact>> {
+        let (had_member, mut description) = (prov("hadMember"), FxHashSet::default());
+        for fact in self.stored(Some(graph.into()), PROVENANCE)? {
+            description.insert(fact);
+            let triple = self.reasoner.triple(fact);
+            if let (true, Term::NamedNode(member)) = (triple.predicate == had_member, &triple.object) {
+                description.extend(self.stored(Some(member.into()), PROVENANCE)?);
+            }
+        }
+        Ok(description)
     }
 
     /// Gives graphs back the content that they had in the previous generation.
@@ -298,7 +313,8 @@ impl Draft {
         let (prefixes, mut conflicts) = (self.manifest.prefixes(), Vec::new());
         for contradiction in contradictions {
             let mut graphs = BTreeSet::new();
-            for support in self.reasoner.supports(&contradiction.facts)? {
+            let supports = self.reasoner.supports(&contradiction.facts)?;
+            for &support in &supports {
                 let is_new_in = |graph: &String| {
                     self.edits.get(graph).is_some_and(|edit| edit.added.binary_search(&support).is_ok())
                 };
@@ -311,6 +327,7 @@ impl Draft {
             conflicts.push(Conflict {
                 violation: sources::violation(&mut self.reasoner, &self.store, &prefixes, &contradiction)?,
                 graphs,
+                supports,
             });
         }
         Ok(conflicts)
@@ -319,8 +336,8 @@ impl Draft {
     /// Publishes the draft as a new generation, unless nothing has changed, and gives its number.
     pub fn publish(mut self, command: String, has_new_pages: bool) -> Result<(Option<u64>, Change)> {
         let is_same = |previous: &Generation| {
-            (&previous.manifest().mappings, &previous.manifest().files)
-                == (&self.manifest.mappings, &self.manifest.files)
+            (&previous.manifest().mappings, &previous.manifest().files, &previous.manifest().links)
+                == (&self.manifest.mappings, &self.manifest.files, &self.manifest.links)
         };
         if self.edits.is_empty() && !has_new_pages && self.previous.as_ref().is_some_and(is_same) {
             self.writer.prune()?;

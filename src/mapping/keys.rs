@@ -28,6 +28,11 @@ pub struct Section {
 }
 
 impl Section {
+    /// Whether it is the top of a file, where keys that start with `x-` may hold anything.
+    pub fn is_file(&self) -> bool {
+        [MAPPING.name, LINKAGE.name].contains(&self.name)
+    }
+
     pub fn keys(&self) -> impl Iterator<Item = &'static Key> {
         self.groups.iter().copied().flatten()
     }
@@ -162,6 +167,9 @@ pub const ENTITY_KEYS: &[Key] = &[
 
 pub const VALUE: Section = Section { name: "value", groups: &[READING] };
 
+const THEN: Key =
+    key("then", List(&Either(&[Choice(WORD_STEPS), Shape::Section("step")])), "Further steps, in order");
+
 const READING: &[Key] = &[
     key("closest", Text, "Move up to an ancestor; `$` is the document"),
     key("until", Text, "Move to the following siblings, up to a match"),
@@ -180,7 +188,7 @@ const READING: &[Key] = &[
     key("compute", Text, "Take the result of a SPARQL expression over fields"),
     key("regex", Text, "Keep the first match: group 1, else all of it"),
     key("split", Text, "Split on this text"),
-    key("then", List(&Either(&[Choice(WORD_STEPS), Shape::Section("step")])), "Further steps, in order"),
+    THEN,
     key("first", Flag, "Keep only the first value"),
     key("type", Text, "An XSD type or `iri`; by default the predicate's range"),
     key("format", Text, "The strftime pattern of a date or time"),
@@ -201,5 +209,45 @@ pub const STEP: Section = Section {
         key("pad", Number, "Pad with zeros to this length"),
         key("replace", TEXTS, "A regex, and the text for every match"),
         key("map", Named(&Text), "Replace whole values; others pass unchanged"),
+    ]],
+};
+
+pub const KINDS: &[&str] = &["text", "title", "name", "year", "number", "identifier"];
+const SIDE: Shape = Either(&[TEXTS, Shape::Section("set")]);
+
+pub const LINKAGE_SECTIONS: [&Section; 4] = [&LINKAGE, &ENTITY_SET, &COMPARISON, &STEP];
+
+pub const LINKAGE: Section = Section {
+    name: "linkage",
+    groups: &[&[
+        key("name", Text, "The name of the link set in a store; by default the file's stem"),
+        key("prefixes", Named(&Text), "Prefixes beyond the store's and the well-known ones"),
+        key("left", SIDE, "The entities to link"),
+        key("right", SIDE, "The entities to link them to; left out, duplicates are sought"),
+        key("compare", List(&Either(&[Text, Shape::Section("comparison")])), "The values to compare"),
+        key("predicate", Text, "What a link states; by default `owl:sameAs`"),
+        key("threshold", Text, "The least score of a link, up to 1; by default, likelier than not"),
+        key("one_to_one", Flag, "An entity has at most one partner; by default true between two sets"),
+        key("decisions", Text, "A CSV file of pairs that a person has confirmed or rejected"),
+        key("reference", Text, "A CSV or RDF file of the right links, to measure against"),
+    ]],
+};
+
+pub const ENTITY_SET: Section = Section {
+    name: "set",
+    groups: &[&[
+        key("a", TEXTS, "The entities' classes"),
+        key("where", Text, "A SPARQL pattern on `?entity`"),
+    ]],
+};
+
+pub const COMPARISON: Section = Section {
+    name: "comparison",
+    groups: &[&[
+        key("left", Text, "A property, or a SPARQL property path"),
+        key("right", Text, "The same for the right side; by default as on the left"),
+        key("as", Choice(KINDS), "The kind of value; by default told from the values"),
+        THEN,
+        key("weight", Text, "Multiplies what a disagreement costs; by default 1"),
     ]],
 };

@@ -4,6 +4,7 @@ mod compile;
 mod compute;
 mod entity;
 mod keys;
+mod linkage;
 mod mistake;
 mod needs;
 mod schema;
@@ -17,9 +18,10 @@ use std::path::{Path, PathBuf};
 pub(crate) use self::compile::compile_tree;
 pub(crate) use self::compute::Compute;
 pub(crate) use self::entity::{Argument, Atom, Entity, EntityId, Field, FieldId, Presence, Statement};
+pub(crate) use self::linkage::{Comparison, Linkage};
 pub(crate) use self::mistake::TEXT_AS_LINK;
 pub use self::mistake::{Mistake, Mistakes};
-pub use self::schema::json_schema;
+pub use self::schema::{json_schema, linkage_schema};
 pub(crate) use self::source::{Follow, Format, Header, Render, Source, Start};
 pub(crate) use self::template::{Part, Template};
 pub(crate) use self::value::{Beside, Move, Origin, Pick, Step, Typing, Value};
@@ -74,12 +76,7 @@ pub(crate) struct Checks {
 impl Mapping {
     /// Reads a mapping and the ontology that it names.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        let path = path.as_ref();
-        let content =
-            std::fs::File::open(path).and_then(|file| bytes::read_at_most(file, limits::MAPPING_BYTES, 0));
-        let content = content
-            .map_err(|cause| Error::Usage(format!("cannot read the mapping {}: {cause}", path.display())))?;
-        Self::parse(&bytes::decode(&content), path)
+        Self::parse(&read_yaml(path.as_ref(), "mapping")?, path)
     }
 
     /// Compiles a mapping from text, as if it stood at `path`.
@@ -124,4 +121,12 @@ impl Mapping {
             .chain(follows)
             .flat_map(Value::with_alternatives)
     }
+}
+
+fn read_yaml(path: &Path, what: &str) -> Result<String> {
+    let content =
+        std::fs::File::open(path).and_then(|file| bytes::read_at_most(file, limits::MAPPING_BYTES, 0));
+    let content = content
+        .map_err(|cause| Error::Usage(format!("cannot read the {what} {}: {cause}", path.display())))?;
+    Ok(bytes::decode(&content).into_owned())
 }

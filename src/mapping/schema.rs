@@ -6,13 +6,22 @@ use super::keys::{self, Section, Shape};
 
 /// The JSON Schema of a mapping file.
 pub fn json_schema() -> Value {
+    of_file(&keys::MAPPING, &keys::SECTIONS, &["base"])
+}
+
+/// The JSON Schema of a linkage file.
+pub fn linkage_schema() -> Value {
+    of_file(&keys::LINKAGE, &keys::LINKAGE_SECTIONS, &["left", "compare"])
+}
+
+fn of_file(top: &Section, sections: &[&Section], required: &[&str]) -> Value {
     let definitions: Map<_, _> =
-        keys::SECTIONS.iter().map(|section| (section.name.to_owned(), of_section(section))).collect();
+        sections.iter().map(|section| (section.name.to_owned(), of_section(section))).collect();
     json!({
         "$schema": "http://json-schema.org/draft-07/schema#",
-        "title": "ontoscrape mapping",
-        "allOf": [of_shape(&Shape::Section(keys::MAPPING.name))],
-        "required": ["base"],
+        "title": format!("ontoscrape {}", top.name),
+        "allOf": [of_shape(&Shape::Section(top.name))],
+        "required": required,
         "definitions": definitions,
     })
 }
@@ -24,7 +33,7 @@ fn of_section(section: &Section) -> Value {
         (key.name.to_owned(), schema)
     });
     let mut schema = json!({"type": "object", "properties": described.collect::<Map<_, _>>(), "additionalProperties": false});
-    if section.name == keys::MAPPING.name {
+    if section.is_file() {
         schema["patternProperties"] = json!({"^x-": {}});
     }
     schema

@@ -46,6 +46,14 @@ impl Query {
         self.algebra
     }
 
+    /// The names of the answer's columns, if it is a `SELECT`.
+    pub(crate) fn columns(&self) -> Option<Vec<String>> {
+        let spargebra::Query::Select { pattern, .. } = &self.algebra else { return None };
+        let mut columns = Vec::new();
+        pattern.on_in_scope_variable(|variable| columns.push(variable.as_str().to_owned()));
+        Some(columns)
+    }
+
     /// Whether the answer is a graph, as that of `CONSTRUCT` and `DESCRIBE` is.
     pub fn gives_graph(&self) -> bool {
         use spargebra::Query::{Construct, Describe};

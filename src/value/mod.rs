@@ -18,4 +18,5 @@ mod tests;
 pub use datatype::Datatype;
 pub use locale::Locale;
 pub use reader::Reader;
+pub use text::folded;
 pub use xsd::{canonical, fits, is_datatype, same_value, validate};

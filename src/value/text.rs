@@ -76,7 +76,7 @@ pub(super) fn plain(text: &str) -> String {
 }
 
 /// [`plain`] text in lower case and without accents, for comparing names.
-pub(super) fn folded(text: &str) -> String {
+pub fn folded(text: &str) -> String {
     let lower = plain(text).to_lowercase();
     if lower.is_ascii() {
         return lower;

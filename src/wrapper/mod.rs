@@ -20,6 +20,7 @@ mod typing;
 pub use self::documents::{read, survey};
 pub use self::reading::Place;
 pub use self::record::{Document, Findings, Form, Problem, Record, Slug, Text, Trace};
+pub use self::shape::shape_texts;
 pub use self::survey::{Survey, json_step};
 pub use self::trial::{Parsed, Trial};
 pub use self::typing::read as read_as;

@@ -9,9 +9,36 @@ use crate::mapping::{Step, Value};
 use crate::{html, iri, limits};
 
 impl Reading<'_, '_> {
-    pub(super) fn shape(&mut self, value: &Value, mut texts: Vec<Text>) -> Vec<Text> {
-        let is_present = |text: &Text| !text.text.is_empty() && !value.missing.contains(&text.text);
-        for step in &value.steps {
+    pub(super) fn shape(&mut self, value: &Value, texts: Vec<Text>) -> Vec<Text> {
+        let mut shaper = Shaper::default();
+        let texts = shaper.shape(&value.steps, &value.missing, texts);
+        shaper.refusals.into_iter().for_each(|refusal| self.refuse(refusal));
+        for (slug, original) in shaper.slugs {
+            self.findings.slugs.push(Slug { line: self.line(), slug, original });
+        }
+        texts
+    }
+}
+
+/// Takes texts that come from no page through the steps.
+pub fn shape_texts(steps: &[Step], texts: impl Iterator<Item = String>) -> Result<Vec<String>, String> {
+    let mut shaper = Shaper::default();
+    let texts = shaper.shape(steps, &[], texts.map(|text| Text::new(text, Form::Page)).collect());
+    shaper.refusals.pop().map_or_else(|| Ok(texts.into_iter().map(|text| text.text).collect()), Err)
+}
+
+/// Runs steps, and keeps what they have to report.
+#[derive(Default)]
+struct Shaper {
+    refusals: Vec<String>,
+    /// Each with the text that it was made from.
+    slugs: Vec<(String, String)>,
+}
+
+impl Shaper {
+    fn shape(&mut self, steps: &[Step], missing: &[String], mut texts: Vec<Text>) -> Vec<Text> {
+        let is_present = |text: &Text| !text.text.is_empty() && !missing.contains(&text.text);
+        for step in steps {
             // Only `map` may give "N/A" a meaning; any other step would disguise it.
             if !matches!(step, Step::Map(_)) {
                 texts.retain(is_present);
@@ -49,7 +76,7 @@ impl Reading<'_, '_> {
             Step::Replace(regex, replacement) => {
                 let replaced = regex.replace_all(text, replacement).trim().to_owned();
                 if replaced.len() as u64 > limits::PAGE_BYTES {
-                    self.refuse("`replace` made a value larger than a page may be".to_owned());
+                    self.refusals.push("`replace` made a value larger than a page may be".to_owned());
                     return None;
                 }
                 // A link with a piece replaced is still a link.
@@ -69,14 +96,12 @@ impl Reading<'_, '_> {
             Step::Upper => text.to_uppercase(),
             Step::Title => title(text),
             Step::Hash => iri::digest(blake3::Hasher::new().update(text.as_bytes())),
-            Step::Html => html::markup_to_text(text).map_err(|cause| self.refuse(cause.to_string())).ok()?,
+            Step::Html => {
+                html::markup_to_text(text).map_err(|cause| self.refusals.push(cause.to_string())).ok()?
+            }
             Step::Slug => {
                 let slug = slug(text);
-                self.findings.slugs.push(Slug {
-                    line: self.line(),
-                    slug: slug.clone(),
-                    original: text.clone(),
-                });
+                self.slugs.push((slug.clone(), text.clone()));
                 slug
             }
             Step::First | Step::Join(_) | Step::Split(_) => return Some(value),

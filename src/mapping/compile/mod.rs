@@ -3,6 +3,7 @@
 mod entities;
 mod facts;
 mod fields;
+mod linkage;
 mod nodes;
 mod source;
 mod steps;
@@ -12,6 +13,7 @@ mod values;
 
 use std::path::Path;
 
+pub use self::linkage::linkage;
 use super::mistake::{Mistake, Mistakes};
 use super::yaml::{self, Node};
 use super::{Checks, Embedded, Entity, Field, FieldId, Mapping, keys, needs};
@@ -161,15 +163,19 @@ impl<'a> Compiler<'a> {
                 }
             }
         }
+        self.declare_prefixes(root);
+        if let Some(locale) = root.get("locale").and_then(|node| self.parsed(node, Locale::new)) {
+            self.locale = locale;
+        }
+        self.missing = root.get("missing").map(|node| self.missing_texts(node)).unwrap_or_default();
+    }
+
+    fn declare_prefixes(&mut self, root: &'a Node) {
         for (prefix, _, node) in root.get("prefixes").map(|node| self.named(node)).unwrap_or_default() {
             if let Some(namespace) = self.absolute_iri(node) {
                 self.prefixes.insert(prefix.trim_end_matches(':'), namespace);
             }
         }
-        if let Some(locale) = root.get("locale").and_then(|node| self.parsed(node, Locale::new)) {
-            self.locale = locale;
-        }
-        self.missing = root.get("missing").map(|node| self.missing_texts(node)).unwrap_or_default();
     }
 
     fn absolute_iri(&mut self, node: &'a Node) -> Option<&'a str> {

@@ -30,8 +30,7 @@ impl<'a> Compiler<'a> {
     /// Checks that the node is a map with only the section's keys.
     pub(super) fn section(&mut self, node: &'a Node, section: &Section) -> bool {
         for (name, key, value) in self.named(node) {
-            if section.keys().any(|known| known.name == name)
-                || (section.name == "mapping" && name.starts_with("x-"))
+            if section.keys().any(|known| known.name == name) || (section.is_file() && name.starts_with("x-"))
             {
                 continue;
             }

@@ -44,13 +44,8 @@ impl<'a> Compiler<'a> {
                 std::fs::read_to_string(folder.join(written))
                     .map_err(|cause| format!("cannot read the query: {cause}"))?
             };
-            let spargebra::Query::Select { pattern, .. } =
-                sparql::Query::parse(&text, &prefixes).map_err(|error| error.to_string())?.into_algebra()
-            else {
-                return Err("`query` must be a SELECT".to_owned());
-            };
-            let mut variables = Vec::new();
-            pattern.on_in_scope_variable(|variable| variables.push(variable.as_str().to_owned()));
+            let query = sparql::Query::parse(&text, &prefixes).map_err(|error| error.to_string())?;
+            let variables = query.columns().ok_or("`query` must be a SELECT")?;
             Ok((text, variables))
         })
     }

@@ -1,0 +1,71 @@
+//! Interlinking: finds the same thing in two sets of entities, and states it as facts with reasons.
+//!
+//! ```text
+//! store ─tables─▶ matcher ─scores─▶ choice ─links─▶ publish
+//! ```
+
+mod choice;
+mod known;
+mod matcher;
+mod publish;
+mod quality;
+mod report;
+mod set;
+mod tables;
+
+use std::path::Path;
+
+use self::choice::Choice;
+use self::known::Decisions;
+pub(crate) use self::matcher::Kind;
+use self::publish::Publisher;
+pub use self::quality::Quality;
+pub use self::report::{Link, LinkReport, Refusal};
+use self::tables::Tables;
+use crate::error::{Error, Result};
+use crate::kb::{self, Draft, KnowledgeBase};
+use crate::mapping::Linkage;
+
+impl KnowledgeBase {
+    /// Finds the links that a linkage file asks for, and publishes them in place of its earlier ones.
+    ///
+    /// With `dry_run`, the knowledge base stays as it is.
+    pub fn link(&self, path: impl AsRef<Path>, dry_run: bool) -> Result<LinkReport> {
+        let linkage = Linkage::load(path.as_ref(), self.current()?.manifest().prefixes())?;
+        let mut draft = Draft::begin(self)?;
+        self.refuse_namesake(&linkage, &draft)?;
+        // Earlier links have merged the values of their entities, and would prove themselves.
+        draft.remove(&kb::link_graph(&linkage.name))?;
+        let statistics = draft.manifest.statistics.clone();
+        let mut report = LinkReport::default();
+        let tables = Tables::read(&linkage, draft.store()?, &statistics, &mut report.notes)?;
+        let decisions = Decisions::read(&linkage, &tables, &mut report.notes)?;
+        let reference = known::reference(&linkage, &tables, &mut report.notes)?;
+
+        let is_allowed = |pair| !tables.is_one_entity(pair) && decisions.allow(pair);
+        let scored = matcher::score(&tables.columns, linkage.one_to_one, &is_allowed);
+        let Choice { mut links, review } = Choice::new(&scored, &decisions, &tables, &linkage);
+        let mut publisher = Publisher::new(draft, &linkage, &tables, self.project());
+        report.left_out = publisher.state(&mut links, !dry_run)?;
+        report.entities = tables.sets.each_ref().map(set::EntitySet::len);
+        report.quality = reference.map(|reference| Quality::new(&links, &scored, &reference, &tables));
+        report.links = links.iter().map(|link| tables.show(link)).collect();
+        report.review = review.iter().map(|pair| tables.show(pair)).collect();
+        if !dry_run {
+            (report.generation, report.facts) = publisher.publish(links.len())?;
+        }
+        Ok(report)
+    }
+
+    fn refuse_namesake(&self, linkage: &Linkage, draft: &Draft) -> Result<()> {
+        let known = draft.manifest.links.get(&linkage.name).map(|entry| self.project().locate(&entry.path));
+        match known.filter(|known| crate::project::is_other_file(known, &linkage.path)) {
+            Some(other) => Err(Error::Usage(format!(
+                "the store has other links named `{}`, from {}; give these a `name`, or `unload` those",
+                linkage.name,
+                other.display()
+            ))),
+            None => Ok(()),
+        }
+    }
+}

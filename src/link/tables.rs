@@ -1,0 +1,163 @@
+//! The two sets of entities as tables of strings, and the way back from their rows to facts.
+
+use itertools::Itertools;
+use oxigraph::model::{NamedOrBlankNode, Term};
+use oxigraph::sparql::QueryResults;
+use oxigraph::store::Store;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::Link;
+use super::matcher::{Column, Kind, Pair, Scored};
+use super::set::{Aliases, EntitySet};
+use crate::error::{Error, Result};
+use crate::kb::Grounds;
+use crate::mapping::{Comparison, Linkage};
+use crate::sparql::{Query, Statistics};
+use crate::{hint, iri, wrapper};
+
+const SIDES: [&str; 2] = ["left", "right"];
+const SAME_AS: &str = "?entity <http://www.w3.org/2002/07/owl#sameAs> ?value FILTER(?entity != ?value)";
+
+/// The `?entity` and `?value` of each solution of a pattern.
+type Solutions = Vec<(NamedOrBlankNode, Option<Term>)>;
+
+pub struct Tables {
+    pub sets: [EntitySet; 2],
+    pub columns: Vec<Column>,
+    labels: Vec<String>,
+    aliases: Aliases,
+    is_within_one_set: bool,
+}
+
+impl Tables {
+    pub fn read(
+        linkage: &Linkage,
+        store: &Store,
+        statistics: &Statistics,
+        notes: &mut Vec<String>,
+    ) -> Result<Self> {
+        let of_path = |path: &String| format!("?entity ({path}) ?value");
+        let paths = linkage.comparisons.iter().flat_map(|comparison| &comparison.paths);
+        let patterns = paths
+            .map(of_path)
+            .chain(linkage.sides.clone())
+            .chain([SAME_AS.to_owned()])
+            .unique()
+            .collect_vec();
+        let solve = |pattern: String| Ok((pattern.clone(), solve(&pattern, linkage, store, statistics)?));
+        let solutions: FxHashMap<String, Solutions> =
+            patterns.into_par_iter().map(solve).collect::<Result<_>>()?;
+
+        let mut aliases = Aliases::default();
+        for (name, other) in &solutions[SAME_AS] {
+            aliases
+                .entry(name.clone())
+                .or_default()
+                .extend(other.clone().and_then(|other| other.try_into().ok()));
+        }
+        let sets = linkage.sides.each_ref().map(|side| {
+            EntitySet::new(solutions[side].iter().map(|(entity, _)| entity.clone()).collect(), &aliases)
+        });
+        if let Some(side) = sets.iter().position(|set| set.len() == 0) {
+            let pattern = linkage.sides[side].split_whitespace().join(" ");
+            return Err(Error::Failed(format!("the store has no entity for `{}`: {pattern}", SIDES[side])));
+        }
+        let mut columns = Vec::new();
+        for comparison in &linkage.comparisons {
+            let [left, right] = [0, 1]
+                .map(|side| values(&sets[side], &solutions[&of_path(&comparison.paths[side])], comparison));
+            let sides = [left?, right?];
+            for side in (0..2).filter(|&side| sides[side].iter().all(Vec::is_empty)) {
+                let (path, line) = (&comparison.paths[side], comparison.line);
+                notes
+                    .push(format!("no entity on the {} has a value for `{path}` (line {line})", SIDES[side]));
+            }
+            let kind = comparison.kind.unwrap_or_else(|| Kind::of(&sides));
+            columns.push(Column { kind, weight: comparison.weight, sides });
+        }
+        if columns.iter().all(|column| column.sides.iter().any(|side| side.iter().all(Vec::is_empty))) {
+            return Err(Error::Failed(format!("there is nothing to compare: {}", notes.join("; "))));
+        }
+        let labels = linkage
+            .comparisons
+            .iter()
+            .map(|comparison| comparison.paths.iter().dedup().join(" ~ "))
+            .collect();
+        Ok(Self { sets, columns, labels, aliases, is_within_one_set: linkage.is_within_one_set() })
+    }
+
+    pub fn names(&self, pair: Pair) -> [&NamedOrBlankNode; 2] {
+        [0, 1].map(|side| &self.sets[side].names[pair[side]])
+    }
+
+    /// Whether the pair is an entity with itself. One that other links have put on both sides is still a pair.
+    pub fn is_one_entity(&self, pair: Pair) -> bool {
+        let [left, right] = self.names(pair);
+        left == right && (self.is_within_one_set || !self.aliases.contains_key(left))
+    }
+
+    /// The rows of two entities, given in either order.
+    pub fn pair(&self, one: &NamedOrBlankNode, other: &NamedOrBlankNode) -> Option<Pair> {
+        let rows = |left, right| Some([self.sets[0].row(left)?, self.sets[1].row(right)?]);
+        rows(one, other).or_else(|| rows(other, one))
+    }
+
+    /// The same two entities with their sides changed, if both are in both sets.
+    pub fn mirrored(&self, pair: Pair) -> Pair {
+        let [left, right] = self.names(pair);
+        self.pair(right, left).unwrap_or(pair)
+    }
+
+    /// The one way in which a pair and its mirror image are written.
+    pub fn normal(&self, pair: Pair) -> Pair {
+        pair.min(self.mirrored(pair))
+    }
+
+    pub fn show(&self, scored: &Scored) -> Link {
+        const VALUES_SHOWN: usize = 8;
+        let [left, right] =
+            self.names(scored.pair).map(|name| name.to_string().trim_matches(['<', '>']).to_owned());
+        let compared = self.columns.iter().zip(&self.labels).map(|(column, label)| {
+            let [left, right] = [0, 1].map(|side| match &column.sides[side][scored.pair[side]][..] {
+                [] => "nothing".to_owned(),
+                values => values.iter().take(VALUES_SHOWN).map(|value| hint::quote(value)).join(", "),
+            });
+            format!("{label}: {left} and {right}")
+        });
+        Link {
+            left,
+            right,
+            grounds: Grounds { score: (scored.score * 1e3).round() / 1e3, compared: compared.collect() },
+        }
+    }
+}
+
+fn solve(pattern: &str, linkage: &Linkage, store: &Store, statistics: &Statistics) -> Result<Solutions> {
+    let query = Query::parse(&format!("SELECT ?entity ?value {{ {pattern}\n}}"), &linkage.prefixes)?;
+    let QueryResults::Solutions(solutions) = query.execute(store, statistics)? else { return Ok(Vec::new()) };
+    let rows =
+        solutions.filter_map_ok(|row| Some((row.get(0)?.clone().try_into().ok()?, row.get(1).cloned())));
+    rows.try_collect().map_err(|cause| Error::Failed(format!("the pattern `{pattern}` failed: {cause}")))
+}
+
+/// Each row's values, shaped by the comparison's steps. A resource stands for the last name in its IRI.
+fn values(set: &EntitySet, solutions: &Solutions, comparison: &Comparison) -> Result<Vec<Vec<String>>> {
+    let mut rows = vec![Vec::new(); set.len()];
+    for (entity, value) in solutions {
+        let Some(row) = set.row(entity) else { continue };
+        rows[row].push(match value {
+            Some(Term::Literal(literal)) => literal.value().to_owned(),
+            Some(Term::NamedNode(node)) => {
+                let name = iri::local_name(node.as_str().trim_end_matches('/'));
+                percent_encoding::percent_decode_str(name).decode_utf8_lossy().into_owned()
+            }
+            _ => continue,
+        });
+    }
+    let shaped =
+        rows.into_iter().map(|row| wrapper::shape_texts(&comparison.steps, row.into_iter().sorted().dedup()));
+    shaped
+        .try_collect()
+        .map_err(|cause| Error::Failed(format!("the steps on line {} failed: {cause}", comparison.line)))
+}
