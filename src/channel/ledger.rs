@@ -108,9 +108,9 @@ impl<'a> Ledger<'a> {
 pub fn duplicates<'p>(pages: impl Iterator<Item = (&'p str, &'p Location, bool)>) -> Vec<(String, String)> {
     let mut groups: BTreeMap<&str, Vec<(bool, bool, &str)>> = BTreeMap::new();
     for (address, location, is_start) in pages {
-        // Two POST requests to one URL are two pages.
+        // Two POST requests to one URL are two pages, and so are the requests for two rows.
         if let Location::Web(fetch) = location
-            && !Link::is_post(address)
+            && !Link::is_more_than_url(address)
         {
             groups.entry(&fetch.landed).or_default().push((!is_start, address != fetch.landed, address));
         }

@@ -6,8 +6,8 @@ mod console;
 mod extract;
 mod inspect;
 mod learn;
-mod push;
 mod link;
+mod push;
 mod state;
 
 use std::process::ExitCode;

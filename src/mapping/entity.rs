@@ -3,7 +3,7 @@
 use oxigraph::model::NamedNode;
 use regex::Regex;
 
-use super::Value;
+use super::{Compute, Value};
 
 /// A position in the mapping's list of entities.
 pub type EntityId = usize;
@@ -21,6 +21,10 @@ pub struct Entity {
     pub children: Vec<EntityId>,
     pub each: Option<Value>,
     pub pages: Option<Regex>,
+    /// Gives `true` for the records that count.
+    pub filter: Option<Compute>,
+    /// Whether several records are as good as none.
+    pub is_single: bool,
     /// The field that holds its IRI.
     pub id: Option<FieldId>,
     /// Each after those that it uses. A record's values stand in this order.
@@ -47,7 +51,7 @@ impl Entity {
     }
 
     pub fn applies_to(&self, address: &str) -> bool {
-        self.pages.as_ref().is_none_or(|pages| pages.is_match(address))
+        self.pages.as_ref().is_none_or(|pages| pages.is_match(crate::source::row::split(address).0))
     }
 }
 

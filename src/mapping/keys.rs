@@ -121,7 +121,10 @@ pub const FOLLOW: Section = Section {
     groups: &[
         READING,
         REQUEST,
-        &[key("pages", Text, "A regex on the address: links are followed only from there")],
+        &[
+            key("pages", Text, "A regex on the address: links are followed only from there"),
+            key("unless", Text, "An entity: links are followed only from pages that give no record of it"),
+        ],
     ],
 };
 
@@ -153,6 +156,8 @@ pub const ENTITY: Section = Section { name: "entity", groups: &[ENTITY_KEYS] };
 pub const ENTITY_KEYS: &[Key] = &[
     key("each", VALUES, "One record for each match; left out, one record a page"),
     key("pages", Text, "A regex on the address: the entity applies only there"),
+    key("where", Text, "A SPARQL expression over fields: only records that meet it count"),
+    key("single", Flag, "Take a record only if it is the only one"),
     key("a", TEXTS, "The entity's classes"),
     key("id", Text, "An IRI template, relative to `base`"),
     key("fields", Named(&VALUES), "Named values that state nothing by themselves"),

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use regex::Regex;
 
-use super::{Template, Value};
+use super::{EntityId, Template, Value};
 
 #[derive(Debug, Default)]
 pub struct Source {
@@ -15,6 +15,8 @@ pub struct Source {
     pub addresses: Vec<(PathBuf, String)>,
     pub format: Option<Format>,
     pub query: Option<String>,
+    /// The query's columns that values use, so that each page has to carry them.
+    pub carried: Vec<String>,
     pub hosts: Vec<String>,
     pub headers: Vec<Header>,
     /// The time between two requests to one host.
@@ -37,6 +39,8 @@ pub struct Start {
 pub struct Follow {
     pub value: Value,
     pub pages: Option<Regex>,
+    /// An entity whose record on a page makes following needless.
+    pub unless: Option<EntityId>,
     /// The address, with `{}` for the value. Without it the value is the address, or else fills the body.
     pub address: Option<Template>,
     /// Makes the request a POST.

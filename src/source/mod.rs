@@ -10,6 +10,7 @@ mod http;
 mod page;
 mod render;
 mod request;
+pub mod row;
 mod scope;
 mod sitemap;
 mod warc;

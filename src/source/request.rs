@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use super::{Fetch, Outcome};
+use super::{Fetch, Outcome, row};
 use crate::iri;
 use crate::mapping::{Part, Template};
 
@@ -36,13 +36,18 @@ impl Link {
         Some(Self { address: iri::from_url(&url)?, post })
     }
 
-    /// Whether an address is the identity of a POST request.
-    pub fn is_post(address: &str) -> bool {
-        address.contains(POST_KEY)
+    /// The same request, made for a row of `source.query`.
+    pub fn with_row(self, cells: &str) -> Self {
+        Self { address: row::attach(&self.address, cells), ..self }
+    }
+
+    /// Whether an address stands for more than a URL: for a POST request, or for a row.
+    pub fn is_more_than_url(address: &str) -> bool {
+        address.contains(POST_KEY) || !row::split(address).1.is_empty()
     }
 
     pub fn url(&self) -> Option<Url> {
-        Url::parse(self.post.as_ref().map_or(&self.address, |(url, _)| url)).ok()
+        Url::parse(self.post.as_ref().map_or(row::split(&self.address).0, |(url, _)| url)).ok()
     }
 }
 

@@ -112,6 +112,8 @@ fn expand_start(
         if is_web(&location) {
             let link = Link::new(web_address(&location).map_err(Error::Usage)?, body.flatten());
             let link = link.ok_or_else(|| Error::Usage(format!("`{location}` is not a valid address")))?;
+            let carried = mapping.source.carried.iter().filter_map(|column| row.get_key_value(column));
+            let link = link.with_row(&super::row::encode(carried));
             requests.push(Request {
                 address: link.address.clone(),
                 target: Target::Web { link, from_public: false },

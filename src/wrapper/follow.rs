@@ -1,16 +1,18 @@
 //! The links that `source.follow` finds in a document.
 
 use super::reading::{Place, Reading};
-use super::{Form, Text, take};
+use super::{Form, Record, Text, take};
 use crate::mapping::{Follow, Template};
-use crate::source::Link;
+use crate::source::{Link, row};
 
 impl Reading<'_, '_> {
-    pub(super) fn follow_links(&mut self) {
+    pub(super) fn follow_links(&mut self, records: &[Record]) {
+        self.is_at_root = true;
         let (context, document) = (self.context, self.document.clone());
         let follows = context.mapping.source.follows.iter().enumerate();
         for (index, follow) in follows.filter(|(_, follow)| {
-            follow.pages.as_ref().is_none_or(|pages| pages.is_match(&context.page.address))
+            follow.pages.as_ref().is_none_or(|pages| pages.is_match(row::split(&context.page.address).0))
+                && !records.iter().any(|record| Some(record.entity) == follow.unless)
         }) {
             self.place = Place::Follow(index);
             let (values, first) = (self.texts(&follow.value, &document), self.findings.links.len());
@@ -37,9 +39,10 @@ impl Reading<'_, '_> {
             })
         });
         for (address, body) in itertools::iproduct!(addresses, bodies) {
+            let link = self.context.base.join(&address).ok().and_then(|url| Link::new(url, body));
             self.findings
                 .links
-                .extend(self.context.base.join(&address).ok().and_then(|url| Link::new(url, body)));
+                .extend(link.map(|link| link.with_row(row::split(&self.context.page.address).1)));
         }
     }
 }

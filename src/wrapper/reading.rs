@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::collections::HashMap;
 
+use itertools::Itertools;
 use serde_json::Value as Json;
 use typed_arena::Arena;
 use url::Url;
@@ -108,11 +109,13 @@ impl<'a, 'f> Reading<'a, 'f> {
             self.read_field(field, &document);
         }
         let refused = self.findings.problem_count > before;
-        self.follow_links();
 
         let roots = || (0..entities.len()).filter(|&id| entities[id].parent.is_none() && context.applies[id]);
         let mut records = Vec::new();
         for id in roots().filter(|&id| entities[id].is_page_wide()) {
+            if self.meets_filter(id) != Some(true) {
+                continue;
+            }
             let children = self.children(&entities[id], &document, true);
             let values = entities[id].fields.iter().map(|&field| self.fields[field].clone()).collect();
             records.extend(self.complete(Record { entity: id, values, children }, refused).flatten());
@@ -120,6 +123,7 @@ impl<'a, 'f> Reading<'a, 'f> {
         for id in roots().filter(|&id| !entities[id].is_page_wide()) {
             self.records(id, &document, true, &mut records);
         }
+        self.follow_links(&records);
 
         let embedded = context.mapping.embedded.as_ref().zip(document.nodes().first());
         let embedded =
@@ -147,13 +151,21 @@ impl<'a, 'f> Reading<'a, 'f> {
             self.note_read(each, scope, !items.is_empty());
         }
         let is_at_root = is_at_root && entity.each.is_none();
-        let mut count = 0;
+        let (mut count, first) = (0, records.len());
         for item in &items {
             self.index = if each.is_some() { count + 1 } else { outer_index };
             self.is_at_root = is_at_root;
             let before = self.findings.problem_count;
             for &field in &entity.fields {
                 self.read_field(field, item);
+            }
+            match self.meets_filter(id) {
+                Some(true) => {}
+                Some(false) => {
+                    self.findings.forget_problems_after(before);
+                    continue;
+                }
+                None => continue,
             }
             let refused = self.findings.problem_count > before;
             let children = self.children(entity, item, is_at_root);
@@ -164,6 +176,23 @@ impl<'a, 'f> Reading<'a, 'f> {
             }
         }
         self.index = outer_index;
+        if entity.is_single && !self.is_one_thing(entity, &records[first..]) {
+            records.truncate(first);
+        }
+    }
+
+    /// Whether the fields that were just read meet the entity's `where`, if that can be told.
+    fn meets_filter(&mut self, id: EntityId) -> Option<bool> {
+        let Some(filter) = &self.context.mapping.entities[id].filter else { return Some(true) };
+        self.place = Place::Each(id);
+        self.compute(filter).iter().map(|result| result.text == "true").max()
+    }
+
+    /// A page may list one thing twice.
+    fn is_one_thing(&self, entity: &Entity, records: &[Record]) -> bool {
+        let Some(id) = entity.id else { return records.len() <= 1 };
+        let slot = self.context.mapping.fields[id].slot;
+        records.iter().flat_map(|record| &record.values[slot]).map(|id| &id.text).all_equal()
     }
 
     /// Whether `each` asks for the rows of a file that is already being read row by row.

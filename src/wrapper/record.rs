@@ -110,6 +110,12 @@ impl Findings {
     /// A file of a million bad rows should not make a report of a million lines.
     const PROBLEMS_KEPT: usize = 100;
 
+    /// Takes back the problems of a record that turns out not to count.
+    pub(super) fn forget_problems_after(&mut self, count: usize) {
+        self.problem_count = count;
+        self.problems.truncate(count);
+    }
+
     pub fn report(&mut self, page: &str, place: Option<(String, usize)>, message: String) {
         self.problem_count += 1;
         if self.problems.len() < Self::PROBLEMS_KEPT {

@@ -7,6 +7,7 @@ use super::item::Item;
 use super::reading::Reading;
 use super::{Form, Text, typing};
 use crate::mapping::{Compute, FieldId, Origin, Part, Template, Value};
+use crate::source::row;
 use crate::value::Datatype;
 use crate::{hint, iri, limits};
 
@@ -102,11 +103,14 @@ impl<'a> Reading<'a, '_> {
                     used.iter().position(|used| used == field).map(|position| values[position].clone())
                 }
                 Part::Value => value.cloned(),
-                Part::Url => Some(Text::new(&page.address, Form::Iri)),
+                Part::Url => Some(Text::new(row::split(&page.address).0, Form::Iri)),
                 Part::Stem => page.stem().map(|stem| Text::new(stem, Form::Page)),
                 Part::Index => Some(Text::new(self.index.to_string(), Form::Exact)),
                 Part::Fetched => Some(Text::new(page.fetched.to_string(), Form::Exact)),
-                Part::Text(_) | Part::Variable(_) => None,
+                Part::Variable(column) => {
+                    row::value(&page.address, column).map(|value| Text::new(value, Form::Written))
+                }
+                Part::Text(_) => None,
             })
         });
         filled.collect()
@@ -149,7 +153,7 @@ impl<'a> Reading<'a, '_> {
         iris
     }
 
-    fn compute(&mut self, compute: &Compute) -> Vec<Text> {
+    pub(super) fn compute(&mut self, compute: &Compute) -> Vec<Text> {
         if !self.can_combine(&compute.inputs.iter().map(|input| input.field).collect::<Vec<_>>()) {
             return Vec::new();
         }

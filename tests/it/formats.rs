@@ -142,7 +142,8 @@ fn a_warc_file_gives_its_pages_and_a_broken_one_deletes_nothing() {
 #[test]
 fn records_show_each_field() {
     let sandbox = Sandbox::with_examples();
-    let ran = sandbox.run("extract mappings/movies.yaml --format records").exits(0).json();
+    let ran =
+        sandbox.run("extract mappings/movies.yaml examples/pages/movie.xml --format records").exits(0).json();
     assert_eq!(ran["fields"]["code"][0], "tt0064665");
     assert_eq!(ran["nested"][0]["fields"]["movie:name"][0], "John Schlesinger");
 }

@@ -28,7 +28,7 @@ impl Sandbox {
     /// With a copy of the examples that the project ships.
     pub fn with_examples() -> Self {
         let sandbox = Self::new();
-        for folder in ["mappings", "ontologies", "queries", "examples/pages"] {
+        for folder in ["mappings", "ontologies", "queries", "linkages", "examples/pages", "examples/movies"] {
             for entry in walkdir::WalkDir::new(folder)
                 .into_iter()
                 .map(Result::unwrap)

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::text::Text;
-use super::{Column, Kind, Pair, kind};
+use super::{Column, Kind, Pair};
 
 /// One way in which two values can agree. More is always more alike.
 struct Measure<T> {
@@ -72,8 +72,9 @@ impl Profiles {
             Text::weigh(&mut sides.iter_mut().flatten().flatten().collect::<Vec<_>>());
             Values::Texts(measures, sides)
         };
-        let quantities = |measures, read: fn(&str) -> Option<f64>| {
-            let read_row = |row: &Vec<String>| row.iter().filter_map(|value| read(value)).collect();
+        let quantities = |measures| {
+            let read_row =
+                |row: &Vec<String>| row.iter().filter_map(|value| column.kind.quantity(value)).collect();
             Values::Quantities(
                 measures,
                 column.sides.each_ref().map(|side| side.iter().map(read_row).collect()),
@@ -83,8 +84,8 @@ impl Profiles {
             Kind::Text | Kind::Title => texts(TEXT),
             Kind::Name => texts(NAME),
             Kind::Identifier => texts(IDENTIFIER),
-            Kind::Year => quantities(YEAR, kind::year),
-            Kind::Number => quantities(NUMBER, kind::number),
+            Kind::Year => quantities(YEAR),
+            Kind::Number => quantities(NUMBER),
         };
         let distinctness = column.sides.iter().map(|side| distinctness(side)).fold(1.0, f32::min);
         Self { values, weight: column.weight, distinctness }

@@ -44,12 +44,16 @@ fn keys(columns: &[Column], side: usize, row: usize) -> Bag {
     let mut keys = Vec::new();
     for column in columns {
         for value in &column.sides[side][row] {
+            if let Some(quantity) = column.kind.quantity(value) {
+                keys.push(words::token(&quantity.to_string()));
+                continue;
+            }
             let words = words::words(value);
             keys.extend(words.iter().map(|word| words::token(word)));
             if column.kind == Kind::Identifier {
                 keys.push(words::token(&words.concat()));
             }
-            if words.len() <= SHORT_VALUE && !column.kind.is_quantity() {
+            if words.len() <= SHORT_VALUE {
                 // Two common words are rare together, and may be one word on the other side.
                 keys.extend(words.windows(2).map(|two| words::token(&two.concat())));
                 keys.extend(words.iter().flat_map(|word| words::triples(word)));

@@ -33,6 +33,8 @@ impl Kind {
         };
         if mostly(|value| value.len() == 4 && year(value).is_some()) {
             Self::Year
+        } else if mostly(is_identifier) {
+            Self::Identifier
         } else if mostly(|value| number(value).is_some()) {
             Self::Number
         } else {
@@ -40,20 +42,32 @@ impl Kind {
         }
     }
 
-    /// Whether its values are measured, and not spelt.
-    pub(super) fn is_quantity(self) -> bool {
-        matches!(self, Self::Year | Self::Number)
+    /// The value as a number, if this kind is measured and not spelt.
+    pub(super) fn quantity(self, value: &str) -> Option<f64> {
+        match self {
+            Self::Year => year(value),
+            Self::Number => number(value),
+            _ => None,
+        }
     }
 }
 
+/// One word with a digit, which is no amount: it has other signs too, or more digits than amounts have.
+fn is_identifier(text: &str) -> bool {
+    const FEWEST_DIGITS: usize = 8;
+    let is_long = text.len() >= FEWEST_DIGITS && text.bytes().all(|byte| byte.is_ascii_digit());
+    let has_prefix = text.starts_with(char::is_alphabetic);
+    words::is_code(text) && !text.contains(' ') && (is_long || has_prefix || number(text).is_none())
+}
+
 /// The first four digits that could be a year, so that a date gives its own.
-pub fn year(text: &str) -> Option<f64> {
+fn year(text: &str) -> Option<f64> {
     let years = words::digit_runs(text).filter(|run| run.len() == 4).filter_map(|run| run.parse().ok());
     years.into_iter().find(|year| (1000.0..2200.0).contains(year))
 }
 
 /// A number, perhaps with a sign or a short unit beside it. A last comma is decimal unless three digits follow.
-pub fn number(text: &str) -> Option<f64> {
+fn number(text: &str) -> Option<f64> {
     const LONGEST_UNIT: usize = 4;
     let figure = text.trim_matches(|c: char| !c.is_ascii_digit() && c != '-' && c != '.');
     if text.chars().count() - figure.chars().count() > LONGEST_UNIT {

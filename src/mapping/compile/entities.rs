@@ -165,6 +165,11 @@ impl<'a> Compiler<'a> {
                     &Target::Record,
                 ));
             }
+            self.entities[id].is_single = self.flag(entity.node.get("single")).unwrap_or(false);
+            self.entities[id].filter = entity.node.get("where").and_then(|node| {
+                let condition = format!("IF({}\n, true, false)", self.text(node)?);
+                self.expression(node, &condition, Some(id))
+            });
             for (predicate, node) in &entity.references {
                 let Some(name) = self.text(node) else { continue };
                 if let Some(target) = self.noted(node, self.visible_entity(name, Some(id))) {
@@ -214,6 +219,19 @@ impl<'a> Compiler<'a> {
 
     pub(super) fn lineage(&self, from: Option<EntityId>) -> impl Iterator<Item = EntityId> {
         std::iter::successors(from, |&id| self.entities[id].parent)
+    }
+
+    /// One of those directly under `entities`.
+    pub(super) fn outermost_entity(&mut self, node: &'a Node) -> Option<EntityId> {
+        let name = self.text(node)?;
+        let outermost = || self.entities.iter().enumerate().filter(|(_, entity)| entity.parent.is_none());
+        let found = outermost().find(|(_, entity)| entity.name == name).map(|(id, _)| id).ok_or_else(|| {
+            format!(
+                "unknown entity `{name}`; {}",
+                hint::choices(name, outermost().map(|(_, entity)| &*entity.name))
+            )
+        });
+        self.noted(node, found)
     }
 
     pub(super) fn visible_entity(&self, name: &str, from: Option<EntityId>) -> Result<EntityId, String> {

@@ -157,9 +157,20 @@ impl<'a> Compiler<'a> {
                 "unknown variable `{name}`; {}",
                 hint::choices(name, ["$url", "$stem", "$index", "$fetched"])
             )),
+            _ if name.starts_with('?') => self.column(&name[1..]),
             _ => self.field_named(name, entity).map(Part::Field),
         });
         self.noted(node, template)
+    }
+
+    /// A column of the row that the page was asked for.
+    fn column(&mut self, name: &str) -> Result<Part, String> {
+        if !self.columns.iter().any(|column| column == name) {
+            let choices = hint::choices(name, self.columns.iter().map(String::as_str));
+            return Err(format!("`?{name}` is no column of `source.query`; {choices}"));
+        }
+        self.carried.push(name.to_owned());
+        Ok(Part::Variable(name.to_owned()))
     }
 
     /// A template whose leading text is made absolute here, once.

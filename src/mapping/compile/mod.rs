@@ -33,6 +33,9 @@ struct Compiler<'a> {
     base: String,
     locale: Locale,
     missing: Vec<String>,
+    /// The columns of `source.query`, and those of them that values use.
+    columns: Vec<String>,
+    carried: Vec<String>,
     entities: Vec<Entity>,
     fields: Vec<Field>,
     /// What is known of each field besides its compiled form.
@@ -69,9 +72,10 @@ pub fn compile_tree(
     let name = compiler.name(root, path);
     let embedded = root.get("embedded").and_then(|node| compiler.embedded(node));
     let checks = compiler.checks(root.get("verify"));
+    let query = root.get("source").and_then(|node| compiler.query(node.get("query")?, &folder));
     let declared = compiler.declare_entities(root, embedded.is_some());
     compiler.define_entities(&declared);
-    let source = root.get("source").map(|node| compiler.source(node, &folder)).unwrap_or_default();
+    let source = root.get("source").map(|node| compiler.source(node, query, &folder)).unwrap_or_default();
     let page_fields = compiler.lay_out_fields();
 
     let Compiler { mistakes, prefixes, base, entities, fields, .. } = compiler;
@@ -141,6 +145,8 @@ impl<'a> Compiler<'a> {
             base: "https://example.org/".to_owned(),
             locale: Locale::default(),
             missing: Vec::new(),
+            columns: Vec::new(),
+            carried: Vec::new(),
             entities: Vec::new(),
             fields: Vec::new(),
             declarations: Vec::new(),

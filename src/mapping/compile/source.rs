@@ -3,6 +3,8 @@
 use std::path::Path;
 use std::time::Duration;
 
+use itertools::Itertools;
+
 use super::typing::{Hints, Target};
 use super::{Compiler, nodes};
 use crate::mapping::yaml::Node;
@@ -11,11 +13,10 @@ use crate::source::starts;
 use crate::{project, sparql};
 
 impl<'a> Compiler<'a> {
-    pub(super) fn source(&mut self, node: &'a Node, folder: &Path) -> Source {
+    pub(super) fn source(&mut self, node: &'a Node, query: Option<String>, folder: &Path) -> Source {
         self.section(node, &keys::SOURCE);
         let items = |key| node.get(key).map_or(&[][..], Node::items);
-        let query = node.get("query").and_then(|node| self.query(node, folder));
-        let variables = query.as_ref().map_or(&[][..], |(_, variables)| variables);
+        let variables = &self.columns.clone();
         Source {
             starts: items("start").iter().filter_map(|node| self.start(node, variables)).collect(),
             follows: items("follow").iter().map(|node| self.follow(node)).collect(),
@@ -23,7 +24,8 @@ impl<'a> Compiler<'a> {
             format: node
                 .get("format")
                 .and_then(|node| Format::from_extension(self.choice(node, keys::FORMATS)?)),
-            query: query.map(|(text, _)| text),
+            query,
+            carried: self.carried.iter().sorted().dedup().cloned().collect(),
             hosts: items("hosts").iter().filter_map(|node| self.parsed(node, host)).collect(),
             headers: node.get("headers").map(|node| self.headers(node, None)).unwrap_or_default(),
             interval: node.get("rate").and_then(|node| self.parsed(node, interval)),
@@ -34,10 +36,10 @@ impl<'a> Compiler<'a> {
         }
     }
 
-    /// The text of the query, given in place or as a file, and its columns.
-    fn query(&mut self, node: &'a Node, folder: &Path) -> Option<(String, Vec<String>)> {
+    /// The text of the query, given in place or as a file. Its columns are noted.
+    pub(super) fn query(&mut self, node: &'a Node, folder: &Path) -> Option<String> {
         let prefixes = self.prefixes.clone();
-        self.parsed(node, |written| {
+        let (text, columns) = self.parsed(node, |written| {
             let text = if written.contains('{') {
                 written.to_owned()
             } else {
@@ -47,7 +49,9 @@ impl<'a> Compiler<'a> {
             let query = sparql::Query::parse(&text, &prefixes).map_err(|error| error.to_string())?;
             let variables = query.columns().ok_or("`query` must be a SELECT")?;
             Ok((text, variables))
-        })
+        })?;
+        self.columns = columns;
+        Some(text)
     }
 
     fn start(&mut self, node: &'a Node, variables: &[String]) -> Option<Start> {
@@ -81,6 +85,7 @@ impl<'a> Compiler<'a> {
         Follow {
             value: self.value(node, None, &Target::Follow, Hints::default()),
             pages: node.get("pages").and_then(|node| self.regex(node)),
+            unless: node.get("unless").and_then(|node| self.outermost_entity(node)),
             address: node.get("iri").and_then(|node| self.template(node, None, true, false)),
             body: self.body(node, body),
         }

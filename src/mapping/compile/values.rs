@@ -146,18 +146,27 @@ impl<'a> Compiler<'a> {
                 )
             }
             "compute" => {
-                let (text, prefixes) = (self.text(node)?, self.prefixes.clone());
-                let number = Reader::new(Datatype::Decimal, &self.locale, None);
-                let compute = number.and_then(|number| {
-                    Compute::parse(text, &prefixes, number, |name| self.field_named(name, entity))
-                });
-                Origin::Compute(self.noted(node, compute)?)
+                let text = self.text(node)?;
+                Origin::Compute(self.expression(node, text, entity)?)
             }
             _ => {
                 self.error(node, "`entity` can only be the value of a property");
                 return None;
             }
         })
+    }
+
+    pub(super) fn expression(
+        &mut self,
+        node: &Node,
+        text: &str,
+        entity: Option<EntityId>,
+    ) -> Option<Compute> {
+        let (prefixes, number) = (self.prefixes.clone(), Reader::new(Datatype::Decimal, &self.locale, None));
+        let compute = number.and_then(|number| {
+            Compute::parse(text, &prefixes, number, |name| self.field_named(name, entity))
+        });
+        self.noted(node, compute)
     }
 
     fn moves(&mut self, node: &'a Node) -> Vec<Move> {
