@@ -26,8 +26,8 @@ pub struct Tables {
     pub sets: [EntitySet; 2],
     pub columns: Vec<Column>,
     labels: Vec<String>,
-    aliases: Aliases,
-    is_within_one_set: bool,
+    /// For each left row, the right row that is the very same entity.
+    selves: Vec<Option<usize>>,
 }
 
 impl Tables {
@@ -84,17 +84,19 @@ impl Tables {
             .iter()
             .map(|comparison| comparison.paths.iter().dedup().join(" ~ "))
             .collect();
-        Ok(Self { sets, columns, labels, aliases, is_within_one_set: linkage.is_within_one_set() })
+        // What other links have put on both sides is still a pair, and so keeps its rivals away.
+        let is_plain = |name| linkage.is_within_one_set() || !aliases.contains_key(name);
+        let selves = sets[0].names.iter().map(|name| sets[1].row(name).filter(|_| is_plain(name))).collect();
+        Ok(Self { sets, columns, labels, selves })
     }
 
     pub fn names(&self, pair: Pair) -> [&NamedOrBlankNode; 2] {
         [0, 1].map(|side| &self.sets[side].names[pair[side]])
     }
 
-    /// Whether the pair is an entity with itself. One that other links have put on both sides is still a pair.
-    pub fn is_one_entity(&self, pair: Pair) -> bool {
-        let [left, right] = self.names(pair);
-        left == right && (self.is_within_one_set || !self.aliases.contains_key(left))
+    /// Whether the pair is an entity with itself.
+    pub fn is_one_entity(&self, [left, right]: Pair) -> bool {
+        self.selves[left] == Some(right)
     }
 
     /// The rows of two entities, given in either order.

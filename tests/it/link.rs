@@ -43,6 +43,8 @@ fn links(sandbox: &Sandbox) -> Vec<String> {
 fn each_kind_of_value_finds_its_partner_and_leaves_the_near_miss() {
     let cases = [
         ("title", "Official Story, The (La Historia Oficial)", "La historia oficial", "Toy Story"),
+        ("title", "Hamlet (1996)", "Hamlet (1997)", "Hamlet (1948)"),
+        ("title", "Argo (2012)", "Argo", "2012"),
         ("title", "Rocky II", "Rocky 2", "Rocky III"),
         ("title", "Amélie &amp; Co.", "AMELIE AND CO", "Emily"),
         (

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use super::text::Text;
+use super::text::{MOST_PARTS, Text};
 use super::{Column, Kind, Pair};
 
 /// One way in which two values can agree. More is always more alike.
@@ -74,7 +74,7 @@ impl Profiles {
         };
         let quantities = |measures| {
             let read_row =
-                |row: &Vec<String>| row.iter().filter_map(|value| column.kind.quantity(value)).collect();
+                |row: &Vec<String>| row.iter().filter_map(|value| column.kind.quantity(value)).take(MOST_PARTS).collect();
             Values::Quantities(
                 measures,
                 column.sides.each_ref().map(|side| side.iter().map(read_row).collect()),

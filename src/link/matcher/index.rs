@@ -28,10 +28,13 @@ pub fn candidates(
     let mut pairs = Vec::new();
     for side in [0, 1] {
         let index = Index::new(&bags[1 - side]);
-        let found = bags[side].par_iter().enumerate().map_init(FxHashMap::default, |met, (row, bag)| {
-            let pair = move |other| if side == 0 { [row, other] } else { [other, row] };
-            index.nearest(bag, met, |other| is_allowed(pair(other))).into_iter().map(pair)
-        });
+        let found = bags[side].par_iter().enumerate().map_init(
+            || vec![0.0; sizes[1 - side]],
+            |sums, (row, bag)| {
+                let pair = move |other| if side == 0 { [row, other] } else { [other, row] };
+                index.nearest(bag, sums, |other| is_allowed(pair(other))).into_iter().map(pair)
+            },
+        );
         pairs.par_extend(found.flatten_iter());
     }
     pairs.par_sort_unstable();
@@ -78,20 +81,23 @@ impl<'a> Index<'a> {
         Self { bags, norms: bags.iter().map(Bag::norm).collect(), rows }
     }
 
-    fn nearest(
-        &self,
-        bag: &Bag,
-        met: &mut FxHashMap<u32, f32>,
-        is_allowed: impl Fn(usize) -> bool,
-    ) -> Vec<usize> {
+    /// `sums` has a zero for each row, and is left so.
+    fn nearest(&self, bag: &Bag, sums: &mut [f32], is_allowed: impl Fn(usize) -> bool) -> Vec<usize> {
         let mut lists: Vec<(&Vec<u32>, f32)> =
             bag.items.iter().filter_map(|(token, weight)| Some((self.rows.get(token)?, *weight))).collect();
         lists.sort_by_key(|(rows, _)| rows.len());
-        let entries =
-            lists.iter().flat_map(|(rows, weight)| rows.iter().map(move |row| (*row, weight * weight)));
-        entries.take(BUDGET).for_each(|(row, weight)| *met.entry(row).or_default() += weight);
-        let mut best: Vec<(usize, f32)> =
-            met.drain().map(|(row, shared)| (row as usize, shared / self.norms[row as usize])).collect();
+        let entries = lists
+            .iter()
+            .flat_map(|(rows, weight)| rows.iter().map(move |row| (*row as usize, weight * weight)));
+        let mut best = Vec::with_capacity(BUDGET);
+        for (row, weight) in entries.take(BUDGET) {
+            if sums[row] == 0.0 {
+                best.push((row, 0.0));
+            }
+            sums[row] += weight;
+        }
+        best.iter_mut()
+            .for_each(|(row, likeness)| *likeness = std::mem::take(&mut sums[*row]) / self.norms[*row]);
         keep_best(&mut best, SHORTLIST);
         best.retain(|(row, _)| is_allowed(*row));
         best.iter_mut().for_each(|(row, likeness)| *likeness = bag.cosine(&self.bags[*row]));

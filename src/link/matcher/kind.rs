@@ -31,7 +31,7 @@ impl Kind {
                 values.clone().filter(|value| test(value)).count() as f32 >= MOST * values.count() as f32
             })
         };
-        if mostly(|value| value.len() == 4 && year(value).is_some()) {
+        if mostly(is_year) {
             Self::Year
         } else if mostly(is_identifier) {
             Self::Identifier
@@ -50,6 +50,10 @@ impl Kind {
             _ => None,
         }
     }
+}
+
+pub fn is_year(text: &str) -> bool {
+    text.len() == 4 && year(text).is_some()
 }
 
 /// One word with a digit, which is no amount: it has other signs too, or more digits than amounts have.

@@ -28,6 +28,17 @@ pub struct Column {
     pub sides: [Vec<Vec<String>>; 2],
 }
 
+impl Column {
+    /// The years in the brackets of titles, as a column of their own, if both sides have some.
+    fn bracketed_years(&self) -> Option<Self> {
+        (self.kind == Kind::Title).then_some(())?;
+        let years = |row: &Vec<String>| row.iter().filter_map(|title| words::bracketed_year(title)).collect();
+        let sides: [Vec<Vec<String>>; 2] = self.sides.each_ref().map(|side| side.iter().map(years).collect());
+        let has_some = sides.iter().all(|side| side.iter().any(|row| !row.is_empty()));
+        has_some.then_some(Self { kind: Kind::Year, weight: self.weight, sides })
+    }
+}
+
 /// A row of the left table and a row of the right one.
 pub type Pair = [usize; 2];
 
@@ -46,9 +57,12 @@ pub fn score(
 ) -> Vec<Scored> {
     let Some(first) = columns.first() else { return Vec::new() };
     let sizes = [first.sides[0].len(), first.sides[1].len()];
+    let has_years = columns.iter().any(|column| column.kind == Kind::Year);
+    let years: Vec<Column> =
+        columns.iter().filter(|_| !has_years).filter_map(Column::bracketed_years).collect();
     let (pairs, profiles): (Vec<Pair>, Vec<Profiles>) = rayon::join(
         || index::candidates(columns, sizes, is_allowed),
-        || columns.par_iter().map(Profiles::new).collect(),
+        || columns.par_iter().chain(&years).map(Profiles::new).collect(),
     );
     let scores = model::learn(Evidence::gather(&profiles, &pairs), &pairs, sizes, one_to_one);
     pairs.into_iter().zip(scores).map(|(pair, score)| Scored { pair, score }).collect()

@@ -1,11 +1,10 @@
 //! The measures of agreement between two texts.
 
-use super::Kind;
 use super::bag::{self, Bag};
-use super::words;
+use super::{Kind, kind, words};
 
 /// A row is compared on this many of its values, titles, codes or names.
-const MOST_PARTS: usize = 32;
+pub const MOST_PARTS: usize = 32;
 
 /// One row's text in one column, ready to compare.
 #[derive(Default)]
@@ -163,7 +162,8 @@ fn pieces(kind: Kind, values: &[String]) -> Vec<(Role, String)> {
     let of_title = |value: &String| {
         let titles = words::titles(value);
         let heading = words::heading(&titles[0]).map(|heading| (Role::Heading, heading.to_owned()));
-        std::iter::once(Role::Main).chain(std::iter::repeat(Role::Aside)).zip(titles).chain(heading)
+        let roles = std::iter::once(Role::Main).chain(std::iter::repeat(Role::Aside));
+        roles.zip(titles).filter(|(role, piece)| *role == Role::Main || !kind::is_year(piece)).chain(heading)
     };
     match kind {
         Kind::Name => vec![(Role::Main, values.join(" "))],

@@ -64,6 +64,11 @@ pub fn titles(text: &str) -> Vec<String> {
     pieces
 }
 
+/// The year in `Heat (1995)`.
+pub fn bracketed_year(title: &str) -> Option<String> {
+    titles(title).into_iter().skip(1).rfind(|aside| super::kind::is_year(aside))
+}
+
 /// What stands before a subtitle.
 pub fn heading(title: &str) -> Option<&str> {
     [": ", " - ", " – ", " — "].iter().filter_map(|mark| title.find(mark)).min().map(|end| &title[..end])
