@@ -9,6 +9,7 @@ mod formats;
 mod inspect;
 mod language;
 mod link;
+mod link_corpus;
 mod mistakes;
 mod movies;
 mod push;

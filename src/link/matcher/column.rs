@@ -73,8 +73,9 @@ impl Profiles {
             Values::Texts(measures, sides)
         };
         let quantities = |measures| {
-            let read_row =
-                |row: &Vec<String>| row.iter().filter_map(|value| column.kind.quantity(value)).take(MOST_PARTS).collect();
+            let read_row = |row: &Vec<String>| {
+                row.iter().filter_map(|value| column.kind.quantity(value)).take(MOST_PARTS).collect()
+            };
             Values::Quantities(
                 measures,
                 column.sides.each_ref().map(|side| side.iter().map(read_row).collect()),
