@@ -13,6 +13,8 @@ pub struct Ledger<'a> {
     pub visited: HashMap<String, Option<Root>>,
     /// The links that were followed from pages whose new version was not taken.
     pub followed: HashMap<String, Vec<Link>>,
+    /// The pages that had such links, and have now been read and taken.
+    pub taken: HashSet<String>,
     /// The starts of this run, if it saw all that they lead to.
     pub complete_roots: Option<HashSet<Root>>,
 }
@@ -24,6 +26,7 @@ impl<'a> Ledger<'a> {
             changes: BTreeMap::new(),
             visited: HashMap::new(),
             followed: HashMap::new(),
+            taken: HashSet::new(),
             complete_roots: None,
         }
     }
@@ -39,35 +42,47 @@ impl<'a> Ledger<'a> {
 
     /// Why a page is a start now. `--input` does not make a start of a page that the crawl finds by itself.
     fn root(&self, address: &str) -> Option<Root> {
-        let (old, now) = (self.old.get(address), self.visited.get(address).cloned().flatten());
+        let (old, roots) = (self.old.get(address), self.complete_roots.as_ref());
         let before = old
             .and_then(|old| old.root.clone())
-            .filter(|root| self.complete_roots.as_ref().is_none_or(|roots| !roots.contains(root)));
-        match (now, old) {
-            (Some(Root::Start), _) => Some(Root::Start),
-            (Some(_), Some(old)) if !matches!(old.root, Some(Root::Input(_))) => before,
-            (now, _) => now.or(before),
+            .filter(|root| roots.is_none_or(|roots| !roots.contains(root)));
+        match (self.visited.get(address), old) {
+            (Some(Some(Root::Start)), _) => Some(Root::Start),
+            (Some(Some(_)), Some(old)) if !matches!(old.root, Some(Root::Input(_))) => before,
+            (Some(None), _) if roots.is_some_and(|roots| roots.contains(&Root::Start)) => None,
+            (now, _) => now.cloned().flatten().or(before),
         }
     }
 
-    /// The pages that no start leads to any more. If the crawl was cut short, that cannot be known.
-    pub fn unreachable(&self) -> Vec<String> {
+    /// The pages that no start would lead to without the missing ones. If the crawl was cut short, that cannot be known.
+    pub fn unreachable(&self, missing: &BTreeSet<String>) -> BTreeSet<String> {
         if self.complete_roots.is_none() {
-            return Vec::new();
+            return BTreeSet::new();
         }
-        let addresses = self.entries().map(|(address, _)| address).chain(self.followed.keys());
-        let is_start = |address: &&String| {
-            self.visited.get(*address).is_some_and(Option::is_some) || self.root(address).is_some()
+        let is_start = |address: &str| {
+            self.visited.get(address).is_some_and(Option::is_some) || self.root(address).is_some()
         };
-        let mut pending: Vec<&String> = addresses.filter(is_start).collect();
+        self.not_reached(is_start, missing)
+    }
+
+    /// Whether the last run kept pages although nothing led to them.
+    pub fn had_orphans(&self) -> bool {
+        let is_start = |address: &str| self.old.get(address).is_some_and(|old| old.root.is_some());
+        !Self::new(self.old).not_reached(is_start, &BTreeSet::new()).is_empty()
+    }
+
+    fn not_reached(&self, is_start: impl Fn(&str) -> bool, missing: &BTreeSet<String>) -> BTreeSet<String> {
+        let addresses = self.entries().map(|(address, _)| address).chain(self.followed.keys());
+        let mut pending: Vec<&String> = addresses.filter(|address| is_start(address)).collect();
         let mut reached: HashSet<&String> = pending.iter().copied().collect();
         while let Some(address) = pending.pop() {
-            let links = self
-                .get(address)
-                .into_iter()
-                .flat_map(|entry| &entry.links)
-                .chain(self.followed.get(address).into_iter().flatten());
-            pending.extend(links.map(|link| &link.address).filter(|address| reached.insert(address)));
+            let links =
+                self.get(address).into_iter().flat_map(|entry| &entry.links).chain(self.held_links(address));
+            pending.extend(
+                links
+                    .map(|link| &link.address)
+                    .filter(|link| !missing.contains(address) && reached.insert(link)),
+            );
         }
         self.entries()
             .map(|(address, _)| address)
@@ -76,29 +91,32 @@ impl<'a> Ledger<'a> {
             .collect()
     }
 
+    /// The links of a version that was not taken count until the page has been read again.
+    fn held_links(&self, address: &str) -> &[Link] {
+        let earlier =
+            self.old.get(address).filter(|_| !self.taken.contains(address)).map(|old| &old.held_links);
+        self.followed.get(address).or(earlier).map_or(&[], Vec::as_slice)
+    }
+
     /// Each address that was redirected to a page which another address stands for, with that other one.
-    pub fn duplicates(&self) -> Vec<(String, String)> {
-        let visited = self.entries().filter(|(address, _)| self.visited.contains_key(*address));
+    pub fn duplicates(&self, with_unvisited: bool) -> Vec<(String, String)> {
+        let entries =
+            self.entries().filter(|(address, _)| with_unvisited || self.visited.contains_key(*address));
         duplicates(
-            visited.map(|(address, entry)| (&**address, &entry.location, self.visited[address].is_some())),
+            entries.map(|(address, entry)| (&**address, &entry.location, self.root(address).is_some())),
         )
     }
 
     /// The pages as the next generation has them.
     pub fn into_pages(self) -> Pages {
         let entries = self.entries().map(|(address, entry)| {
-            let mut entry = PageEntry { root: self.root(address), ..entry.clone() };
-            if let Some(followed) = self.followed.get(address) {
-                entry.links = entry
-                    .links
-                    .iter()
-                    .chain(followed)
-                    .cloned()
-                    .collect::<BTreeSet<_>>()
-                    .into_iter()
-                    .collect();
-            }
-            (address.clone(), entry)
+            let held_links = self
+                .held_links(address)
+                .iter()
+                .filter(|link| entry.links.binary_search(link).is_err())
+                .cloned()
+                .collect();
+            (address.clone(), PageEntry { root: self.root(address), held_links, ..entry.clone() })
         });
         entries.collect()
     }

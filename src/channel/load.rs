@@ -9,7 +9,7 @@ use oxigraph::model::{NamedOrBlankNode, Triple};
 use super::Report;
 use crate::error::{At, Error, Result};
 use crate::kb::{self, Draft, KnowledgeBase};
-use crate::ontology::{self, Imports, RdfFile};
+use crate::ontology::{self, Contents, Imports, RdfFile};
 use crate::{hint, project, reason};
 
 impl KnowledgeBase {
@@ -22,7 +22,9 @@ impl KnowledgeBase {
             paths.iter().map(|path| files_at(path.as_ref())).flatten_ok().collect::<Result<_>>()?;
         let (mut draft, mut report, mut imports) =
             (Draft::begin(self)?, Report::default(), Imports::default());
-        imports.supply(draft.manifest.files.values().flat_map(|file| &file.names));
+        // A file that is here only as an import is looked for again, since it may have been edited.
+        imports
+            .supply(draft.manifest.files.values().filter(|file| file.is_loaded).flat_map(|file| &file.names));
         let activity = draft.activity(None);
         let mut pending: VecDeque<(PathBuf, bool)> = named.into_iter().map(|path| (path, true)).collect();
         let (mut done, mut read) = (HashSet::new(), Vec::new());
@@ -41,11 +43,20 @@ impl KnowledgeBase {
                     })?;
                     draft.put_file(&file, &contents, facts, &activity)?;
                     note_outside_profile(&file, &axioms, &mut report);
-                    imports.supply(&contents.names);
-                    read.push((file.clone(), contents));
                 }
                 let graph = draft.graph_of(&file);
-                draft.manifest.files.entry(graph).and_modify(|entry| entry.is_loaded |= is_named);
+                if let Some(entry) = draft.manifest.files.get_mut(&graph) {
+                    entry.is_loaded |= is_named;
+                    imports.supply(&entry.names);
+                    read.push((
+                        file,
+                        Contents {
+                            names: entry.names.clone(),
+                            imports: entry.imports.clone(),
+                            ..Contents::default()
+                        },
+                    ));
+                }
             }
             // Neighbours are searched only for what none of the named files supplies.
             if pending.is_empty() {
@@ -56,7 +67,7 @@ impl KnowledgeBase {
                 );
             }
         }
-        report.notes.extend(imports.missing([]));
+        report.notes.extend(imports.missing(draft.manifest.files.values().flat_map(|file| &file.names)));
         draft.remove_unneeded_files()?;
         if !accept {
             refuse_conflicts(

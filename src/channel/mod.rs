@@ -1,5 +1,6 @@
 //! Runs the flow: pages to records to facts, into a knowledge base or onto a stream.
 
+mod departures;
 mod extract;
 mod ledger;
 mod load;

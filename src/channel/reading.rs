@@ -35,9 +35,7 @@ pub fn read(
     traces: bool,
     sink: &mut impl Sink,
 ) -> Result<Result<Summary, String>> {
-    if let Some(links) =
-        page.as_sitemap().filter(|_| mapping.source.format != Some(crate::mapping::Format::Xml))
-    {
+    if let Some(links) = page.as_sitemap(mapping) {
         let mut summary = Summary::default();
         return Ok(links.map(|links| {
             summary.findings.links = links;

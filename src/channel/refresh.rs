@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
+use super::departures::Departures;
 use super::ledger::Ledger;
 use super::slugs::Slugs;
 use super::visitor::{Facts, Message, Verdict, Visited, Visitor};
@@ -13,25 +14,23 @@ use crate::error::{Error, Result};
 use crate::kb::{Activity, Draft, KnowledgeBase, PageEntry, Pages};
 use crate::mapping::Mapping;
 use crate::reason::Fact;
-use crate::source::{Archive, Crawl, Link, Location, Request, Root, Skip};
+use crate::source::{Archive, Crawl, Location, Request, Root, Skip};
 use crate::verify::{Profile, Verifier};
 
 /// Pages that may wait for the store, which bounds memory when extraction is the faster side.
 const BACKLOG: usize = 256;
-/// So many pages missing at once, if they are most of the site, is more likely a fault than a clearance.
-const MASS_LOSS: usize = 10;
 
 pub struct Refresh<'a> {
     pub mapping: &'a Mapping,
     pub ledger: Ledger<'a>,
     pub held: BTreeMap<String, Held>,
     kb: &'a KnowledgeBase,
-    options: &'a RunOptions,
+    pub options: &'a RunOptions,
     archive: Arc<Archive>,
     activity: Activity,
     /// The facts of pages that are still being read: those that a change replaces, and those that are kept.
     pieces: HashMap<String, [Vec<Fact>; 2]>,
-    missing: Vec<String>,
+    pub departures: Departures,
     slugs: Slugs,
     is_cut_short: bool,
     /// Why the first start failed, for as long as no start has been read.
@@ -61,7 +60,7 @@ impl<'a> Refresh<'a> {
             archive: Arc::new(Archive::open(kb.path(), &mapping.name, mapping.source.refresh)),
             activity: draft.activity(Some((&mapping.name, &mapping.hash))),
             pieces: HashMap::new(),
-            missing: Vec::new(),
+            departures: Departures::default(),
             slugs: Slugs::default(),
             is_cut_short: false,
             no_start: Some(None),
@@ -70,13 +69,15 @@ impl<'a> Refresh<'a> {
     }
 
     /// Reads the pages, and puts what may replace the old facts into the draft.
+    ///
+    /// If the mapping has pages but no start could be read, it changes nothing and gives the reason.
     pub fn run(
         &mut self,
         starts: Vec<Request>,
         draft: &mut Draft,
         report: &mut Report,
         progress: Progress<'_>,
-    ) -> Result<()> {
+    ) -> Result<Option<String>> {
         let mut roots: HashSet<Root> = starts.iter().filter_map(|start| start.root.clone()).collect();
         roots.extend(self.options.inputs.is_empty().then_some(Root::Start));
         let has_starts = !starts.is_empty();
@@ -84,16 +85,20 @@ impl<'a> Refresh<'a> {
         self.archive.finish(|address| self.ledger.old.contains_key(address))?;
         self.ledger.complete_roots = (!self.is_cut_short).then_some(roots);
         if let Some(reason) = self.no_start.take().filter(|_| has_starts) {
-            return Err(Error::Failed(format!(
-                "no start page of `{}` could be read: {}",
-                self.mapping.name,
-                reason.unwrap_or_else(|| "there is none".to_owned())
-            )));
+            let reason = reason.unwrap_or_else(|| "there is none".to_owned());
+            let failure = format!("no start page of `{}` could be read: {reason}", self.mapping.name);
+            if self.ledger.old.is_empty() {
+                return Err(Error::Failed(failure));
+            }
+            self.ledger.complete_roots = None;
+            for start in self.ledger.visited.keys().cloned().collect_vec() {
+                self.hold(start, "it could not be read".to_owned(), false);
+            }
+            return Ok(Some(failure));
         }
-        self.remove_missing(draft, report)?;
         self.reread_stale(draft, report, progress)?;
-        self.remove_duplicates(draft, report)?;
-        self.conclude(has_starts, report)
+        self.depart(draft, report)?;
+        self.conclude(has_starts, report).map(|()| None)
     }
 
     /// With `only`, reads just those pages again, and makes no request.
@@ -127,8 +132,14 @@ impl<'a> Refresh<'a> {
         };
         let crawled = std::thread::scope(|scope| {
             let crawler = scope.spawn(move || crawl.run(starts, &|visit| visitor.visit(visit)));
-            let taken =
-                receiver.into_iter().try_for_each(|message| self.take(message, draft, report, progress));
+            let taken = receiver.into_iter().try_for_each(|message| {
+                // Reading a page again says nothing about what leads to it.
+                if let (Message::Done(visited), None) = (&message, only) {
+                    self.ledger.visited.insert(visited.address.clone(), visited.root.clone());
+                    progress(self.ledger.visited.len(), visited.known);
+                }
+                self.take(message, draft, report)
+            });
             taken.and(crate::sync::joined(crawler.join()))
         })?;
         for (reason, count) in crawled.skipped {
@@ -138,14 +149,8 @@ impl<'a> Refresh<'a> {
         Ok(())
     }
 
-    fn take(
-        &mut self,
-        message: Message,
-        draft: &mut Draft,
-        report: &mut Report,
-        progress: Progress<'_>,
-    ) -> Result<()> {
-        let Visited { address, root, verdict, is_resumed, known } = match message {
+    fn take(&mut self, message: Message, draft: &mut Draft, report: &mut Report) -> Result<()> {
+        let Visited { address, root, verdict, is_resumed, .. } = match message {
             Message::Piece(address, facts) => {
                 intern(draft, self.pieces.entry(address).or_default(), facts);
                 return Ok(());
@@ -170,8 +175,11 @@ impl<'a> Refresh<'a> {
             Verdict::Unchanged | Verdict::Read { .. } | Verdict::Misfit { .. }
         ));
         report.pages.resumed += usize::from(is_resumed);
-        self.ledger.visited.entry(address.clone()).or_insert(root);
-        progress(self.ledger.visited.len(), known);
+        if old.is_some_and(|old| !old.held_links.is_empty())
+            && matches!(verdict, Verdict::Unchanged | Verdict::Read { .. })
+        {
+            self.ledger.taken.insert(address.clone());
+        }
 
         match verdict {
             Verdict::Unchanged => {
@@ -201,15 +209,15 @@ impl<'a> Refresh<'a> {
                 report.skip(reason, 1);
                 match reason {
                     Skip::NotArchived => self.is_cut_short = true,
-                    Skip::Robots => self.missing.extend(old.map(|_| address)),
+                    Skip::Robots => self.departures.missing.extend(old.map(|_| address)),
                     // A page that turns into an image, or into a redirect to a login host, has not said that it is gone.
                     _ if old.is_some() && !self.options.accept => {
                         self.hold(address, format!("it, or where it redirects, is now {reason}"), true)
                     }
-                    _ => self.missing.extend(old.map(|_| address)),
+                    _ => self.departures.missing.extend(old.map(|_| address)),
                 }
             }
-            Verdict::Gone if old.is_some() => self.missing.push(address),
+            Verdict::Gone if old.is_some() => _ = self.departures.missing.insert(address),
             Verdict::Gone => report.pages.gone += 1,
         }
         Ok(())
@@ -230,8 +238,12 @@ impl<'a> Refresh<'a> {
                 || !old.location.is_same_place(&entry.location)
         });
         let describe = |graph: &str| self.activity.generated(graph, &address, &entry.hash, entry.fetched);
-        let has_kept =
-            !kept.is_empty() && draft.append(&kept_graph(&graph), kept, describe(&kept_graph(&graph)))?;
+        // What a changed mapping reads from the same version of a page replaces the record of that version.
+        let mut version = String::new();
+        crate::iri::push_part(&mut version, &entry.fetched.to_string());
+        let is_superseded = |subject: &str| subject.contains(&version);
+        let has_kept = !kept.is_empty()
+            && draft.append(&kept_graph(&graph), kept, is_superseded, describe(&kept_graph(&graph)))?;
         let has_changed =
             draft.replace(&graph, facts, describe(&graph), is_news || has_kept)? || is_news || has_kept;
         if has_changed {
@@ -249,52 +261,11 @@ impl<'a> Refresh<'a> {
         });
     }
 
-    fn remove_missing(&mut self, draft: &mut Draft, report: &mut Report) -> Result<()> {
-        let (missing, old) = (std::mem::take(&mut self.missing), self.ledger.old);
-        let is_mass_loss = missing.len() >= MASS_LOSS && missing.len() * 2 > old.len();
-        let is_checked = !self.options.accept && self.mapping.checks.links;
-        let mut gone = Vec::new();
-        for address in missing {
-            let links = old.get(&address).filter(|old| old.root.is_some()).map_or(0, |old| old.profile.links);
-            if is_checked && links > 0 {
-                self.hold(
-                    address,
-                    format!("it is gone, but it is a start page that led to {links} others"),
-                    true,
-                );
-            } else if is_checked && is_mass_loss {
-                self.hold(address, "it is gone, but so are most of the pages at once".to_owned(), true);
-            } else {
-                gone.push(address);
-            }
-        }
-        self.remove(&gone, draft, report)
-    }
-
-    /// Takes pages out with their facts, except those that are kept.
-    pub fn remove(&mut self, addresses: &[String], draft: &mut Draft, report: &mut Report) -> Result<()> {
-        self.revert(addresses, draft)?;
-        for address in addresses {
-            draft.remove(&self.mapping.graph(address))?;
-            self.held.remove(address);
-            self.ledger.changes.insert(address.clone(), None);
-        }
-        report.pages.gone += addresses.len();
-        Ok(())
-    }
-
-    /// Undoes what this run did to these pages.
-    pub fn revert(&mut self, addresses: &[String], draft: &mut Draft) -> Result<()> {
-        let graphs = addresses.iter().map(|address| self.mapping.graph(address));
-        draft.revert(&graphs.flat_map(|graph| [kept_graph(&graph), graph]).collect::<Vec<_>>())
-    }
-
     /// When the mapping has changed, the pages that this crawl did not take are read again as they were last accepted.
     fn reread_stale(&mut self, draft: &mut Draft, report: &mut Report, progress: Progress<'_>) -> Result<()> {
-        let (project, leaving): (_, HashSet<String>) =
-            (self.kb.project(), self.ledger.unreachable().into_iter().collect());
+        let project = self.kb.project();
         let is_stale = |address: &str, entry: &PageEntry| {
-            entry.mapping != self.mapping.hash && !leaving.contains(address)
+            entry.mapping != self.mapping.hash && !self.departures.missing.contains(address)
         };
         let was_tried = |address: &str, entry: &PageEntry| {
             !matches!(entry.location, Location::Web(_)) && self.ledger.visited.contains_key(address)
@@ -321,44 +292,16 @@ impl<'a> Refresh<'a> {
         for address in
             only.into_iter().filter(|address| !self.ledger.changes.contains_key(address)).collect_vec()
         {
-            self.hold(
-                address,
-                "the mapping has changed, and there is no copy of the page to read again".to_owned(),
-                false,
-            );
-        }
-        Ok(())
-    }
-
-    /// A duplicate stays in the ledger with no facts, as a way to the page that it duplicates.
-    fn remove_duplicates(&mut self, draft: &mut Draft, report: &mut Report) -> Result<()> {
-        let mut duplicates = self.ledger.duplicates();
-        duplicates.retain(|(loser, _)| !self.held.contains_key(loser));
-        self.revert(&duplicates.iter().map(|(loser, _)| loser.clone()).collect_vec(), draft)?;
-        for (loser, winner) in duplicates {
-            let Some(entry) = self.ledger.get(&loser).cloned() else { continue };
-            draft.remove(&self.mapping.graph(&loser))?;
-            report.records -= entry.profile.records.min(report.records);
-            report.pages.read -= 1;
-            report.skip(Skip::Duplicate, 1);
-            let links = vec![Link { address: winner, post: None }];
-            let before = self
-                .ledger
-                .old
-                .get(&loser)
-                .filter(|old| {
-                    old.links == links && old.mapping == entry.mapping && old.profile == Profile::default()
-                })
-                .cloned();
-            self.ledger.changes.insert(
-                loser,
-                before.or(Some(PageEntry {
-                    links,
-                    profile: Profile::default(),
-                    is_unsettled: true,
-                    ..entry
-                })),
-            );
+            self.held.remove(&address);
+            if self.options.accept {
+                self.departures.missing.insert(address);
+            } else {
+                self.hold(
+                    address,
+                    "the mapping has changed, and there is no copy of the page to read again".to_owned(),
+                    true,
+                );
+            }
         }
         Ok(())
     }

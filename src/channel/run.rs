@@ -10,6 +10,7 @@ use crate::error::{Error, Result};
 use crate::kb::{Draft, KnowledgeBase, MappingEntry, Pages};
 use crate::mapping::Mapping;
 use crate::source::starts::{self, Row};
+use crate::source::{Fetch, Location, Target};
 use crate::sparql::Query;
 
 /// Is told how many pages are done, and how many are known so far.
@@ -68,18 +69,33 @@ impl KnowledgeBase {
         if old.iter().all(Pages::is_empty) {
             load::refuse_conflicts(&mut draft, "the ontology contradicts itself or the knowledge base")?;
         }
-        let mut refreshes = Vec::new();
+        let (mut refreshes, mut failures) = (Vec::new(), Vec::new());
         for ((mapping, old), starts) in mappings.iter().zip(&old).zip(early) {
-            let starts = starts
+            let mut starts = starts
                 .map_or_else(|| starts::expand(mapping, &[], Some(&query_rows(mapping, &mut draft)?)), Ok)?;
+            if mapping.source.query.is_some() && !has_public_page(&refreshes, &draft) {
+                for start in &mut starts {
+                    if let Target::Web { from_public, .. } = &mut start.target {
+                        *from_public = false;
+                    }
+                }
+            }
             let mut refresh = Refresh::new(mapping, old, self, options, &mut draft);
-            refresh.run(starts, &mut draft, &mut report, progress)?;
+            failures.extend(refresh.run(starts, &mut draft, &mut report, progress)?);
             refreshes.push(refresh);
         }
         reconcile(&mut refreshes, &mut draft, &mut report)?;
 
         let mut has_new_pages = false;
         for (Refresh { mapping, ledger, held, .. }, old) in refreshes.into_iter().zip(&old) {
+            // What this run did not look at is still held.
+            let mut still = self.held(&mapping.name).unwrap_or_default();
+            still.retain(|held| {
+                !options.inputs.is_empty()
+                    && !ledger.visited.contains_key(&held.page)
+                    && !ledger.changes.contains_key(&held.page)
+            });
+            self.write_journal(&held_journal(&mapping.name), &held.values().chain(&still).collect_vec())?;
             let pages = ledger.into_pages();
             has_new_pages |= pages != *old;
             if let Some(entry) = draft.manifest.mappings.get_mut(&mapping.name) {
@@ -90,11 +106,8 @@ impl KnowledgeBase {
             report.held.extend(held.into_values());
         }
         report.sort();
-        for mapping in mappings {
-            self.write_journal(
-                &held_journal(&mapping.name),
-                &report.held.iter().filter(|held| held.mapping == mapping.name).collect_vec(),
-            )?;
+        if !failures.is_empty() && failures.len() == mappings.len() {
+            return Err(Error::Failed(failures.join("\n")));
         }
         (report.generation, report.facts) = draft
             .publish(format!("run {}", mappings.iter().map(Mapping::name).format(" ")), has_new_pages)?;
@@ -115,6 +128,15 @@ impl KnowledgeBase {
                 "the store has another mapping named `{}`, from {}; give this one a `name`, or `unload` that one",
                 mapping.name,
                 other.display()
+            )));
+        }
+        let is_renamed = |(name, entry): &(&String, &MappingEntry)| {
+            let path = project.locate(&entry.path);
+            **name != mapping.name && (path == mapping.path || (entry.hash == mapping.hash && !path.exists()))
+        };
+        if let Some((name, _)) = draft.manifest.mappings.iter().find(is_renamed) {
+            return Err(Error::Usage(format!(
+                "the store has this mapping under the name `{name}`; write `name: {name}` in it, or first `unload {name}`"
             )));
         }
         let activity = draft.activity(None);
@@ -144,17 +166,25 @@ impl KnowledgeBase {
     }
 }
 
+/// Whether an address in the store may have come from the public web, and so must not lead to a private host.
+fn has_public_page(refreshes: &[Refresh<'_>], draft: &Draft) -> bool {
+    let stored = draft
+        .previous
+        .iter()
+        .flat_map(|previous| previous.pages())
+        .flat_map(|pages| pages.into_values().flat_map(Pages::into_values));
+    let mut pages =
+        stored.chain(refreshes.iter().flat_map(|refresh| refresh.ledger.changes.values().flatten().cloned()));
+    pages
+        .any(|page| matches!(page.location, Location::Web(Fetch { is_public: true, .. }) | Location::Warc(_)))
+}
+
 fn held_journal(mapping: &str) -> String {
     format!("{mapping}.held.json")
 }
 
 /// Judges the run's changes together: holds every page whose new facts take part in a contradiction.
-///
-/// Pages that nothing leads to go first, since their facts may be what the new ones clash with.
 fn reconcile(refreshes: &mut [Refresh<'_>], draft: &mut Draft, report: &mut Report) -> Result<()> {
-    for refresh in refreshes.iter_mut() {
-        refresh.remove(&refresh.ledger.unreachable(), draft, report)?;
-    }
     loop {
         let conflicts = draft.conflicts()?;
         let mut has_held = false;
@@ -178,8 +208,11 @@ fn reconcile(refreshes: &mut [Refresh<'_>], draft: &mut Draft, report: &mut Repo
                     pages.push(page.to_owned());
                 }
             }
-            refresh.revert(&pages, draft)?;
-            has_held |= !pages.is_empty();
+            if !pages.is_empty() {
+                refresh.revert(&pages, draft)?;
+                refresh.reconsider(draft, report)?;
+                has_held = true;
+            }
         }
         if !has_held {
             return load::refuse_conflicts(

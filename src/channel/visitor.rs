@@ -157,6 +157,7 @@ impl Visitor<'_> {
             location,
             mapping,
             root: None,
+            held_links: Vec::new(),
             links,
             profile,
             is_unsettled,

@@ -200,6 +200,9 @@ fn trace(
                 (self.1.element, self.1.raw) =
                     fact.trace.map(|trace| (trace.element.clone(), trace.raw.clone())).unzip();
                 self.1.line = fact.line;
+                if fact.line.is_none() {
+                    self.1.element = Some("the page's embedded data".to_owned());
+                }
             }
         }
     }
@@ -212,12 +215,17 @@ fn trace(
     let found = Mutex::new((Finder(triple, statement, false), Some("the page has changed or gone since")));
     Crawl::replay(mapping, &archive).run(vec![request], &|visit| {
         if let Outcome::Page(mut page) = visit.outcome
-            && (&*page.address, &page.hash) == (address, &entry.hash)
+            && page.address == address
         {
             page.fetched = entry.fetched;
             let (finder, note) = &mut *found.locked();
             let _ = reading::read(mapping, &page, true, finder)?;
-            *note = (!finder.2).then_some(KEPT);
+            match (finder.2, page.hash == entry.hash) {
+                (true, true) => *note = None,
+                (true, false) => *note = Some("the page has changed since, and still states it"),
+                (false, true) => *note = Some(KEPT),
+                (false, false) => {}
+            }
         }
         Ok(())
     })?;

@@ -115,6 +115,9 @@ pub struct PageEntry {
     pub mapping: String,
     pub root: Option<Root>,
     pub links: Vec<Link>,
+    /// Further links, which were followed from a later version that is held.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub held_links: Vec<Link>,
     pub profile: Profile,
     /// Whether every run reads it again: to repeat its problems, or to see if it still duplicates another.
     pub is_unsettled: bool,

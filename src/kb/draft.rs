@@ -131,19 +131,32 @@ impl Draft {
         Ok(has_changed)
     }
 
-    /// Adds facts to a graph, and says if any was new to it.
-    pub fn append(&mut self, graph: &str, facts: Vec<Fact>, description: Vec<Triple>) -> Result<bool> {
+    /// Adds facts to a graph, and says if that changed it. Of their subjects, those that are superseded lose all other facts.
+    pub fn append(
+        &mut self,
+        graph: &str,
+        facts: Vec<Fact>,
+        is_superseded: impl Fn(&str) -> bool,
+        description: Vec<Triple>,
+    ) -> Result<bool> {
         self.revert(&[graph])?;
-        let mut edit = Edit::default();
-        for fact in facts.into_iter().collect::<BTreeSet<_>>() {
-            if !self
-                .store
-                .contains(self.reasoner.triple_ref(fact).in_graph(NamedNodeRef::new_unchecked(graph)))?
-            {
+        let (name, facts, mut edit) =
+            (NamedNodeRef::new_unchecked(graph), BTreeSet::from_iter(facts), Edit::default());
+        let mut subjects = FxHashSet::default();
+        for &fact in &facts {
+            let triple = self.reasoner.triple(fact);
+            if !self.store.contains(triple.as_ref().in_graph(name))? {
                 edit.added.push(fact);
             }
+            if subjects.insert(fact[0]) && is_superseded(&triple.subject.to_string()) {
+                edit.removed.extend(
+                    self.stored(Some(triple.subject.as_ref()), name)?
+                        .into_iter()
+                        .filter(|old| !facts.contains(old)),
+                );
+            }
         }
-        let has_changed = !edit.added.is_empty();
+        let has_changed = !edit.added.is_empty() || !edit.removed.is_empty();
         if has_changed {
             self.record(graph, edit, description, false)?;
         }

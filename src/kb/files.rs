@@ -19,7 +19,10 @@ impl Draft {
     /// The name of a file's graph: that of the same file if it is here already, and never that of another file.
     pub fn graph_of(&self, file: &RdfFile) -> String {
         let project = self.writer.kb.project();
-        let same = self.manifest.files.iter().find(|(_, entry)| project.locate(&entry.path) == file.path);
+        let real = file.path.canonicalize().ok();
+        let same = self.manifest.files.iter().find(|(_, entry)| {
+            project.locate(&entry.path).canonicalize().is_ok_and(|path| Some(path) == real)
+        });
         let is_other = |entry: &FileEntry| entry.hash != file.hash && project.locate(&entry.path).exists();
         match same {
             Some((graph, _)) => graph.clone(),

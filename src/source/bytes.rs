@@ -31,6 +31,10 @@ pub fn decompressed<'a>(mut reader: impl BufRead + Send + 'a) -> io::Result<Box<
 
 /// The extension in lower case, looking past `.gz` and `.zst`.
 pub fn extension(path: &Path) -> String {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    // wget saves `item.php?id=3` under that name, and may add `.html`.
+    let path =
+        Path::new(name.split_once('?').filter(|_| !name.ends_with(".html")).map_or(&*name, |(name, _)| name));
     let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
     if matches!(&*extension, "gz" | "zst") {
         self::extension(Path::new(path.file_stem().unwrap_or_default()))

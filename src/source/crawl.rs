@@ -264,6 +264,11 @@ impl<'a> Crawl<'a> {
                     )));
                 }
             },
+            Err(Failure::Skipped(Skip::Robots)) if last.is_some() => {
+                // A replay must not bring back what the site has since forbidden.
+                self.archive.map_or(Ok(()), |archive| archive.record(&link.address, None, None))?;
+                return Ok(Ok(Outcome::Skipped(Skip::Robots)));
+            }
             Ok(Answer::Gone) => {
                 return self
                     .archive

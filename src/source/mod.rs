@@ -5,6 +5,7 @@ pub mod starts;
 
 mod archive;
 mod crawl;
+mod files;
 mod frontier;
 mod http;
 mod page;

@@ -4,13 +4,14 @@ use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use encoding_rs::Encoding;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use super::{Fetch, Outcome, Skip, Target, bytes};
+use super::{Fetch, Outcome, Skip, Target, bytes, sitemap};
 use crate::mapping::{Format, Mapping};
 use crate::project::Project;
 use crate::{html, limits};
@@ -25,7 +26,9 @@ pub struct Page {
     /// When this content was first seen.
     pub fetched: Timestamp,
     pub location: Location,
+    /// What the server said, and what the encoding turned out to be.
     charset: Option<&'static Encoding>,
+    encoding: OnceLock<&'static Encoding>,
     body: Body,
 }
 
@@ -88,6 +91,7 @@ impl Page {
                 fetched,
                 location,
                 charset: None,
+                encoding: OnceLock::new(),
                 body,
             })));
         }
@@ -124,9 +128,8 @@ impl Page {
             sniff(&body).filter(|&format| !is_asset && (format != Format::Csv || named == [None, None]));
         let mut formats = named.into_iter().chain([shown]).flatten();
         let readable = |format: &Format| mapping.formats.contains(format) || *format == Format::Xml;
-        let Some(format) = mapping
-            .source
-            .format
+        let given = if sitemap::is_sitemap(&body) { Some(Format::Xml) } else { mapping.source.format };
+        let Some(format) = given
             .or_else(|| formats.find(readable))
             .or((shown == Some(Format::Csv) && readable(&Format::Html)).then_some(Format::Html))
         else {
@@ -144,20 +147,43 @@ impl Page {
             fetched,
             location,
             charset,
+            encoding: OnceLock::new(),
             body: Body::Memory(body),
         })))
     }
 
     /// The text of a page that is read whole, and whether some bytes were not in its encoding.
     pub fn text(&self) -> (Cow<'_, str>, bool) {
-        let Body::Memory(body) = &self.body else { return (Cow::Borrowed(""), false) };
+        let (text, _, is_garbled) = self.encoding().decode(self.bytes());
+        (text, is_garbled)
+    }
+
+    pub(super) fn bytes(&self) -> &[u8] {
+        match &self.body {
+            Body::Memory(body) => body,
+            Body::Disk(_) => &[],
+        }
+    }
+
+    fn encoding(&self) -> &'static Encoding {
         let label = self.charset.or_else(|| match self.format {
-            Format::Html => html::declared_encoding(body),
-            Format::Xml => xml_encoding(body),
+            Format::Html => html::declared_encoding(self.bytes()),
+            Format::Xml => xml_encoding(self.bytes()),
             _ => None,
         });
-        let (text, _, is_garbled) = bytes::encoding(body, label).decode(body);
-        (text, is_garbled)
+        *self.encoding.get_or_init(|| bytes::encoding(self.bytes(), label))
+    }
+
+    /// Resolves a link on the page. A browser writes its query in the page's own encoding.
+    pub fn join(&self, base: &Url, link: &str) -> Option<Url> {
+        if link.is_ascii() || self.format != Format::Html {
+            return base.join(link).ok();
+        }
+        Url::options()
+            .base_url(Some(base))
+            .encoding_override(Some(&|query| self.encoding().encode(query).0))
+            .parse(link)
+            .ok()
     }
 
     /// The text of a page of rows.

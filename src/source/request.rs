@@ -67,6 +67,12 @@ pub struct Request {
     pub root: Option<Root>,
 }
 
+impl Request {
+    pub fn web(link: Link, from_public: bool, root: Option<Root>) -> Self {
+        Self { address: link.address.clone(), target: Target::Web { link, from_public }, root }
+    }
+}
+
 pub enum Target {
     File(PathBuf),
     /// A file that holds many pages.
@@ -105,6 +111,8 @@ pub enum Skip {
     Format,
     /// Another address leads to the same page.
     Duplicate,
+    /// A WARC file has only a failed capture of it.
+    Unsuccessful,
     /// The address is past the limit of length.
     TooLong,
     /// The crawl had reached `max_pages`.
@@ -123,6 +131,7 @@ impl fmt::Display for Skip {
             Self::NotArchived => "not in the archive",
             Self::Format => "in a format that the mapping does not read",
             Self::Duplicate => "the same as another page",
+            Self::Unsuccessful => "recorded only with an error",
             Self::TooLong => "too long an address",
             Self::PageLimit => "past max_pages",
         })

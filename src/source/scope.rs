@@ -13,6 +13,8 @@ pub struct Scope<'a> {
     mapping: &'a Mapping,
     hosts: HashSet<String>,
     folders: HashSet<PathBuf>,
+    /// The start pages on disk, if links can lead to them under a web address.
+    files: HashSet<PathBuf>,
 }
 
 impl<'a> Scope<'a> {
@@ -20,6 +22,7 @@ impl<'a> Scope<'a> {
         let mut scope = Self {
             mapping,
             hosts: HashSet::new(),
+            files: HashSet::new(),
             folders: HashSet::from([mapping.project.locate(Path::new(""))]),
         };
         for request in requests {
@@ -27,9 +30,12 @@ impl<'a> Scope<'a> {
                 Target::Web { link, .. } => {
                     scope.hosts.extend(link.url().map(|url| site(&starts::host(&url)).to_owned()))
                 }
-                Target::File(file) => scope.folders.extend(
-                    file.parent().filter(|folder| !scope.folders.contains(*folder)).map(Path::to_owned),
-                ),
+                Target::File(file) => {
+                    scope.folders.extend(
+                        file.parent().filter(|folder| !scope.folders.contains(*folder)).map(Path::to_owned),
+                    );
+                    scope.files.extend((!mapping.source.addresses.is_empty()).then(|| file.clone()));
+                }
                 _ => {}
             }
         }
@@ -61,19 +67,14 @@ impl<'a> Scope<'a> {
         if matches!(from, Location::File(_))
             && let Some(file) = self.saved_file(&url)?
         {
-            return Ok(Request {
-                address: address_of(self.mapping, &file),
-                target: Target::File(file),
-                root: None,
-            });
+            // A file that is also a start has its address already; any other keeps the one that it is linked by.
+            let is_named = url.scheme() == "file" || self.files.contains(&file);
+            let address = if is_named { address_of(self.mapping, &file) } else { link.address.clone() };
+            return Ok(Request { address, target: Target::File(file), root: None });
         }
         self.admits(&url)?;
         let from_public = matches!(from, Location::Web(fetch) if fetch.is_public);
-        Ok(Request {
-            address: link.address.clone(),
-            target: Target::Web { link: link.clone(), from_public },
-            root: None,
-        })
+        Ok(Request::web(link.clone(), from_public, None))
     }
 
     /// The saved page that an address stands for, if it is under saved pages at all.
@@ -106,7 +107,11 @@ pub fn address_of(mapping: &Mapping, file: &Path) -> String {
     let given =
         mapping.source.addresses.iter().find_map(|(path, address)| match file.strip_prefix(path).ok()? {
             rest if rest.as_os_str().is_empty() => Some(Link::new(Url::parse(address).ok()?, None)?.address),
-            rest => Some(project::address_under(&format!("{}/", address.trim_end_matches('/')), rest)),
+            // wget saves a page's query in its file's name.
+            rest => Some(
+                project::address_under(&format!("{}/", address.trim_end_matches('/')), rest)
+                    .replacen("%3F", "?", 1),
+            ),
         });
     given.unwrap_or_else(|| mapping.project.address(file))
 }

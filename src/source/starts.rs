@@ -1,15 +1,15 @@
 //! Expands `source.start` or `--input` into the first requests of a crawl.
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use itertools::Itertools;
 use url::Url;
 
-use super::{Link, Request, Root, Target, bytes, fill_body, scope};
-use crate::error::{At, Error, Result};
-use crate::mapping::{Format, Mapping, Part, Start, Template};
-use crate::{iri, limits, project};
+use super::{Link, Request, Root, Target, files, fill_body};
+use crate::error::{Error, Result};
+use crate::mapping::{Mapping, Part, Start, Template};
+use crate::{iri, limits};
 
 /// The input that stands for a WARC file on standard input.
 pub const STANDARD_INPUT: &str = "-";
@@ -99,7 +99,9 @@ fn expand_start(
         let mut is_from_data = false;
         let location = start.location.fill(|location, part| {
             let value = value(part)?;
-            is_from_data |= location.is_empty() && !value.bytes().all(|byte| byte.is_ascii_digit());
+            // Before the third slash, a value decides the host.
+            is_from_data |= (location.is_empty() || is_web(location) && location.matches('/').count() < 3)
+                && !value.bytes().all(|byte| byte.is_ascii_digit());
             if location.is_empty() {
                 location.push_str(&value)
             } else {
@@ -110,90 +112,25 @@ fn expand_start(
         let body = start.body.as_ref().map(|body| fill_body(body, value));
         let (Some(location), false) = (location, body == Some(None)) else { continue };
         if is_web(&location) {
-            let link = Link::new(web_address(&location).map_err(Error::Usage)?, body.flatten());
-            let link = link.ok_or_else(|| Error::Usage(format!("`{location}` is not a valid address")))?;
-            let carried = mapping.source.carried.iter().filter_map(|column| row.get_key_value(column));
-            let link = link.with_row(&super::row::encode(carried));
-            requests.push(Request {
-                address: link.address.clone(),
-                target: Target::Web { link, from_public: false },
-                root: Some(root.clone()),
+            let row = super::row::encode(
+                mapping.source.carried.iter().filter_map(|column| row.get_key_value(column)),
+            );
+            let link = web_address(&location).and_then(|url| {
+                Link::new(url, body.flatten()).ok_or_else(|| format!("`{location}` is not a valid address"))
             });
+            match link {
+                Ok(link) => {
+                    requests.push(Request::web(link.with_row(&row), is_from_data, Some(root.clone())))
+                }
+                Err(_) if is_from_data => {}
+                Err(mistake) => return Err(Error::Usage(mistake)),
+            }
         } else if !is_from_data {
             // What pages once put in the store must not be able to name a local file.
-            let path = Url::parse(&location)
-                .ok()
-                .and_then(|url| mapping.project.file(&url))
-                .unwrap_or_else(|| folder.join(&location));
-            for file in files(mapping, &path)? {
-                let address = scope::address_of(mapping, &file);
-                let target =
-                    if bytes::extension(&file) == "warc" { Target::Warc(file) } else { Target::File(file) };
-                requests.push(Request { address, target, root: Some(root.clone()) });
-            }
+            requests.extend(files::requests(mapping, folder, &location, root)?);
         }
     }
     Ok(())
-}
-
-/// The file itself, or the pages in a folder, or the matches of a glob.
-fn files(mapping: &Mapping, path: &Path) -> Result<Vec<PathBuf>> {
-    let pattern = path.to_string_lossy();
-    let matches = if path.exists() {
-        vec![path.to_owned()]
-    } else if pattern.contains(['*', '?', '[']) {
-        glob::glob(&pattern)
-            .map_err(|cause| Error::Usage(format!("`{pattern}`: {cause}")))?
-            .map(|found| found.at(path))
-            .collect::<Result<_>>()?
-    } else {
-        let help = if pattern.contains("www.") || pattern.contains("://") {
-            "; a URL starts with http:// or https://"
-        } else {
-            ""
-        };
-        return Err(Error::Failed(format!("{pattern}: there is no such file or folder{help}")));
-    };
-    let mut files = Vec::new();
-    for found in matches.iter().map(|found| project::absolute(found)) {
-        if !found.is_dir() {
-            files.push(found);
-            continue;
-        }
-        let is_visible = |entry: &walkdir::DirEntry| {
-            let is_store = || entry.file_type().is_dir() && crate::kb::is_store(entry.path());
-            entry.depth() == 0 || !(entry.file_name().to_string_lossy().starts_with('.') || is_store())
-        };
-        for entry in walkdir::WalkDir::new(&found)
-            .follow_links(true)
-            .sort_by_file_name()
-            .into_iter()
-            .filter_entry(is_visible)
-        {
-            let entry = entry.at(&found)?;
-            if entry.file_type().is_file() && may_be_page(mapping, entry.path()) {
-                files.push(entry.into_path());
-            }
-        }
-    }
-    if files.is_empty() {
-        return Err(Error::Failed(format!("{pattern}: there is no page here that the mapping could read")));
-    }
-    Ok(files)
-}
-
-fn may_be_page(mapping: &Mapping, file: &Path) -> bool {
-    let extension = bytes::extension(file);
-    match (Format::from_extension(&extension), mapping.source.format) {
-        (Some(format), Some(wanted)) => {
-            format == wanted || (format, wanted) == (Format::Json, Format::JsonLines)
-        }
-        (Some(format), None) => mapping.formats.contains(&format),
-        (None, wanted) => {
-            matches!(&*extension, "" | "warc" | "php" | "asp" | "aspx" | "jsp")
-                || (wanted.is_some() && extension == "txt")
-        }
-    }
 }
 
 /// The values of `1..50`, `01..12` or `0..100..20`, if the name is such a range.

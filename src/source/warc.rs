@@ -1,12 +1,13 @@
 //! The pages in a WARC file, one at a time.
 
+use std::collections::BTreeSet;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
 use url::Url;
 use warc::{RecordType, WarcHeader, WarcReader};
 
-use super::{Fetch, Link, Location, Outcome, Page, Request, Root, Target, bytes};
+use super::{Fetch, Link, Location, Outcome, Page, Request, Root, Skip, Target, bytes};
 use crate::limits;
 use crate::mapping::Mapping;
 
@@ -17,6 +18,8 @@ pub struct Pages<'a> {
     path: PathBuf,
     address: String,
     root: Option<Root>,
+    /// Addresses that were recorded with a fault. They come last, since a second try may follow.
+    unsuccessful: BTreeSet<String>,
     /// Gone once the file has ended or proved broken.
     reader: Option<io::Result<Stream>>,
 }
@@ -24,17 +27,29 @@ pub struct Pages<'a> {
 impl<'a> Pages<'a> {
     pub fn open(mapping: &'a Mapping, path: &Path, address: String, root: Option<Root>) -> Self {
         let reader = bytes::open(path).map(BufReader::new);
-        Self { mapping, path: path.to_owned(), address, root, reader: Some(reader) }
+        Self {
+            mapping,
+            path: path.to_owned(),
+            address,
+            root,
+            unsuccessful: BTreeSet::new(),
+            reader: Some(reader),
+        }
     }
 
     /// The next page with its address.
-    fn read(&self, stream: &mut Stream) -> io::Result<Option<(String, Outcome)>> {
+    fn read(&mut self, stream: &mut Stream) -> io::Result<Option<(String, Outcome)>> {
         loop {
             while stream.fill_buf()?.first().is_some_and(u8::is_ascii_whitespace) {
                 stream.consume(1);
             }
             match stream.fill_buf()?.first() {
-                None => return Ok(None),
+                None => {
+                    return Ok(self
+                        .unsuccessful
+                        .pop_first()
+                        .map(|address| (address, Outcome::Skipped(Skip::Unsuccessful))));
+                }
                 Some(b'W') => {}
                 Some(_) => return Err(io::Error::other("a record does not start with `WARC/`")),
             }
@@ -73,9 +88,21 @@ impl<'a> Pages<'a> {
                     Err(io::Error::other("only the start of it was recorded"))
                 }
                 RecordType::Response => payload(&block, &mut fetch),
-                _ => Ok(Some(block)),
+                _ => Ok(Ok(block)),
             };
-            let Some(body) = body.transpose() else { continue };
+            let body = match body {
+                Ok(Err(status)) => {
+                    if !matches!(status, 301 | 308 | 404 | 410)
+                        && self.unsuccessful.len() < limits::CRAWL_PAGES
+                    {
+                        self.unsuccessful.insert(link.address);
+                    }
+                    continue;
+                }
+                Ok(Ok(body)) => Ok(body),
+                Err(cause) => Err(cause),
+            };
+            self.unsuccessful.remove(&link.address);
             let outcome = body.and_then(|body| {
                 fetch.hash = bytes::hash(&body);
                 Page::from_body(self.mapping, &link.address, &fetch, Location::Warc(self.path.clone()), body)
@@ -104,8 +131,8 @@ impl Iterator for Pages<'_> {
     }
 }
 
-/// The body of a recorded HTTP response, if it was a success.
-fn payload(block: &[u8], fetch: &mut Fetch) -> io::Result<Option<Vec<u8>>> {
+/// The body of a recorded HTTP response, or its status if that is no success.
+fn payload(block: &[u8], fetch: &mut Fetch) -> io::Result<Result<Vec<u8>, u16>> {
     let mut headers = [httparse::EMPTY_HEADER; 256];
     let mut response = httparse::Response::new(&mut headers);
     let mut lenient = httparse::ParserConfig::default();
@@ -116,7 +143,7 @@ fn payload(block: &[u8], fetch: &mut Fetch) -> io::Result<Option<Vec<u8>>> {
         return Err(io::Error::other("the response ends within its headers"));
     };
     if response.code != Some(200) {
-        return Ok(None);
+        return Ok(Err(response.code.unwrap_or_default()));
     }
     let header = |name: &str| {
         response
@@ -134,7 +161,7 @@ fn payload(block: &[u8], fetch: &mut Fetch) -> io::Result<Option<Vec<u8>>> {
         Some(coding @ ("br" | "deflate")) if std::str::from_utf8(&body).is_err() => {
             Err(io::Error::other(format!("the body is recorded in the `{coding}` coding, which is not read")))
         }
-        _ => Ok(Some(body)),
+        _ => Ok(Ok(body)),
     }
 }
 

@@ -11,8 +11,10 @@ impl Reading<'_, '_> {
         let (context, document) = (self.context, self.document.clone());
         let follows = context.mapping.source.follows.iter().enumerate();
         for (index, follow) in follows.filter(|(_, follow)| {
-            follow.pages.as_ref().is_none_or(|pages| pages.is_match(row::split(&context.page.address).0))
-                && !records.iter().any(|record| Some(record.entity) == follow.unless)
+            follow.pages.as_ref().is_none_or(|pages| {
+                pages.is_match(row::split(&context.page.address).0)
+                    || pages.is_match(context.page.base.as_str())
+            }) && !records.iter().any(|record| Some(record.entity) == follow.unless)
         }) {
             self.place = Place::Follow(index);
             let (values, first) = (self.texts(&follow.value, &document), self.findings.links.len());
@@ -39,7 +41,8 @@ impl Reading<'_, '_> {
             })
         });
         for (address, body) in itertools::iproduct!(addresses, bodies) {
-            let link = self.context.base.join(&address).ok().and_then(|url| Link::new(url, body));
+            let link =
+                self.context.page.join(&self.context.base, &address).and_then(|url| Link::new(url, body));
             self.findings
                 .links
                 .extend(link.map(|link| link.with_row(row::split(&self.context.page.address).1)));

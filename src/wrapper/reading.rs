@@ -32,7 +32,11 @@ pub struct Context<'a> {
 
 impl<'a> Context<'a> {
     pub fn new(mapping: &'a Mapping, page: &'a Page, traces: bool) -> Self {
-        let applies = mapping.entities.iter().map(|entity| entity.applies_to(&page.address)).collect();
+        let applies = mapping
+            .entities
+            .iter()
+            .map(|entity| entity.applies_to(&page.address) || entity.applies_to(page.base.as_str()))
+            .collect();
         Self {
             mapping,
             page,

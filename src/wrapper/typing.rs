@@ -69,7 +69,7 @@ impl Reading<'_, '_> {
         if value.form != Form::Href {
             return Some(value);
         }
-        match iri::resolve(&self.context.base, &value.text) {
+        match self.context.page.join(&self.context.base, &value.text).as_ref().and_then(iri::from_url) {
             Some(link) if link.starts_with("javascript:") => None,
             Some(link) => Some(Text { text: link, form: Form::Iri, ..value }),
             None => {

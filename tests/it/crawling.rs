@@ -154,6 +154,38 @@ fn ranges_and_sitemaps_give_start_pages() {
 }
 
 #[test]
+fn a_sitemap_is_known_by_its_content_wherever_it_is() {
+    let (site, sandbox) = (Site::new(), Sandbox::new());
+    let sitemap = format!("<urlset><url><loc>{}</loc></url></urlset>", site.url("/pot"));
+    site.page("/map", &sitemap).page("/pot", &product("Pot", 9));
+    sandbox.ontology(SHOP_ONTOLOGY).write("saved.xml", sitemap);
+    for start in [&format!("'{}'", site.url("/map")), "saved.xml"] {
+        assert_eq!(
+            sandbox
+                .mapping(&shop_mapping(start, "format: html"))
+                .run("extract m.yaml --format ntriples")
+                .exits(0)
+                .facts()
+                .len(),
+            3
+        );
+    }
+}
+
+#[test]
+fn a_query_is_sent_in_the_encoding_of_its_page_and_pages_sees_past_a_redirect() {
+    let (site, sandbox) = (Site::new(), Sandbox::new());
+    site.reply("/", Reply::redirect("/list"))
+        .reply("/list", Reply::html(b"<meta charset=windows-1252><h1>One</h1><a href='/list?q=\xe9'>"));
+    site.page("/list?q=%E9", "<h1>Two</h1><a href=/list>");
+    sandbox.mapping(&format!(
+        "source: {{start: '{}', follow: a}}\nentities: {{e: {{pages: /list, properties: {{ex:p: h1}}}}}}",
+        site.url("/")
+    ));
+    assert_eq!(sandbox.run("extract m.yaml --format ntriples").exits(0).objects(), [r#""One""#, r#""Two""#]);
+}
+
+#[test]
 fn an_api_is_walked_by_cursor_with_get_or_post() {
     let (site, sandbox) = (Site::new(), Sandbox::new());
     let page = |is_first| {
@@ -219,16 +251,13 @@ fn a_proxy_carries_the_requests() {
 fn saved_pages_lead_to_each_other_under_their_web_address() {
     let sandbox = Sandbox::new();
     sandbox
-        .write("saved/index.html", list(&["/p/cup.html", "p/absent.html", "/"]))
-        .write("saved/p/cup.html", product("Cup", 5));
+        .write("saved/index.html", list(&["/p/cup/", "p/absent.html", "/"]))
+        .write("saved/p/cup/index.html", product("Cup", 5));
     sandbox
         .ontology(SHOP_ONTOLOGY)
         .mapping(&shop_mapping("saved/index.html", "address: {saved/: 'https://shop.test/'}"));
     sandbox.run("run m.yaml").exits(0).says("pages: 2 read").says("1 not among the saved pages");
-    assert_eq!(
-        sandbox.rows("SELECT ?g { GRAPH ?g { [] a ex:Product } }"),
-        ["https://shop.test/p/cup.html#m"]
-    );
+    assert_eq!(sandbox.rows("SELECT ?g { GRAPH ?g { [] a ex:Product } }"), ["https://shop.test/p/cup/#m"]);
 }
 
 #[test]

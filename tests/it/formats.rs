@@ -140,6 +140,44 @@ fn a_warc_file_gives_its_pages_and_a_broken_one_deletes_nothing() {
 }
 
 #[test]
+fn a_capture_of_a_fault_keeps_the_page_unless_a_second_try_follows() {
+    let (sandbox, fault) = (Sandbox::new(), record("cup", b"HTTP/1.1 503 Busy\r\n\r\n"));
+    let page = |path, text| {
+        record(path, format!("HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n\r\n<p>{text}").as_bytes())
+    };
+    sandbox.mapping("source: {start: a.warc}\nentities: {e: {id: '{$stem}', properties: {ex:p: p}}}");
+    sandbox
+        .write("a.warc", [fault.clone(), page("cup", "Cup"), page("jug", "Jug")].concat())
+        .run("run m.yaml")
+        .exits(0);
+    sandbox
+        .write("a.warc", [fault, page("jug", "Jug")].concat())
+        .run("run m.yaml")
+        .exits(3)
+        .says("recorded only with an error");
+    assert_eq!(sandbox.facts().len(), 2);
+}
+
+#[test]
+fn odd_file_names_are_read_or_accounted_for() {
+    use std::os::unix::ffi::OsStrExt;
+    let sandbox = Sandbox::new();
+    sandbox
+        .write("p[1]/a/item.php?id=3", "<p>a")
+        .write("p[1]/a/index.html?page=2", "<p>b")
+        .write("p[1]/a/index.html.bak", "<p>c");
+    std::os::unix::fs::symlink("absent", sandbox.path("p[1]/a/logo.png")).unwrap();
+    let mapping = sandbox.mapping("source: {start: '?', address: {a: 'http://shop.test/'}}\nentities: {e: {id: '{$url}', properties: {ex:p: p}}}").read("m.yaml");
+    sandbox.write("p[1]/m.yaml", mapping).run("run p[1]/m.yaml").exits(0).says("1 in a format");
+    assert_eq!(
+        sandbox.facts(),
+        [r#"<http://shop.test/index.html?page=2> <p> "b""#, r#"<http://shop.test/item.php?id=3> <p> "a""#]
+    );
+    std::fs::write(sandbox.path("p[1]/a").join(std::ffi::OsStr::from_bytes(b"\xe9.html")), "<p>d").unwrap();
+    sandbox.run("run p[1]/m.yaml").exits(3).says("name is not UTF-8");
+}
+
+#[test]
 fn records_show_each_field() {
     let sandbox = Sandbox::with_examples();
     let ran =

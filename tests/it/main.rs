@@ -4,6 +4,7 @@ mod answers;
 mod corpus;
 mod crashes;
 mod crawling;
+mod departures;
 mod docs;
 mod formats;
 mod inspect;

@@ -148,6 +148,14 @@ fn imports_are_found_among_neighbours_and_a_missing_one_is_reported() {
         sandbox.rows("SELECT ?x ?c { ?x a ex:Pet . <file://project/near.ttl#a> ?b ?c }"),
         ["tom,file://project/c"]
     );
+    sandbox
+        .write(
+            "late.ttl",
+            format!("{TURTLE}<http://shop.test/absent> a owl:Ontology . ex:Pet rdfs:subClassOf ex:Animal ."),
+        )
+        .run("load a.ttl")
+        .exits(0);
+    assert_eq!(sandbox.rows("SELECT ?x { ?x a ex:Animal }"), ["tom"]);
     sandbox.run("unload a.ttl").exits(0);
     assert!(sandbox.facts().is_empty());
 }

@@ -76,6 +76,17 @@ fn with_several_start_hosts_a_secret_must_name_its_own() {
 }
 
 #[test]
+fn the_secret_of_saved_pages_is_for_their_site() {
+    let (site, sandbox) = (Site::new(), Sandbox::new());
+    sandbox.ontology(SHOP_ONTOLOGY).mapping(&shop_mapping(
+        "saved",
+        "address: {saved: 'https://shop.test/'}, headers: {X-Key: '${TOKEN}'}",
+    ));
+    run_with_token(&sandbox, &["--input", &site.page("/cup", &product("Cup", 5)).url("/cup")]).exits(0);
+    assert!(!site.requests()[0].headers.contains_key("x-key"));
+}
+
+#[test]
 fn no_page_leads_to_a_file_out_of_bounds() {
     let (outside, site) = (Sandbox::new(), Site::new());
     let secret = format!(

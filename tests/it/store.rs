@@ -89,6 +89,11 @@ fn mappings_and_ontologies_of_one_name_do_not_replace_each_other() {
     let sandbox = with_prices([5]);
     sandbox.write("other/m.yaml", sandbox.read("m.yaml").replace("cup.html", "../cup.html"));
     sandbox.run("run other/m.yaml").exits(2).says("another mapping named `m`");
+    sandbox
+        .write("m.yaml", format!("name: n\n{}", sandbox.read("m.yaml")))
+        .run("run m.yaml")
+        .exits(2)
+        .says("under the name `m`");
     for name in ["a", "b"] {
         sandbox.write(&format!("{name}/o.ttl"), format!("<urn:{name}> <urn:is> 1 ."));
         sandbox.write(

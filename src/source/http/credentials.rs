@@ -47,7 +47,12 @@ impl Credentials {
         let host = match (&header.host, &homes.iter().map(starts::host).unique().collect::<Vec<_>>()[..]) {
             (Some(host), _) => Some(host.clone()),
             (None, _) if is_harmless => None,
-            (None, []) => return Ok(self),
+            (None, []) => {
+                let name = &header.name;
+                return Err(Error::Usage(format!(
+                    "`start` names no host, so say which gets the `{name}` header: `headers: {{example.org: {{{name}: …}}}}`"
+                )));
+            }
             (None, [host]) => Some(host.clone()),
             (None, [first, ..]) => {
                 let name = &header.name;
@@ -117,7 +122,8 @@ fn homes(source: &Source, requests: &[Request]) -> Vec<Url> {
         Part::Text(text) => starts::web_address(text).ok(),
         _ => None,
     });
-    let written: Vec<Url> = written.collect();
+    let saved = source.addresses.iter().filter_map(|(_, address)| Url::parse(address).ok());
+    let written: Vec<Url> = written.chain(saved).collect();
     if !written.is_empty() || source.query.is_some() {
         return written;
     }

@@ -1,0 +1,181 @@
+//! Pages leave only when a sound site says so.
+
+use crate::sandbox::Sandbox;
+use crate::site::{PRICES, Reply, SHOP_ONTOLOGY, Site, list, product, shop, shop_mapping};
+
+fn names(sandbox: &Sandbox) -> String {
+    sandbox.rows("SELECT ?name { [] ex:name ?name } ORDER BY ?name").join(" ")
+}
+
+/// `/list` leads to two products and to `/more`, which leads to twelve.
+fn two_lists() -> (Site, Sandbox) {
+    let (site, many) = (Site::new(), (0..12).map(|number| format!("/p{number}")).collect::<Vec<_>>());
+    site.page("/list", &list(&["cup", "jug", "more"])).page("/more", &list(&many));
+    for path in many.iter().map(String::as_str).chain(["/cup", "/jug"]) {
+        site.page(path, &product(&path[1..], 5));
+    }
+    let sandbox = shop(&site, "");
+    sandbox.run("run m.yaml").exits(0);
+    (site, sandbox)
+}
+
+#[test]
+fn a_page_whose_new_address_fails_keeps_its_facts() {
+    let site = Site::new();
+    site.page("/list", &list(&["cup?sid=1"])).page("/cup?sid=1", &product("Cup", 5));
+    let sandbox = shop(&site, "");
+    sandbox.run("run m.yaml").exits(0);
+    site.page("/list", &list(&["cup?sid=2"]));
+    for reply in
+        [Reply::status(403), Reply::status(403), Reply::html("<p>Over quota"), Reply::html("<p>Over quota")]
+    {
+        site.reply("/cup?sid=2", reply);
+        sandbox.run("run m.yaml").exits(3);
+        assert_eq!(sandbox.rows(PRICES), ["Cup,5"]);
+    }
+    site.page("/cup?sid=2", &product("Cup", 6));
+    sandbox.run("run m.yaml").exits(0);
+    assert_eq!(sandbox.rows(PRICES), ["Cup,6"]);
+}
+
+#[test]
+fn a_link_that_was_always_broken_does_not_keep_other_pages() {
+    let site = Site::new();
+    site.page("/list", &list(&["cup", "jug", "bad"]))
+        .page("/cup", &product("Cup", 5))
+        .page("/jug", &product("Jug", 7))
+        .reply("/bad", Reply::status(403));
+    let sandbox = shop(&site, "");
+    sandbox.run("run m.yaml").exits(3);
+    site.page("/list", &list(&["cup", "bad"]));
+    sandbox.run("run m.yaml").exits(3);
+    assert_eq!(names(&sandbox), "Cup");
+}
+
+#[test]
+fn most_of_a_site_cannot_leave_unnoticed() {
+    let faults: [fn(&Site); 3] = [
+        |site| _ = site.reply("/more", Reply::status(404)),
+        |site| _ = site.page("/list", &list(&["cup", "jug"])),
+        |site| {
+            (0..12).for_each(|number| {
+                _ = site
+                    .page("/home", &product("Featured", 1))
+                    .reply(&format!("/p{number}"), Reply::redirect("/home"))
+            })
+        },
+    ];
+    for fault in faults {
+        let (site, sandbox) = two_lists();
+        let before = sandbox.facts();
+        fault(&site);
+        for _ in 0..2 {
+            sandbox.run("run m.yaml").exits(3).says("--accept");
+            assert_eq!(sandbox.facts(), before);
+        }
+        sandbox.run("run m.yaml --accept").exits(0);
+        assert!(sandbox.rows(PRICES).len() <= 3);
+    }
+}
+
+#[test]
+fn a_page_that_is_held_for_a_contradiction_drops_none_of_its_links() {
+    let site = Site::new();
+    site.page("/a/cup", &(product("Cup", 5) + &list(&["/cup", "/jug"]))).page("/list", &list(&["a/cup"]));
+    site.page("/cup", &product("Cup", 5)).page("/jug", &product("Jug", 7));
+    let sandbox = shop(&site, "");
+    sandbox.run("run m.yaml").exits(0);
+    site.page("/a/cup", &(product("Cup", 9) + &list(&["/cup"])));
+    sandbox.run("run m.yaml").exits(3).says("contradiction");
+    assert_eq!(sandbox.rows(PRICES), ["Cup,5", "Jug,7"]);
+}
+
+#[test]
+fn what_only_a_rejected_version_led_to_goes_when_the_page_recovers() {
+    let (site, sound) = (Site::new(), product("Shop", 1) + &list(&["cup"]));
+    site.page("/list", &sound).page("/cup", &product("Cup", 5)).page("/spam", &product("Spam", 0));
+    let sandbox = shop(&site, "");
+    sandbox.run("run m.yaml").exits(0);
+    site.page("/list", &list(&["cup", "spam"]));
+    sandbox.run("run m.yaml").exits(3);
+    sandbox.call(&["run", "m.yaml", "--input", &site.url("/cup")]).exits(0);
+    sandbox.run("status").says("held: ");
+    assert_eq!(names(&sandbox), "Cup Shop Spam");
+    site.page("/list", &sound);
+    sandbox.run("run m.yaml").exits(0);
+    assert_eq!(names(&sandbox), "Cup Shop");
+}
+
+#[test]
+fn an_input_that_the_crawl_has_found_is_an_ordinary_page() {
+    let (site, sandbox) = two_lists();
+    sandbox.call(&["run", "m.yaml", "--input", &site.page("/new", &product("New", 1)).url("/new")]).exits(0);
+    for (links, has_new) in [(&["cup", "jug", "more", "new"][..], true), (&["cup", "jug", "more"], false)] {
+        site.page("/list", &list(links));
+        sandbox.run("run m.yaml").exits(0);
+        assert_eq!(names(&sandbox).contains("New"), has_new);
+    }
+}
+
+#[test]
+fn a_replay_does_not_bring_back_what_robots_txt_forbade() {
+    let (site, sandbox) = two_lists();
+    site.reply("/robots.txt", Reply::of("text/plain", "User-agent: *\nDisallow: /cup"));
+    sandbox.run("run m.yaml").exits(0).says("1 gone");
+    sandbox.run("run m.yaml --offline").exits(0).says("nothing has changed");
+}
+
+#[test]
+fn one_site_that_is_down_does_not_stop_another_and_a_query_sees_what_has_left() {
+    let (site, sandbox) = two_lists();
+    let details = "source: {start: 'URL/{name}', query: 'SELECT ?name { [] ex:wanted ?name }'}\nentities: {e: {properties: {ex:title: h1}}}";
+    sandbox.write("d.yaml", format!("{}{}", crate::sandbox::HEAD, details.replace("URL", &site.url(""))));
+    sandbox.write(
+        "w.yaml",
+        format!(
+            "{}source: {{start: w}}\nentities: {{e: {{properties: {{ex:wanted: p}}}}}}",
+            crate::sandbox::HEAD
+        ),
+    );
+    sandbox.write("w/1.html", "<p>cup").write("w/2.html", "<p>jug").run("run m.yaml w.yaml d.yaml").exits(0);
+    std::fs::remove_file(sandbox.path("w/2.html")).unwrap();
+    site.reply("/list", Reply::status(403));
+    sandbox.run("run m.yaml w.yaml d.yaml").exits(3).says("403");
+    assert_eq!(
+        (sandbox.rows("SELECT ?title { [] ex:title ?title }"), sandbox.rows(PRICES).len()),
+        (vec!["cup".to_owned()], 14)
+    );
+}
+
+#[test]
+fn a_mended_mapping_corrects_the_kept_record_of_the_current_version() {
+    let sandbox = Sandbox::new();
+    let mapping = |selector| {
+        format!(
+            "source: {{start: a.html}}\nentities: {{seen: {{keep: true, id: 'o/{{$fetched}}', properties: {{ex:price: {selector}}}}}}}"
+        )
+    };
+    sandbox.write("a.html", "<i>1</i><b>10</b>").mapping(&mapping("i")).run("run m.yaml").exits(0);
+    sandbox.write("a.html", "<i>2</i><b>20</b>").run("run m.yaml").exits(0);
+    sandbox.mapping(&mapping("b")).run("run m.yaml").exits(0);
+    assert_eq!(sandbox.rows("SELECT ?price { ?seen ex:price ?price } ORDER BY ?seen"), ["1", "20"]);
+}
+
+#[test]
+fn a_deleted_input_is_held_when_the_mapping_changes_until_that_is_accepted() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .ontology(SHOP_ONTOLOGY)
+        .mapping(&shop_mapping("cup.html", ""))
+        .write("cup.html", product("Cup", 5))
+        .write("jug.html", product("Jug", 7));
+    sandbox.run("run m.yaml --input jug.html").exits(0);
+    std::fs::remove_file(sandbox.path("jug.html")).unwrap();
+    sandbox
+        .write("m.yaml", sandbox.read("m.yaml") + "# edited")
+        .run("run m.yaml")
+        .exits(3)
+        .says("no copy of the page");
+    sandbox.run("run m.yaml --accept").exits(0);
+    assert_eq!(names(&sandbox), "Cup");
+}
