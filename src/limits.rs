@@ -20,3 +20,5 @@ pub const LINK_BYTES: usize = 8192;
 pub const ROBOTS_BYTES: usize = 512 << 10;
 /// Seconds that we wait when a server asks us to. Past it, the page fails.
 pub const RETRY_AFTER_SECONDS: u64 = 300;
+/// Bytes of stack for a thread that recurses over mappings, JSON or queries, all of limited depth.
+pub const STACK_BYTES: usize = 16 << 20;

@@ -1,13 +1,16 @@
 //! Runs the flow: pages to records to facts, into a knowledge base or onto a stream.
 
 mod departures;
+mod edits;
 mod extract;
 mod ledger;
 mod load;
+mod prefetch;
 mod reading;
 mod refresh;
 mod report;
 mod run;
+mod schedule;
 mod slugs;
 mod visitor;
 mod why;
@@ -15,4 +18,5 @@ mod why;
 pub use self::extract::{ExtractOptions, Output, extract, extract_with};
 pub use self::report::{Held, PageCounts, Report};
 pub use self::run::{Progress, RunOptions};
+pub use self::schedule::{Activity, Event, Listener, Schedule};
 pub use self::why::{Explanation, Statement};

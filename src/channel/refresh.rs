@@ -49,6 +49,7 @@ impl<'a> Refresh<'a> {
         old: &'a Pages,
         kb: &'a KnowledgeBase,
         options: &'a RunOptions,
+        fetched: Option<Arc<Archive>>,
         draft: &mut Draft,
     ) -> Self {
         Self {
@@ -57,7 +58,8 @@ impl<'a> Refresh<'a> {
             held: BTreeMap::new(),
             kb,
             options,
-            archive: Arc::new(Archive::open(kb.path(), &mapping.name, mapping.source.refresh)),
+            archive: fetched
+                .unwrap_or_else(|| Arc::new(Archive::open(kb.path(), &mapping.name, mapping.source.refresh))),
             activity: draft.activity(Some((&mapping.name, &mapping.hash))),
             pieces: HashMap::new(),
             departures: Departures::default(),

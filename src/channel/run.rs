@@ -1,17 +1,20 @@
 //! The main job: fetch, extract, reason, verify, publish.
 
+use std::sync::Arc;
+
 use itertools::Itertools;
 use oxigraph::model::Term;
 use oxigraph::sparql::QueryResults;
+use oxigraph::store::Store;
 
 use super::refresh::{Refresh, kept_graph};
 use super::{Report, load};
 use crate::error::{Error, Result};
-use crate::kb::{Draft, KnowledgeBase, MappingEntry, Pages};
+use crate::kb::{Draft, Generation, KnowledgeBase, MappingEntry, Pages};
 use crate::mapping::Mapping;
 use crate::source::starts::{self, Row};
-use crate::source::{Fetch, Location, Target};
-use crate::sparql::Query;
+use crate::source::{Archive, Fetch, Request, Location, Target};
+use crate::sparql::{Query, Statistics};
 
 /// Is told how many pages are done, and how many are known so far.
 pub type Progress<'a> = &'a (dyn Fn(usize, usize) + Sync);
@@ -40,11 +43,18 @@ impl KnowledgeBase {
         options: &RunOptions,
         progress: Progress<'_>,
     ) -> Result<Report> {
-        if let Some(name) = mappings.iter().map(Mapping::name).duplicates().next() {
-            return Err(Error::Usage(format!(
-                "two mappings are named `{name}`; give one of them another `name`"
-            )));
-        }
+        self.run_on(mappings, options, progress, None)
+    }
+
+    /// With `fetched`, the one mapping's pages come from there.
+    pub(super) fn run_on(
+        &self,
+        mappings: &[Mapping],
+        options: &RunOptions,
+        progress: Progress<'_>,
+        mut fetched: Option<Arc<Archive>>,
+    ) -> Result<Report> {
+        refuse_equal_names(mappings)?;
         if options.inputs.iter().any(|input| input == starts::STANDARD_INPUT) {
             return Err(Error::Usage(
                 "a store's pages must be there to read again, so only `extract` takes standard input"
@@ -72,15 +82,9 @@ impl KnowledgeBase {
         let (mut refreshes, mut failures) = (Vec::new(), Vec::new());
         for ((mapping, old), starts) in mappings.iter().zip(&old).zip(early) {
             let mut starts = starts
-                .map_or_else(|| starts::expand(mapping, &[], Some(&query_rows(mapping, &mut draft)?)), Ok)?;
-            if mapping.source.query.is_some() && !has_public_page(&refreshes, &draft) {
-                for start in &mut starts {
-                    if let Target::Web { from_public, .. } = &mut start.target {
-                        *from_public = false;
-                    }
-                }
-            }
-            let mut refresh = Refresh::new(mapping, old, self, options, &mut draft);
+                .map_or_else(|| starts::expand(mapping, &[], Some(&draft_rows(mapping, &mut draft)?)), Ok)?;
+            trust_private_starts(mapping, &mut starts, draft.previous.as_ref(), &refreshes);
+            let mut refresh = Refresh::new(mapping, old, self, options, fetched.take(), &mut draft);
             failures.extend(refresh.run(starts, &mut draft, &mut report, progress)?);
             refreshes.push(refresh);
         }
@@ -166,10 +170,20 @@ impl KnowledgeBase {
     }
 }
 
+/// Starts that a query gave may lead to a private host only if no page came from the public web.
+pub(super) fn trust_private_starts(mapping: &Mapping, starts: &mut [Request], previous: Option<&Generation>, refreshes: &[Refresh<'_>]) {
+    if mapping.source.query.is_some() && !has_public_page(refreshes, previous) {
+        for start in starts {
+            if let Target::Web { from_public, .. } = &mut start.target {
+                *from_public = false;
+            }
+        }
+    }
+}
+
 /// Whether an address in the store may have come from the public web, and so must not lead to a private host.
-fn has_public_page(refreshes: &[Refresh<'_>], draft: &Draft) -> bool {
-    let stored = draft
-        .previous
+fn has_public_page(refreshes: &[Refresh<'_>], previous: Option<&Generation>) -> bool {
+    let stored = previous
         .iter()
         .flat_map(|previous| previous.pages())
         .flat_map(|pages| pages.into_values().flat_map(Pages::into_values));
@@ -177,6 +191,15 @@ fn has_public_page(refreshes: &[Refresh<'_>], draft: &Draft) -> bool {
         stored.chain(refreshes.iter().flat_map(|refresh| refresh.ledger.changes.values().flatten().cloned()));
     pages
         .any(|page| matches!(page.location, Location::Web(Fetch { is_public: true, .. }) | Location::Warc(_)))
+}
+
+pub(super) fn refuse_equal_names(mappings: &[Mapping]) -> Result<()> {
+    if let Some(name) = mappings.iter().map(Mapping::name).duplicates().next() {
+        return Err(Error::Usage(format!(
+            "two mappings are named `{name}`; give one of them another `name`"
+        )));
+    }
+    Ok(())
 }
 
 fn held_journal(mapping: &str) -> String {
@@ -224,10 +247,14 @@ fn reconcile(refreshes: &mut [Refresh<'_>], draft: &mut Draft, report: &mut Repo
 }
 
 /// The rows of `source.query`, over the draft, so that it sees what earlier mappings of this run found.
-fn query_rows(mapping: &Mapping, draft: &mut Draft) -> Result<Vec<Row>> {
-    let query = Query::parse(mapping.source.query.as_deref().unwrap_or_default(), &mapping.prefixes)?;
+fn draft_rows(mapping: &Mapping, draft: &mut Draft) -> Result<Vec<Row>> {
     let statistics = draft.manifest.statistics.clone();
-    let QueryResults::Solutions(solutions) = query.execute(draft.store()?, &statistics)? else {
+    query_rows(mapping, draft.store()?, &statistics)
+}
+
+pub(super) fn query_rows(mapping: &Mapping, store: &Store, statistics: &Statistics) -> Result<Vec<Row>> {
+    let query = Query::parse(mapping.source.query.as_deref().unwrap_or_default(), &mapping.prefixes)?;
+    let QueryResults::Solutions(solutions) = query.execute(store, statistics)? else {
         return Ok(Vec::new());
     };
     let text = |term: &Term| match term {

@@ -108,12 +108,19 @@ pub enum Command {
         /// Write only one part
         #[arg(long, value_name = "PART")]
         only: Option<Part>,
+        /// Write a page for each IRI under a mapping's base, for a static host
+        #[arg(long, value_name = "FOLDER", conflicts_with_all = ["format", "only"])]
+        site: Option<PathBuf>,
         /// Write an earlier generation
         #[arg(long, value_name = "GENERATION")]
         at: Option<u64>,
     },
     /// Find the same things in two sets of entities, and link them
     Link(super::link::Arguments),
+    /// Answer over HTTP, with SPARQL, Linked Data and a web page, and keep mappings fresh
+    Serve(Box<super::serve::Serve>),
+    /// Answer an agent over the Model Context Protocol, on standard input and output
+    Mcp(super::serve::QueryLimits),
     /// Report contradictions, and values that the ontology expects but no page gives
     Verify,
     /// Show a fact's page, element and mapping line, or its proof

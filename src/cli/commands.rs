@@ -8,7 +8,7 @@ use clap::CommandFactory;
 
 use super::args::{Arguments, Command};
 use super::console::{self, Console};
-use super::{Ending, inspect, state};
+use super::{Ending, inspect, serve, state};
 use crate::error::At;
 use crate::source::bytes;
 use crate::{Error, Generation, KnowledgeBase, Mapping, Result, RunOptions, sparql};
@@ -51,8 +51,13 @@ pub fn run(arguments: Arguments, console: Console) -> Result<Ending> {
                 console::stdout(),
             )
         }
-        Command::Export { format, only, at } => open(&kb, at)?.export(format, only, console::stdout()),
         Command::Link(arguments) => return super::link::link(&kb, &arguments, console),
+        Command::Serve(arguments) => {
+            serve::serve(kb, load_mappings(&arguments.mappings)?, *arguments, console)
+        }
+        Command::Mcp(limits) => crate::mcp::serve(kb, limits.into()),
+        Command::Export { site: Some(folder), at, .. } => serve::site(open(&kb, at)?, &folder, console),
+        Command::Export { format, only, at, .. } => open(&kb, at)?.export(format, only, console::stdout()),
         Command::Verify => return state::verify(&kb, console),
         Command::Why { subject, predicate, object } => {
             let explanation = kb.current()?.why(&subject, &predicate, &object)?;

@@ -8,6 +8,7 @@ mod inspect;
 mod learn;
 mod link;
 mod push;
+mod serve;
 mod state;
 
 use std::process::ExitCode;

@@ -49,6 +49,18 @@ impl Format {
     pub fn has_graphs(self) -> bool {
         matches!(self, Self::NQuads | Self::TriG)
     }
+
+    /// The usual extension of its files.
+    pub fn extension(self) -> &'static str {
+        match self {
+            Self::Turtle => "ttl",
+            Self::NTriples => "nt",
+            Self::NQuads => "nq",
+            Self::TriG => "trig",
+            Self::RdfXml => "rdf",
+            Self::JsonLd => "jsonld",
+        }
+    }
 }
 
 /// Writes quads in one format. It buffers its output, which [`Self::finish`] completes.

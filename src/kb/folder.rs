@@ -21,6 +21,8 @@ const DEFAULT_KEEP: usize = 10;
 pub struct KnowledgeBase {
     pub(super) path: PathBuf,
     pub(super) keep: Option<usize>,
+    /// Whether a write waits for another writer, in place of failing.
+    pub(super) waits: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -44,7 +46,7 @@ pub fn is_store(path: &Path) -> bool {
 impl KnowledgeBase {
     /// The knowledge base in this folder.
     pub fn at(path: impl Into<PathBuf>) -> Self {
-        Self { path: path.into(), keep: None }
+        Self { path: path.into(), keep: None, waits: false }
     }
 
     /// From the next write on, keeps this many generations (at least one).
@@ -52,6 +54,16 @@ impl KnowledgeBase {
     pub fn with_keep(mut self, generations: usize) -> Self {
         self.keep = Some(generations.max(1));
         self
+    }
+
+    /// The same, but a write waits for its turn.
+    pub(crate) fn waiting(&self) -> Self {
+        Self { waits: true, ..self.clone() }
+    }
+
+    /// Makes the folder a knowledge base, if it is none yet.
+    pub(crate) fn create(&self) -> Result<()> {
+        if is_store(&self.path) { Ok(()) } else { super::writer::Writer::lock(&self.waiting()).map(drop) }
     }
 
     /// Its folder.

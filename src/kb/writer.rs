@@ -39,6 +39,7 @@ impl Writer {
         kb.settings()?;
         let lock = File::create(folder.join(LOCK)).at(folder)?;
         match lock.try_lock() {
+            Err(TryLockError::WouldBlock) if kb.waits => lock.lock().at(folder)?,
             Err(TryLockError::WouldBlock) => {
                 return Err(Error::Failed(format!(
                     "another process is writing to {}; try again when it has finished",

@@ -10,7 +10,7 @@ use oxigraph::model::Triple;
 
 pub use self::file::{Contents, RdfFile};
 pub use self::imports::{Imports, is_same_name};
-pub use self::vocabulary::{Range, Vocabulary, is_about_vocabulary};
+pub use self::vocabulary::{Range, Vocabulary, is_about_vocabulary, is_built_in};
 use crate::error::Result;
 use crate::project::Project;
 

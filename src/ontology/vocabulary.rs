@@ -268,7 +268,8 @@ pub fn is_about_vocabulary(triple: &Triple) -> bool {
         || (is_schema && !OF_INDIVIDUALS.contains(&iri::local_name(term.as_str())))
 }
 
-fn is_built_in(term: &str) -> bool {
+/// Whether a term belongs to RDF, RDFS, OWL or XSD.
+pub fn is_built_in(term: &str) -> bool {
     [RDF, RDFS, OWL, XSD].iter().any(|namespace| term.starts_with(namespace))
 }
 

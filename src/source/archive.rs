@@ -1,6 +1,6 @@
 //! The page archive: bodies by content hash, and for each mapping a journal of what each address last gave.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -10,7 +10,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::bytes;
+use super::{Skip, bytes};
 use crate::error::{At, Result};
 use crate::sync::Locked;
 
@@ -34,12 +34,21 @@ pub struct Fetch {
 /// Each address with its last answer; none if the page was gone.
 type Answers = BTreeMap<String, Option<Fetch>>;
 
+/// Why a request gave no page.
+#[derive(Clone)]
+pub enum Miss {
+    Failed(String),
+    Skipped(Skip),
+}
+
 pub struct Archive {
     bodies: PathBuf,
     journal: PathBuf,
     earlier: Answers,
     /// The addresses that a run which was stopped a moment ago had fetched.
     resumable: HashSet<String>,
+    /// The requests that have only just been made in vain.
+    misses: HashMap<String, Miss>,
     current: Mutex<(Answers, Option<File>)>,
 }
 
@@ -55,7 +64,26 @@ impl Archive {
         let is_recent = age.is_some_and(|age| age < refresh.unwrap_or(RESUME_WITHIN).min(RESUME_WITHIN));
         let resumable = stopped.keys().filter(|_| is_recent).cloned().collect();
         earlier.extend(stopped);
-        Self { bodies: store.join("archive"), journal, earlier, resumable, current: Mutex::default() }
+        Self {
+            bodies: store.join("archive"),
+            journal,
+            earlier,
+            resumable,
+            misses: HashMap::new(),
+            current: Mutex::default(),
+        }
+    }
+
+    /// Has the next crawl get what this one got, failures too, with no request.
+    pub fn into_replay(mut self, misses: HashMap<String, Miss>) -> Self {
+        let answers = self.current.locked().0.clone();
+        self.resumable.extend(answers.keys().cloned());
+        self.earlier.extend(answers);
+        Self { misses, ..self }
+    }
+
+    pub(super) fn miss(&self, address: &str) -> Option<Miss> {
+        self.misses.get(address).cloned()
     }
 
     /// What the address gave last time: `Some(None)` if the page was gone.
@@ -128,7 +156,11 @@ impl Archive {
         let temporary = self.journal.with_extension("new");
         fs::write(&temporary, lines.join("\n"))?;
         fs::rename(temporary, &self.journal)?;
-        fs::remove_file(self.journal.with_extension("unfinished"))
+        // A server's crawl holds no lock, so another run may have settled it already.
+        match fs::remove_file(self.journal.with_extension("unfinished")) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+            removed => removed,
+        }
     }
 
     /// Deletes the bodies that neither a journal nor `kept` names.

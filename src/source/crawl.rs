@@ -11,7 +11,7 @@ use super::frontier::Frontier;
 use super::http::{Answer, Failure, Fetcher};
 use super::render::Renderer;
 use super::scope::Scope;
-use super::{Archive, Fetch, Link, Location, Page, Request, Root, Skip, Target, bytes, warc};
+use super::{Archive, Fetch, Link, Location, Miss, Page, Request, Root, Skip, Target, bytes, warc};
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::mapping::{Format, Mapping};
@@ -19,8 +19,6 @@ use crate::sync::{self, Locked};
 
 /// Threads for a crawl of the web, where most of them wait for a server.
 const WEB_THREADS: usize = 32;
-/// Reading a page recurses over the mapping and over JSON, both of limited depth.
-const STACK_BYTES: usize = 16 << 20;
 
 /// What came of one request.
 pub enum Outcome {
@@ -100,8 +98,7 @@ impl<'a> Crawl<'a> {
         archive: Option<&'a Archive>,
         is_offline: bool,
     ) -> Result<Self> {
-        let has_web = starts.iter().any(|start| matches!(start.target, Target::Web { .. }))
-            || !mapping.source.hosts.is_empty();
+        let has_web = Self::reaches_web(mapping, starts);
         let fetcher = (has_web && !is_offline).then(|| Fetcher::new(&mapping.source, starts)).transpose()?;
         let renderer =
             mapping.source.render.as_ref().filter(|_| fetcher.is_some()).map(Renderer::new).transpose()?;
@@ -120,6 +117,12 @@ impl<'a> Crawl<'a> {
             fetcher,
             renderer,
         })
+    }
+
+    /// Whether a crawl from these starts can make requests.
+    pub fn reaches_web(mapping: &Mapping, starts: &[Request]) -> bool {
+        starts.iter().any(|start| matches!(start.target, Target::Web { .. }))
+            || !mapping.source.hosts.is_empty()
     }
 
     /// A crawl that reads only the given pages again, with no request.
@@ -153,19 +156,22 @@ impl<'a> Crawl<'a> {
         std::thread::scope(|threads_scope| {
             let spawn = |_| {
                 let (local, work) = (&local, local_work.pop());
-                std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(threads_scope, move || {
-                    let mut starts = std::iter::from_fn(|| local.locked().next())
-                        .take_while(|_| !self.frontier.is_stopped());
-                    let result = work.map_or(Ok(()), |_work| {
-                        starts.try_for_each(|(turn, request)| self.visit(request, Some(turn), visit))
-                    });
-                    let mut linked = std::iter::from_fn(|| self.frontier.next());
-                    result
-                        .and_then(|()| {
-                            linked.try_for_each(|(request, _work)| self.visit(request, None, visit))
-                        })
-                        .inspect_err(|_| self.frontier.stop())
-                })
+                std::thread::Builder::new().stack_size(limits::STACK_BYTES).spawn_scoped(
+                    threads_scope,
+                    move || {
+                        let mut starts = std::iter::from_fn(|| local.locked().next())
+                            .take_while(|_| !self.frontier.is_stopped());
+                        let result = work.map_or(Ok(()), |_work| {
+                            starts.try_for_each(|(turn, request)| self.visit(request, Some(turn), visit))
+                        });
+                        let mut linked = std::iter::from_fn(|| self.frontier.next());
+                        result
+                            .and_then(|()| {
+                                linked.try_for_each(|(request, _work)| self.visit(request, None, visit))
+                            })
+                            .inspect_err(|_| self.frontier.stop())
+                    },
+                )
             };
             let workers: Vec<_> = (0..threads).map(spawn).collect();
             workers.into_iter().try_for_each(|worker| {
@@ -211,6 +217,14 @@ impl<'a> Crawl<'a> {
             Target::File(path) | Target::Warc(path) => Page::from_file(self.mapping, &address, &path),
             Target::Archived(fetch) => {
                 self.archived(&address, &fetch).unwrap_or(Ok(Outcome::Skipped(Skip::NotArchived)))
+            }
+            Target::Web { .. }
+                if let Some(miss) = self.archive.and_then(|archive| archive.miss(&address)) =>
+            {
+                Ok(match miss {
+                    Miss::Failed(reason) => Outcome::Failed(reason),
+                    Miss::Skipped(reason) => Outcome::Skipped(reason),
+                })
             }
             Target::Web { link, from_public } => {
                 let replays = self.archive.filter(|archive| self.is_offline || archive.can_resume(&address));

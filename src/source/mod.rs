@@ -16,7 +16,7 @@ mod scope;
 mod sitemap;
 mod warc;
 
-pub use self::archive::{Archive, Fetch};
+pub use self::archive::{Archive, Fetch, Miss};
 pub use self::crawl::{Crawl, Outcome, Visit, now};
 pub use self::http::{USER_AGENT, root_cause};
 pub use self::page::{Location, Page, is_file_extension};

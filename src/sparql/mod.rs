@@ -5,6 +5,7 @@
 
 mod algebra;
 mod error;
+mod halt;
 mod limits;
 mod merge;
 mod order;
@@ -20,10 +21,13 @@ mod uniform;
 
 use std::io::Write;
 
+use oxigraph::model::NamedNode;
 use oxigraph::sparql::QueryResults;
 use oxigraph::store::Store;
 
 pub use self::error::Error;
+pub(crate) use self::halt::Halt;
+pub(crate) use self::limits::MAX_BYTES;
 pub use self::results::Format;
 pub use self::statistics::Statistics;
 use crate::prefixes::Prefixes;
@@ -34,6 +38,7 @@ pub struct Query {
     algebra: spargebra::Query,
     /// The prefixes that the query declares itself.
     declared: Prefixes,
+    is_repeatable: bool,
 }
 
 impl Query {
@@ -60,10 +65,37 @@ impl Query {
         matches!(self.algebra, Construct { .. } | Describe { .. })
     }
 
+    /// Puts these graphs in place of the query's own `FROM` and `FROM NAMED`.
+    #[must_use]
+    pub fn with_dataset(mut self, default: Vec<NamedNode>, named: Vec<NamedNode>) -> Self {
+        use spargebra::Query::{Ask, Construct, Describe, Select};
+        let (Select { dataset, .. }
+        | Construct { dataset, .. }
+        | Describe { dataset, .. }
+        | Ask { dataset, .. }) = &mut self.algebra;
+        *dataset = Some(spargebra::algebra::QueryDataset { default, named: Some(named) });
+        self
+    }
+
+    /// Whether the same facts always give the same answer, as they do not with `NOW` or `RAND`.
+    pub fn is_repeatable(&self) -> bool {
+        self.is_repeatable
+    }
+
     /// Runs the query. Solutions and triples are found as they are read.
     ///
     /// Empty statistics give the same answers, more slowly.
     pub fn execute(&self, store: &Store, statistics: &Statistics) -> Result<QueryResults<'static>, Error> {
+        self.execute_until(store, statistics, None)
+    }
+
+    /// Like [`Self::execute`], but another thread can stop it.
+    pub(crate) fn execute_until(
+        &self,
+        store: &Store,
+        statistics: &Statistics,
+        halt: Option<&Halt>,
+    ) -> Result<QueryResults<'static>, Error> {
         let mut query = self.algebra.clone();
         let merges_graphs = merge::prepare(&mut query);
         let is_describe = matches!(query, spargebra::Query::Describe { .. });
@@ -73,7 +105,10 @@ impl Query {
         if merges_graphs {
             merge::rewrite(pattern);
         }
-        let evaluator = order::rewrite(pattern, of_default_graph);
+        let mut evaluator = order::rewrite(pattern, of_default_graph);
+        if let Some(halt) = halt {
+            evaluator = halt.install(pattern, evaluator);
+        }
         Ok(match evaluator.for_query(query).on_store(store).execute()? {
             QueryResults::Graph(triples) if merges_graphs && is_describe => merge::distinct(triples).into(),
             results => results,
@@ -90,11 +125,22 @@ impl Query {
         out: impl Write,
     ) -> Result<(), Error> {
         let format = Format::choose(format, self.gives_graph())?;
+        self.write(self.execute(store, statistics)?, format, prefixes, out)
+    }
+
+    /// Writes this query's results.
+    pub(crate) fn write(
+        &self,
+        results: QueryResults<'_>,
+        format: Format,
+        prefixes: &Prefixes,
+        out: impl Write,
+    ) -> Result<(), Error> {
         let all_prefixes = || {
             let mut all = prefixes.clone();
             all.extend(&self.declared);
             all
         };
-        results::write(self.execute(store, statistics)?, format, all_prefixes, out)
+        results::write(results, format, all_prefixes, out)
     }
 }

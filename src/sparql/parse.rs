@@ -11,6 +11,8 @@ const QUERY_FORMS: &[&str] = &["SELECT", "ASK", "CONSTRUCT", "DESCRIBE"];
 const UPDATE_FORMS: &[&str] =
     &["INSERT", "DELETE", "WITH", "LOAD", "CLEAR", "DROP", "CREATE", "ADD", "MOVE", "COPY"];
 
+const UNREPEATABLE: &[&str] = &["NOW", "RAND", "UUID", "STRUUID"];
+
 const BAD_IRI: &str = "an IRI is not valid, or is relative and there is no BASE";
 
 /// More spaces than the longest keyword has letters.
@@ -33,7 +35,8 @@ pub fn parse(text: &str, predefined: &Prefixes) -> Result<Query, Error> {
     }
     if let Ok(mut algebra) = parser.clone().parse_query(text) {
         limits::check_algebra(algebra::pattern_of(&mut algebra))?;
-        return Ok(Query { algebra, declared });
+        let is_repeatable = !tokens(text).any(|token| token.is_any(UNREPEATABLE));
+        return Ok(Query { algebra, declared, is_repeatable });
     }
 
     let form = tokens(text).find(|token| token.is_any(QUERY_FORMS) || token.is_any(UPDATE_FORMS));

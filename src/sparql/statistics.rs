@@ -77,6 +77,16 @@ impl Statistics {
         }
     }
 
+    /// The predicates in use, each with its number of triples.
+    pub(crate) fn predicates(&self) -> impl Iterator<Item = (&str, u64)> {
+        self.predicates.iter().map(|(iri, usage)| (&**iri, usage.triples)).filter(|&(_, count)| count > 0)
+    }
+
+    /// The classes in use, each with its number of members.
+    pub(crate) fn classes(&self) -> impl Iterator<Item = (&str, u64)> {
+        self.classes.iter().map(|(iri, &members)| (&**iri, members)).filter(|&(_, count)| count > 0)
+    }
+
     pub(super) fn triples(&self) -> f64 {
         self.triples as f64
     }

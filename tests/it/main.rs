@@ -1,6 +1,8 @@
 //! Tests that run the real program, on a real store, against real HTTP on loopback.
 
 mod answers;
+mod browser;
+mod browsing;
 mod corpus;
 mod crashes;
 mod crawling;
@@ -11,6 +13,7 @@ mod inspect;
 mod language;
 mod link;
 mod link_corpus;
+mod mcp;
 mod mistakes;
 mod movies;
 mod push;
@@ -19,6 +22,8 @@ mod refreshing;
 mod safety;
 mod sandbox;
 mod scale;
+mod server;
+mod serving;
 mod site;
 mod sites;
 mod store;

@@ -9,14 +9,9 @@ use std::time::Duration;
 use crossbeam_channel::{Receiver, RecvTimeoutError};
 use serde_json::{Value as Json, json};
 
-/// The browser has no network of its own: no name resolves and its proxy does not exist, so all goes through us.
-const FLAGS: [&str; 11] = [
+const FLAGS: [&str; 7] = [
     "--headless",
     "--remote-debugging-pipe",
-    "--host-resolver-rules=MAP * ~NOTFOUND",
-    "--proxy-server=http://no-proxy.invalid:1",
-    "--proxy-bypass-list=<-loopback>",
-    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-dev-shm-usage",
@@ -35,7 +30,7 @@ pub struct Browser {
 }
 
 impl Browser {
-    pub fn launch(program: &Path) -> std::io::Result<Self> {
+    pub fn launch(program: &Path, flags: &[&str]) -> std::io::Result<Self> {
         let profile = tempfile::tempdir()?;
         // Chromium wants its pipe on descriptors 3 and 4, and refuses to run its sandbox as root.
         let script =
@@ -45,6 +40,7 @@ impl Browser {
             .args(["-c", script, "sh"])
             .arg(program)
             .args(FLAGS)
+            .args(flags)
             .arg(format!("--user-data-dir={}", profile.path().display()));
         let mut process =
             command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;

@@ -22,6 +22,13 @@ use crate::sync::Locked;
 const PROGRAMS: [&str; 5] =
     ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome"];
 const POLL: Duration = Duration::from_millis(50);
+/// The browser has no network of its own: no name resolves and its proxy does not exist, so all goes through us.
+const NO_NETWORK: [&str; 4] = [
+    "--host-resolver-rules=MAP * ~NOTFOUND",
+    "--proxy-server=http://no-proxy.invalid:1",
+    "--proxy-bypass-list=<-loopback>",
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+];
 /// With nothing to wait for, a page is ready when it has neither changed nor asked for anything for this long.
 const QUIET: Duration = Duration::from_millis(500);
 const SNAPSHOT: &str = "document.readyState == 'complete' && location.protocol != 'about:' \
@@ -72,7 +79,7 @@ impl<'a> Renderer<'a> {
         let mut slot = self.browser.locked();
         let mut browser = slot
             .take()
-            .map_or_else(|| Browser::launch(&self.program), Ok)
+            .map_or_else(|| Browser::launch(&self.program, &NO_NETWORK), Ok)
             .map_err(|cause| format!("Chromium did not start: {cause}"))?;
         let target = browser.call(None, "Target.createTarget", &json!({"url": "about:blank"}))?;
         let attached = browser.call(

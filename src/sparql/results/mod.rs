@@ -67,6 +67,13 @@ impl Format {
     }
 }
 
+impl From<export::Format> for Format {
+    fn from(format: export::Format) -> Self {
+        let mut formats = Self::value_variants().iter().copied();
+        formats.find(|own| own.for_graphs() == Some(format)).unwrap_or(Self::Turtle)
+    }
+}
+
 fn misfit(is_graph: bool) -> Error {
     let formats = Format::value_variants()
         .iter()
