@@ -53,10 +53,11 @@ impl Document {
         nodes: impl IntoIterator<Item = NamedOrBlankNode>,
     ) -> Result<Option<Self>> {
         let mut nodes: IndexSet<NamedOrBlankNode> = nodes.into_iter().collect();
-        nodes.sort_by_cached_key(ToString::to_string);
         let (asked, mut entities) = (nodes.len(), Vec::new());
         while let Some(node) = nodes.get_index(entities.len()).cloned() {
-            let facts = sorted(snapshot.facts(Some(node.as_ref()), None, None)?)?;
+            // Membership of a class with no name, such as a restriction, is the reasoner's own affair.
+            let is_telling = |fact: &Triple| fact.predicate != rdf::TYPE || !fact.object.is_blank_node();
+            let facts = sorted(snapshot.facts(Some(node.as_ref()), None, None)?.filter_ok(is_telling))?;
             let wanted = if entities.len() < asked { MAX_INCOMING + 1 } else { 0 };
             let mut incoming = sorted(snapshot.facts(None, None, Some(node.as_ref().into()))?.take(wanted))?;
             let has_more_incoming = incoming.len() > MAX_INCOMING;

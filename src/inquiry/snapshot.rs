@@ -1,9 +1,9 @@
 //! The newest generation, with what has been worked out about it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex};
 
-use oxigraph::model::{GraphNameRef, NamedNodeRef, NamedOrBlankNode, NamedOrBlankNodeRef, TermRef, Triple};
+use oxigraph::model::{GraphNameRef, NamedNode, NamedNodeRef, NamedOrBlankNodeRef, Term, TermRef, Triple};
 use oxigraph::sparql::QueryResults;
 use tokio::sync::watch;
 
@@ -18,7 +18,7 @@ use crate::sparql::{Halt, Query};
 use crate::sync::Locked;
 
 /// The IRIs under the mappings' bases, by the document that describes them.
-pub type Documents = BTreeMap<String, Vec<NamedOrBlankNode>>;
+pub type Documents = BTreeMap<String, BTreeSet<NamedNode>>;
 
 /// One generation. A question is answered from one snapshot, and so never from a mixture.
 pub struct Snapshot {
@@ -26,7 +26,7 @@ pub struct Snapshot {
     pub prefixes: Prefixes,
     schema: Lazy<Schema>,
     labels: Lazy<Labels>,
-    documents: Lazy<Documents>,
+    fragments: Lazy<Documents>,
 }
 
 /// Worked out by the first who asks, while the others wait.
@@ -49,7 +49,7 @@ impl Snapshot {
     pub fn open(generation: Generation) -> Result<Self> {
         generation.store()?;
         let prefixes = generation.manifest().prefixes();
-        Ok(Self { generation, prefixes, schema: Lazy::new(), labels: Lazy::new(), documents: Lazy::new() })
+        Ok(Self { generation, prefixes, schema: Lazy::new(), labels: Lazy::new(), fragments: Lazy::new() })
     }
 
     /// The facts of the default graph that match.
@@ -86,27 +86,27 @@ impl Snapshot {
         self.generation.manifest().mappings.values().map(|mapping| &*mapping.base)
     }
 
-    /// It takes a pass over every fact.
-    pub fn documents(&self) -> Result<Arc<Documents>> {
-        self.documents.get(|| {
-            let mut documents = Documents::new();
-            for fact in self.facts(None, None, None)? {
-                let Triple { subject, object, .. } = fact?;
-                for node in [subject.into(), object] {
-                    if let oxigraph::model::Term::NamedNode(node) = node
-                        && self.bases().any(|base| node.as_str().starts_with(base))
-                    {
-                        let document = node.as_str().split('#').next().unwrap_or_default();
-                        let nodes = documents.entry(document.to_owned()).or_default();
-                        let node = NamedOrBlankNode::from(node);
-                        if nodes.last() != Some(&node) {
-                            nodes.push(node);
-                        }
-                    }
+    /// The documents of the wanted IRIs under the bases. It takes a pass over every fact.
+    pub fn documents(&self, is_wanted: impl Fn(&str) -> bool) -> Result<Documents> {
+        let mut documents = Documents::new();
+        for fact in self.facts(None, None, None)? {
+            let Triple { subject, object, .. } = fact?;
+            for node in [subject.into(), object] {
+                if let Term::NamedNode(node) = node
+                    && is_wanted(node.as_str())
+                    && self.bases().any(|base| node.as_str().starts_with(base))
+                {
+                    let document = node.as_str().split('#').next().unwrap_or_default();
+                    documents.entry(document.to_owned()).or_default().insert(node);
                 }
             }
-            Ok(documents)
-        })
+        }
+        Ok(documents)
+    }
+
+    /// The documents of the IRIs that have a fragment.
+    pub fn fragments(&self) -> Result<Arc<Documents>> {
+        self.fragments.get(|| self.documents(|iri| iri.contains('#')))
     }
 
     pub fn why(&self, subject: &str, predicate: &str, object: &str) -> Result<Explanation, Refusal> {

@@ -1,15 +1,18 @@
 //! Linked Data: a document for each IRI, and dumps.
 
+use std::sync::Arc;
+
 use axum::http::{HeaderMap, Uri, header};
 use axum::response::IntoResponse;
 use clap::ValueEnum;
+use itertools::Itertools;
 use oxigraph::model::{NamedNode, Term};
 use url::form_urlencoded::byte_serialize;
 
 use super::negotiate::{GRAPHS, HTML, Wish};
 use super::page::{self, Links};
 use super::reply::{Parameters, Reply, Tag, from_generation, header_text, mistake, required, tagged, typed};
-use super::{App, State, address, pipe};
+use super::{State, address, pipe};
 use crate::export::Format;
 use crate::inquiry::{Document, Refusal, Snapshot};
 use crate::kb::Part;
@@ -17,60 +20,64 @@ use crate::kb::Part;
 /// `/resource?iri=…` describes anything, under a base or not.
 pub async fn resource(app: State, parameters: Parameters, headers: HeaderMap) -> Reply {
     let (name, wish) = (required(&parameters, "iri")?, Wish::of(&headers, parameters.get("format")));
-    respond(&app, headers, wish, "./".to_owned(), move |snapshot| Document::named(snapshot, &name)).await
+    let asker = Asker { headers, wish, links: Served { root: "./".to_owned() } };
+    app.ask(&app.workers, move |snapshot| asker.answer(snapshot, &Document::named(snapshot, &name)?)).await
 }
 
 /// The path of an IRI under a base, whatever host the base names.
 pub async fn dereference(app: State, uri: Uri, headers: HeaderMap) -> Reply {
-    let path = uri.path_and_query().map_or("/", |path| path.as_str()).to_owned();
+    let (path, snapshot) = (uri.path_and_query().map_or("/", |path| path.as_str()), app.latest.get()?);
+    let (host, bases) = (header_text(&headers, header::HOST), snapshot.bases().collect_vec());
+    let iris = address::candidates(path, host, &bases, app.options.public_url.as_ref());
     let root = format!("./{}", "../".repeat(uri.path().matches('/').count().saturating_sub(1)));
-    let (host, public_url) = (header_text(&headers, header::HOST).to_owned(), app.options.public_url.clone());
-    let wish = Wish::of(&headers, None);
-    let find = move |snapshot: &Snapshot| {
-        let iris =
-            address::candidates(&path, &host, &snapshot.bases().collect::<Vec<_>>(), public_url.as_ref());
-        locate(snapshot, &iris)?.ok_or_else(|| Refusal::NotFound(format!("nothing is known at {path}")))
-    };
-    respond(&app, headers, wish, root, find).await
-}
-
-fn locate(snapshot: &Snapshot, iris: &[String]) -> crate::Result<Option<Document>> {
-    let has_fragments =
-        |iri: &str| snapshot.bases().any(|base| base.split_once('#').is_some_and(|(own, _)| own == iri));
-    for iri in iris.iter().filter(|iri| !has_fragments(iri)) {
-        if let Some(document) = Document::of(snapshot, [NamedNode::new_unchecked(iri).into()])? {
-            return Ok(Some(document));
+    let asker = Arc::new(Asker { wish: Wish::of(&headers, None), headers, links: Served { root } });
+    let ways: [(_, Find); 2] = [(&app.workers, by_own_iri), (&app.bulk, by_fragments)];
+    for ((workers, find), iri) in ways.into_iter().cartesian_product(iris) {
+        let asker = asker.clone();
+        let answer = move |snapshot: &Snapshot| {
+            find(snapshot, &iri)?.map(|document| asker.answer(snapshot, &document)).transpose()
+        };
+        if let Some(response) = app.ask(workers, answer).await? {
+            return Ok(response);
         }
     }
-    // A client keeps an IRI's fragment to itself, so only a pass over the facts finds what it means.
-    for iri in iris {
-        if let Some(nodes) = snapshot.documents()?.get(iri) {
-            return Document::of(snapshot, nodes.iter().cloned());
-        }
-    }
-    Ok(None)
+    Err(Refusal::NotFound(format!("nothing is known at {path}")))
 }
 
-async fn respond(
-    app: &App,
+type Find = fn(&Snapshot, &str) -> crate::Result<Option<Document>>;
+
+fn by_own_iri(snapshot: &Snapshot, iri: &str) -> crate::Result<Option<Document>> {
+    let holds_a_base = snapshot.bases().any(|base| base.split_once('#').is_some_and(|(own, _)| own == iri));
+    Document::of(snapshot, (!holds_a_base).then(|| NamedNode::new_unchecked(iri).into()))
+}
+
+/// A client keeps an IRI's fragment to itself, so only a pass over the facts finds what it may mean.
+fn by_fragments(snapshot: &Snapshot, iri: &str) -> crate::Result<Option<Document>> {
+    let (own, fragments) = (NamedNode::new_unchecked(iri), snapshot.fragments()?);
+    Document::of(
+        snapshot,
+        [&own].into_iter().chain(fragments.get(iri).into_iter().flatten()).cloned().map(Into::into),
+    )
+}
+
+/// What a request says of the document that it wants.
+struct Asker {
     headers: HeaderMap,
     wish: Wish,
-    root: String,
-    find: impl FnOnce(&Snapshot) -> Result<Document, Refusal> + Send + 'static,
-) -> Reply {
-    let answer = move |snapshot: &Snapshot| {
-        let (document, mut body) = (find(snapshot)?, Vec::new());
-        let media_type = if wish.prefers(HTML) {
-            body = page::of_document(snapshot, &document, &Served { root })?.into_bytes();
-            HTML
+    links: Served,
+}
+
+impl Asker {
+    fn answer(&self, snapshot: &Snapshot, document: &Document) -> Reply {
+        let (media_type, body) = if self.wish.prefers(HTML) {
+            (HTML, page::of_document(snapshot, document, &self.links)?.into_bytes())
         } else {
-            let (media_type, format) = wish.choose(GRAPHS)?;
+            let ((media_type, format), mut body) = (self.wish.choose(GRAPHS)?, Vec::new());
             document.write(snapshot, format, &mut body)?;
-            media_type
+            (media_type, body)
         };
-        Ok(from_generation(snapshot, tagged(&headers, media_type, body)))
-    };
-    app.ask(&app.workers, answer).await
+        Ok(from_generation(snapshot, tagged(&self.headers, media_type, body)))
+    }
 }
 
 /// The links of a page that the server gives.

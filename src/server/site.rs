@@ -42,7 +42,7 @@ impl Generation {
             )));
         }
         let snapshot = Snapshot::open(self)?;
-        let documents = snapshot.documents()?;
+        let documents = snapshot.documents(|_| true)?;
         if documents.is_empty() {
             return Err(Error::Failed(
                 "no IRI is under a mapping's `base`, so there is no page to write".to_owned(),
@@ -57,7 +57,9 @@ impl Generation {
         }
         let places = places(documents.keys());
         let titles = documents.par_iter().map(|(iri, nodes)| {
-            let Some(document) = Document::of(&snapshot, nodes.iter().cloned())? else { return Ok(None) };
+            let Some(document) = Document::of(&snapshot, nodes.iter().cloned().map(Into::into))? else {
+                return Ok(None);
+            };
             let (place, node) = (&places[&**iri], &document.entities[0].node);
             let links = Static { root: "../".repeat(place.len()), places: &places };
             let path = folder.join(place.join("/"));

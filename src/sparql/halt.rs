@@ -9,14 +9,16 @@ use std::sync::{Arc, OnceLock};
 use oxigraph::model::{Literal, NamedNodeRef, Term};
 use oxigraph::sparql::{CancellationToken, SparqlEvaluator};
 use spargebra::algebra::{Expression, Function, GraphPattern};
+use spargebra::term::TriplePattern;
+use sparopt::Optimizer;
 
-use super::algebra::{Node, filter, hidden_variable};
+use super::algebra::{Node, Variables, filter, hidden_variable, join};
 
 /// The longest text that `CONCAT` takes, or that `REPLACE` could give.
 const MAX_TEXT_BYTES: usize = 256 << 20;
 
 /// Names that no query can call, since an IRI has no space.
-const GOES_ON: NamedNodeRef<'_> = NamedNodeRef::new_unchecked("ontoscrape halt: goes on");
+const STOPPED: NamedNodeRef<'_> = NamedNodeRef::new_unchecked("ontoscrape halt: stopped");
 const FITS: NamedNodeRef<'_> = NamedNodeRef::new_unchecked("ontoscrape halt: fits");
 
 /// A switch that ends a query soon. Whatever the query gives once it is thrown must be discarded.
@@ -40,13 +42,15 @@ impl Halt {
 
     /// Writes the checks into a query's pattern, and gives the evaluator their functions.
     pub(super) fn install(&self, pattern: &mut GraphPattern, evaluator: SparqlEvaluator) -> SparqlEvaluator {
+        // No join is moved across a check, so the joins are ordered first.
+        if joins(pattern) > 1 {
+            *pattern = (&Optimizer::optimize_graph_pattern((&*pattern).into())).into();
+        }
         add_checks(Node::Pattern(pattern), true, &mut 0);
         let (rows, texts) = (self.clone(), self.clone());
         evaluator
             .with_cancellation_token(self.token.clone())
-            .with_custom_function(GOES_ON.into(), move |_| {
-                rows.reason().is_none().then(|| Literal::from(true).into())
-            })
+            .with_custom_function(STOPPED.into(), move |_| rows.reason().map(|_| Literal::from(true).into()))
             .with_custom_function(FITS.into(), move |terms| texts.fits(terms))
     }
 
@@ -60,27 +64,66 @@ impl Halt {
     }
 }
 
+/// How many joins Oxigraph has yet to order.
+fn joins(pattern: &mut GraphPattern) -> usize {
+    let own = match pattern {
+        GraphPattern::Join { .. } => 1,
+        GraphPattern::Bgp { patterns } => patterns.len().saturating_sub(1),
+        _ => 0,
+    };
+    own + Node::Pattern(pattern).patterns().into_iter().map(joins).sum::<usize>()
+}
+
+/// Makes a join of each place where a triple pattern shares no variable with those before it.
+fn with_products_as_joins(triples: Vec<TriplePattern>) -> GraphPattern {
+    let (mut groups, mut known) = (Vec::<Vec<TriplePattern>>::new(), Variables::new());
+    for triple in triples {
+        let (mut own, alone) = (Variables::new(), GraphPattern::Bgp { patterns: vec![triple.clone()] });
+        alone.on_in_scope_variable(|variable| _ = own.insert(variable.clone()));
+        match groups.last_mut().filter(|_| !known.is_disjoint(&own)) {
+            Some(group) => group.push(triple),
+            None => groups.push(vec![triple]),
+        }
+        known.append(&mut own);
+    }
+    groups.into_iter().map(|patterns| GraphPattern::Bgp { patterns }).reduce(join).unwrap_or_default()
+}
+
+/// The rows of a pattern, until the switch is thrown.
+///
+/// The optimiser would move a plain filter away. It leaves a binding in its place, and this one binds nothing.
+fn checked(pattern: GraphPattern, number: usize) -> GraphPattern {
+    let variable = hidden_variable("halt", number);
+    let expression = Expression::FunctionCall(Function::Custom(STOPPED.into()), Vec::new());
+    let marked = GraphPattern::Extend { inner: Box::new(pattern), variable: variable.clone(), expression };
+    filter(marked, Expression::Not(Box::new(Expression::Bound(variable))))
+}
+
 /// The outermost projection names the answer's columns, so it gets no check.
 fn add_checks(node: Node<'_>, is_outermost: bool, count: &mut usize) {
     match node {
         Node::Pattern(pattern) => {
+            if let GraphPattern::Bgp { patterns: triples } = pattern
+                && triples.len() > 2
+            {
+                *pattern = with_products_as_joins(take(triples));
+            }
             let is_projection = matches!(pattern, GraphPattern::Project { .. });
-            for child in Node::Pattern(pattern).children() {
+            let (is_checked, skipped) = match pattern {
+                // This is how Oxigraph writes an `OPTIONAL` that it runs once for each row.
+                GraphPattern::LeftJoin { left, .. } if **left == GraphPattern::default() => (false, 1),
+                GraphPattern::Join { .. } | GraphPattern::LeftJoin { .. } | GraphPattern::Values { .. } => {
+                    (true, 0)
+                }
+                GraphPattern::Bgp { patterns } => (patterns.is_empty(), 0),
+                _ => (is_projection && !is_outermost, 0),
+            };
+            for child in Node::Pattern(pattern).children().into_iter().skip(skipped) {
                 add_checks(child, is_outermost && !is_projection, count);
             }
-            let reads_no_store = match pattern {
-                GraphPattern::Bgp { patterns } => patterns.is_empty(),
-                GraphPattern::Values { .. } => true,
-                _ => is_projection && !is_outermost,
-            };
-            if reads_no_store {
-                // The optimiser would move a plain filter away; it leaves a binding in its place.
+            if is_checked {
                 *count += 1;
-                let variable = hidden_variable("halt", *count);
-                let expression = Expression::FunctionCall(Function::Custom(GOES_ON.into()), Vec::new());
-                let inner = Box::new(take(pattern));
-                let marked = GraphPattern::Extend { inner, variable: variable.clone(), expression };
-                *pattern = filter(marked, Expression::Bound(variable));
+                *pattern = checked(take(pattern), *count);
             }
         }
         Node::Expression(expression) => {

@@ -19,7 +19,7 @@ fn a_query_leads_to_an_entity_and_to_why() {
     tab.until(
         "performance.getEntries().some(it => it.name.endsWith('schema')) && !document.activeElement.select()",
     );
-    tab.write("SELECT * { ?who golf:sc");
+    tab.write("SELECT ?who ?score { ?who golf:sc");
     tab.sees("[role=option]", "golf:score");
     tab.press("Tab");
     tab.write(" ?score } ORDER BY ?score");

@@ -1,7 +1,7 @@
 // A picture of the classes and their links, and a table of them all.
 
 import { entityAddress, fill, h, json, number, queryAddress, svg, table } from "./dom.js";
-import { layout } from "./layout.js";
+import { islands, layout } from "./layout.js";
 
 const DRAWN = { classes: 24, links: 48, values: 8, characters: 34 };
 /** The size of a character and of a line, in pixels. */
@@ -36,14 +36,18 @@ function diagram(classes) {
     ...own.links.filter((link) => isArrow(own, link)).map((link) => ({ ...link, text: `${clipped(link.property)} ${number(link.count)}` })),
   ].map((link) => ({ ...link, from: boxes.get(own.name), to: boxes.get(link.to), width: link.text.length * CHARACTER })));
   const largest = links.sort((one, other) => other.count - one.count || 0).slice(0, DRAWN.links);
-  const size = layout([...boxes.values()], largest);
+  return islands([...boxes.values()], largest).map(drawIsland);
+}
+
+function drawIsland({ boxes, links }) {
+  const size = layout(boxes, links);
   const [width, height] = [size.width + 4, size.height + 4];
-  return svg("svg", { width, height, viewBox: `-2 -2 ${width} ${height}`, role: "group", "aria-label": "The classes and their links" },
+  return svg("svg", { width, height, viewBox: `-2 -2 ${width} ${height}`, role: "group", "aria-label": "Classes that are linked" },
     svg("marker", { id: "arrow", viewBox: "0 0 10 10", refX: 10, refY: 5, markerWidth: 8, markerHeight: 8, orient: "auto" },
       svg("path", { d: "M0 1 10 5 0 9z" })),
-    largest.map(({ points, text }) => svg("path", { class: text ? "link" : "link subclass", d: curve(points), "marker-end": "url(#arrow)" })),
-    largest.map(({ label, text }) => svg("text", { class: "label", x: label.x, y: label.y + 4 }, text)),
-    [...boxes.values()].map(drawBox));
+    links.map(({ points, text }) => svg("path", { class: text ? "link" : "link subclass", d: curve(points), "marker-end": "url(#arrow)" })),
+    links.map(({ label, text }) => svg("text", { class: "label", x: label.x, y: label.y + 4 }, text)),
+    boxes.map(drawBox));
 }
 
 function box(own, values) {

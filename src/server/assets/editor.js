@@ -78,7 +78,7 @@ export class Editor {
   #offer(offers, chosen = 0) {
     [this.#offers, this.#chosen] = [offers, chosen];
     const start = offers.length ? this.input.selectionStart - this.#typed.length : this.text.length;
-    const mark = h("span", {}, "\u2060");
+    const mark = h("span");
     fill(this.#copy, coloured(this.text.slice(0, start)), mark, coloured(this.text.slice(start)), "\n");
     fill(this.#list, offers.map(([word, hint], index) => h("li", {
       id: `completion-${index}`, role: "option", "aria-selected": String(index === chosen),

@@ -40,6 +40,18 @@ export function layout(boxes, links) {
   return { width: Math.max(...slots.map((slot) => slot.x + slot.width / 2)), height: height - GAP.y };
 }
 
+/** The parts of a graph that no link joins, the largest first. */
+export function islands(boxes, links) {
+  const island = new Map(boxes.map((box) => [box, [box]]));
+  for (const { from, to } of links) {
+    const joined = [...new Set([...island.get(from), ...island.get(to)])];
+    for (const box of joined) island.set(box, joined);
+  }
+  return [...new Set(island.values())]
+    .sort((one, other) => other.length - one.length)
+    .map((own) => ({ boxes: boxes.filter((box) => own.includes(box)), links: links.filter((link) => own.includes(link.from)) }));
+}
+
 /** Each box is below those that link to it, but for the links that close a cycle. */
 function depths(boxes, links) {
   const finished = [];

@@ -99,9 +99,11 @@ fn passes([query, result, default, named]: [&str; 4]) -> (bool, bool) {
     let is_right = |results: Option<_>| results.is_some_and(|r| as_graph(r, is_ordered) == expected);
     let theirs = is_right(theirs.ok().and_then(|query| query.on_store(&store).execute().ok()));
     let ours = ours.is_ok_and(|query| {
-        [0, 1, 100]
-            .into_iter()
-            .all(|weight| is_right(query.execute(&store, &statistics(&store, weight)).ok()))
+        [0, 1, 100].into_iter().flat_map(|weight| [(weight, None), (weight, Some(Halt::default()))]).all(
+            |(weight, halt)| {
+                is_right(query.execute_until(&store, &statistics(&store, weight), halt.as_ref()).ok())
+            },
+        )
     });
     (theirs, ours)
 }

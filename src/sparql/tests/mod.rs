@@ -63,5 +63,14 @@ fn solutions(results: QueryResults<'_>) -> QuerySolutionIter<'_> {
 
 fn select(store: &Store, statistics: &Statistics, query: &str) -> Vec<String> {
     let query = Query::parse(query, &prefixes()).unwrap_or_else(|error| panic!("{error}: {query}"));
-    rows(solutions(query.execute(store, statistics).unwrap()))
+    let free = rows(solutions(query.execute(store, statistics).unwrap()));
+    let stoppable = std::thread::scope(|scope| {
+        let run = || rows(solutions(query.execute_until(store, statistics, Some(&Halt::default())).unwrap()));
+        let worker =
+            std::thread::Builder::new().stack_size(crate::limits::STACK_BYTES).spawn_scoped(scope, run);
+        worker.unwrap().join().unwrap()
+    });
+    let [one, other] = [&free, &stoppable].map(itertools::sorted);
+    assert!(one.eq(other), "the checks for a halt change {free:?} to {stoppable:?}");
+    free
 }

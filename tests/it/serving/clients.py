@@ -6,7 +6,6 @@ import sys
 from mcp import ClientSession, StdioServerParameters
 from mcp.client.stdio import stdio_client
 from rdflib import RDF, Graph, Literal, URIRef
-from rdflib.graph import DATASET_DEFAULT_GRAPH_ID
 from rdflib.plugins.stores.sparqlstore import SPARQLStore
 from SPARQLWrapper import GET, JSON, JSONLD, POST, POSTDIRECTLY, URLENCODED, XML, SPARQLWrapper
 
@@ -23,7 +22,11 @@ def sparql_wrapper() -> None:
         client.setMethod(method)
         client.setRequestMethod(encoding)
         client.setQuery(SCORES)
-        assert [row["score"]["value"] for row in client.queryAndConvert()["results"]["bindings"]] == ["278", "279", "283"]
+        assert [row["score"]["value"] for row in client.queryAndConvert()["results"]["bindings"]] == [
+            "278",
+            "279",
+            "283",
+        ]
         client.setQuery(f"DESCRIBE <{BEEM}>")
         for graph_format in [XML, JSONLD]:
             client.setReturnFormat(graph_format)
@@ -31,7 +34,7 @@ def sparql_wrapper() -> None:
 
 
 def rdflib() -> None:
-    graph = Graph(SPARQLStore(f"{URL}sparql"), identifier=DATASET_DEFAULT_GRAPH_ID)
+    graph = Graph(SPARQLStore(f"{URL}sparql"))
     assert [row[0].toPython() for row in graph.query(SCORES)] == [278, 279, 283]
     assert len(set(graph.subjects(RDF.type, URIRef(f"{GOLF}Person")))) == 3
     assert FACT in graph
@@ -46,7 +49,10 @@ async def mcp() -> None:
         ("describe_entity", {"iri": str(BEEM)}, "a golf:Person .  # inferred"),
         ("why", {"subject": str(BEEM), "predicate": "golf:score", "object": "278"}, "pga-2002.html"),
     ]
-    async with stdio_client(StdioServerParameters(command=PROGRAM, args=["mcp"])) as pipes, ClientSession(*pipes) as agent:
+    async with (
+        stdio_client(StdioServerParameters(command=PROGRAM, args=["mcp"])) as pipes,
+        ClientSession(*pipes) as agent,
+    ):
         await agent.initialize()
         assert {name for name, _, _ in calls} <= {tool.name for tool in (await agent.list_tools()).tools}
         for name, arguments, expected in calls:

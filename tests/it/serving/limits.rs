@@ -15,6 +15,8 @@ fn an_endless_query_is_stopped_whatever_its_shape() {
     let squaring = repeated(9, |n| format!("BIND(REPLACE(?t{n}, '.', ?t{n}) AS ?t{})", n + 1));
     for pattern in [
         repeated(9, |n| format!("?s{n} ?p{n} ?o{n} .")),
+        format!("GRAPH ?graph {{ {} }}", repeated(20, |n| format!("?s{n} ?p{n} ?o{n} ."))),
+        repeated(40, |n| format!("VALUES (?key ?v{n}) {{ (1 1) (1 2) }}")),
         repeated(30, |n| format!("VALUES ?v{n} {{ 1 2 3 4 5 }}")),
         repeated(50, |_| "{ {} UNION {} }".to_owned()),
         repeated(12, |n| format!("{{ SELECT ?p{n} {{ ?s ?p{n} ?o }} GROUP BY ?p{n} }}")),

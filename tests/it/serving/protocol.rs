@@ -43,7 +43,7 @@ fn a_query_is_taken_in_each_way_and_answered_in_each_format() {
     }
     server
         .get("metrics", &[])
-        .says("ontoscrape_cache_hits_total 7\n")
+        .says("ontoscrape_cache_hits_total 8\n")
         .says("ontoscrape_query_seconds_count 16\n");
     assert_ne!(server.rows("SELECT (UUID() AS ?id) {}"), server.rows("SELECT (UUID() AS ?id) {}"));
 }
