@@ -13,7 +13,7 @@ use crate::error::{Error, Result};
 use crate::kb::{Draft, Generation, KnowledgeBase, MappingEntry, Pages};
 use crate::mapping::Mapping;
 use crate::source::starts::{self, Row};
-use crate::source::{Archive, Fetch, Request, Location, Target};
+use crate::source::{Archive, Fetch, Location, Request, Target};
 use crate::sparql::{Query, Statistics};
 
 /// Is told how many pages are done, and how many are known so far.
@@ -171,7 +171,12 @@ impl KnowledgeBase {
 }
 
 /// Starts that a query gave may lead to a private host only if no page came from the public web.
-pub(super) fn trust_private_starts(mapping: &Mapping, starts: &mut [Request], previous: Option<&Generation>, refreshes: &[Refresh<'_>]) {
+pub(super) fn trust_private_starts(
+    mapping: &Mapping,
+    starts: &mut [Request],
+    previous: Option<&Generation>,
+    refreshes: &[Refresh<'_>],
+) {
     if mapping.source.query.is_some() && !has_public_page(refreshes, previous) {
         for start in starts {
             if let Target::Web { from_public, .. } = &mut start.target {

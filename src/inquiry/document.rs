@@ -71,7 +71,9 @@ impl Document {
 
     /// The entity that an IRI, a prefixed name or a blank node's label names.
     pub fn named(snapshot: &Snapshot, name: &str) -> Result<Self, super::Refusal> {
-        let node = crate::channel::resource(name, &snapshot.prefixes)
+        let node = snapshot
+            .prefixes
+            .resource(name)
             .ok_or_else(|| Error::Usage(format!("`{name}` is neither an IRI nor a prefixed name")))?;
         Self::of(snapshot, [node])?
             .ok_or_else(|| super::Refusal::NotFound(format!("no fact mentions {name}")))
