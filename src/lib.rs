@@ -14,6 +14,8 @@
 pub mod cli;
 pub mod export;
 pub mod reason;
+pub mod recommend;
+pub mod reuse;
 pub mod sparql;
 
 mod channel;

@@ -86,7 +86,8 @@ impl KnowledgeBase {
         let mut mappings = Vec::new();
         for target in targets.iter().map(AsRef::as_ref) {
             let is_target = |name: &str, path: &Path| {
-                target == Path::new(name) || project.locate(path) == project::absolute(target)
+                target == Path::new(name)
+                    || (path != Path::new("") && project.locate(path) == project::absolute(target))
             };
             let file = draft
                 .manifest
@@ -157,7 +158,7 @@ impl KnowledgeBase {
     }
 }
 
-pub(super) fn refuse_conflicts(draft: &mut Draft, complaint: &str) -> Result<()> {
+pub fn refuse_conflicts(draft: &mut Draft, complaint: &str) -> Result<()> {
     const SHOWN: usize = 10;
     let conflicts = draft.conflicts()?;
     if conflicts.is_empty() {

@@ -16,6 +16,7 @@ mod visitor;
 mod why;
 
 pub use self::extract::{ExtractOptions, Output, extract, extract_with};
+pub(crate) use self::load::refuse_conflicts;
 pub use self::report::{Held, PageCounts, Report};
 pub use self::run::{Progress, RunOptions};
 pub use self::schedule::{Activity, Event, Listener, Schedule};

@@ -133,6 +133,8 @@ pub enum Command {
         #[arg(allow_negative_numbers = true)]
         object: String,
     },
+    /// Learn from ratings: test a model, recommend items, or compare sets of ratings
+    Recommend(super::recommend::Recommend),
     /// Show what the knowledge base holds, and which pages are held
     Status,
     /// List the generations that are kept

@@ -66,6 +66,7 @@ pub fn run(arguments: Arguments, console: Console) -> Result<Ending> {
             })?;
             console.answer(&explanation, &explanation)
         }
+        Command::Recommend(recommend) => recommend.run(&kb, console),
         Command::Status => state::status(&kb, console),
         Command::History => state::history(&kb, console),
         Command::Diff { from, to } => state::diff(&kb, from, to, console),
@@ -108,7 +109,7 @@ fn open(kb: &KnowledgeBase, at: Option<u64>) -> Result<Generation> {
     at.map_or_else(|| kb.current(), |number| kb.generation(number))
 }
 
-fn query_text(argument: &str) -> Result<String> {
+pub fn query_text(argument: &str) -> Result<String> {
     let path = Path::new(argument);
     let mut content = Vec::new();
     if argument == "-" {

@@ -65,6 +65,11 @@ impl Console {
         self.report(report, format_args!("{}{pages}facts: {}\n{published}\n", report.details(), report.facts))
     }
 
+    /// A change to the store that a command made besides its answer.
+    pub fn aside(self, report: &Report) -> Result<()> {
+        if self.json { Ok(()) } else { self.change(report, false) }
+    }
+
     pub fn failure(self, error: &Error) {
         let mut value = json!({"error": error.to_string()});
         if let Error::Mapping(mistakes) = error {

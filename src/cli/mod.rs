@@ -9,6 +9,7 @@ mod learn;
 mod link;
 mod push;
 mod serve;
+mod recommend;
 mod state;
 
 use std::process::ExitCode;

@@ -54,11 +54,11 @@ impl Activity {
     }
 }
 
-pub(super) fn prov(name: &str) -> NamedNode {
+pub fn prov(name: &str) -> NamedNode {
     NamedNode::new_unchecked(format!("http://www.w3.org/ns/prov#{name}"))
 }
 
-pub(super) fn own(name: &str) -> NamedNode {
+pub fn own(name: &str) -> NamedNode {
     NamedNode::new_unchecked(format!("{NAMESPACE}{name}"))
 }
 
@@ -66,7 +66,7 @@ fn time(time: Timestamp) -> Term {
     value::canonical(Literal::new_typed_literal(time.to_string(), xsd::DATE_TIME)).into()
 }
 
-pub(super) fn about(subject: &NamedNode, properties: Vec<(NamedNode, Term)>) -> Vec<Triple> {
+pub fn about(subject: &NamedNode, properties: Vec<(NamedNode, Term)>) -> Vec<Triple> {
     properties
         .into_iter()
         .map(|(predicate, object)| Triple::new(subject.clone(), predicate, object))

@@ -18,6 +18,7 @@ mod mistakes;
 mod movies;
 mod push;
 mod reasoning;
+mod recommend;
 mod refreshing;
 mod safety;
 mod sandbox;
