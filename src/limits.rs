@@ -22,3 +22,5 @@ pub const ROBOTS_BYTES: usize = 512 << 10;
 pub const RETRY_AFTER_SECONDS: u64 = 300;
 /// Bytes of stack for a thread that recurses over mappings, JSON or queries, all of limited depth.
 pub const STACK_BYTES: usize = 16 << 20;
+/// Blank nodes in a chain that only their places tell apart, in facts that `pack` hashes.
+pub const LOOKALIKE_BLANK_NODES: usize = 200;

@@ -8,6 +8,7 @@ mod load;
 mod prefetch;
 mod reading;
 mod refresh;
+mod replay;
 mod report;
 mod run;
 mod schedule;
@@ -17,6 +18,8 @@ mod why;
 
 pub use self::extract::{ExtractOptions, Output, extract, extract_with};
 pub(crate) use self::load::refuse_conflicts;
+pub(crate) use self::refresh::kept_graph;
+pub(crate) use self::replay::facts_of;
 pub use self::report::{Held, PageCounts, Report};
 pub use self::run::{Progress, RunOptions};
 pub use self::schedule::{Activity, Event, Listener, Schedule};

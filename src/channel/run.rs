@@ -124,7 +124,7 @@ impl KnowledgeBase {
     }
 
     /// Puts the mapping and its ontology into the draft.
-    fn register(&self, mapping: &Mapping, draft: &mut Draft, report: &mut Report) -> Result<()> {
+    pub(super) fn register(&self, mapping: &Mapping, draft: &mut Draft, report: &mut Report) -> Result<()> {
         let project = self.project();
         let known = draft.manifest.mappings.get(&mapping.name).map(|entry| project.locate(&entry.path));
         if let Some(other) = known.filter(|known| crate::project::is_other_file(known, &mapping.path)) {

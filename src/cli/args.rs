@@ -135,6 +135,10 @@ pub enum Command {
     },
     /// Learn from ratings: test a model, recommend items, or compare sets of ratings
     Recommend(super::recommend::Recommend),
+    /// Write a bundle from which anyone can repeat the knowledge base, or verify one
+    Pack(super::reuse::Pack),
+    /// Find the mapping whose known pages have the same template as this one
+    Suggest(super::reuse::Suggest),
     /// Show what the knowledge base holds, and which pages are held
     Status,
     /// List the generations that are kept

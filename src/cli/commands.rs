@@ -67,6 +67,8 @@ pub fn run(arguments: Arguments, console: Console) -> Result<Ending> {
             console.answer(&explanation, &explanation)
         }
         Command::Recommend(recommend) => recommend.run(&kb, console),
+        Command::Pack(pack) => pack.run(&kb, console),
+        Command::Suggest(suggest) => suggest.run(&kb, console),
         Command::Status => state::status(&kb, console),
         Command::History => state::history(&kb, console),
         Command::Diff { from, to } => state::diff(&kb, from, to, console),

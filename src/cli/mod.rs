@@ -8,8 +8,9 @@ mod inspect;
 mod learn;
 mod link;
 mod push;
-mod serve;
 mod recommend;
+mod reuse;
+mod serve;
 mod state;
 
 use std::process::ExitCode;

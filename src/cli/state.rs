@@ -14,7 +14,11 @@ pub fn status(kb: &KnowledgeBase, console: Console) -> Result<()> {
     let manifest = generation.manifest();
     let held: Vec<Vec<Held>> = manifest.mappings.keys().map(|name| kb.held(name)).collect::<Result<_>>()?;
     let kept = kb.numbers()?.len();
-    let mappings = manifest.mappings.iter().map(|(name, entry)| json!({"name": name, "path": entry.path, "pages": entry.pages, "records": entry.records}));
+    let stars: Vec<_> =
+        manifest.mappings.values().map(|entry| generation.stars(entry, false)).collect::<Result<_>>()?;
+    let mappings = manifest.mappings.iter().zip(&stars).map(|((name, entry), stars)| {
+        json!({"name": name, "path": entry.path, "pages": entry.pages, "records": entry.records, "stars": stars})
+    });
     let files = manifest
         .files
         .iter()
@@ -36,10 +40,10 @@ pub fn status(kb: &KnowledgeBase, console: Console) -> Result<()> {
             manifest.command
         )?;
         writeln!(out, "store: {}\nfacts: {}", generation.path().display(), manifest.facts)?;
-        for (name, entry) in &manifest.mappings {
+        for ((name, entry), stars) in manifest.mappings.iter().zip(&stars) {
             writeln!(
                 out,
-                "mapping {name}: {}, pages: {}, records: {}",
+                "mapping {name}: {}, pages: {}, records: {}\n  {stars}",
                 entry.path.display(),
                 entry.pages,
                 entry.records

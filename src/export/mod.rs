@@ -14,6 +14,7 @@ use std::io::{self, BufWriter, Write};
 use oxigraph::model::vocab::xsd;
 use oxigraph::model::{GraphNameRef, NamedNodeRef, Quad, QuadRef, TermRef};
 
+pub(crate) use self::pretty::term as sophia_term;
 use crate::prefixes::Prefixes;
 
 /// Up to this many quads, only the prefixes in use are declared and Turtle is pretty-printed.

@@ -70,7 +70,7 @@ pub fn write(quads: &[Quad], prefixes: &Prefixes, out: impl Write) -> io::Result
     }
 }
 
-fn term(term: TermRef<'_>) -> SimpleTerm<'_> {
+pub fn term(term: TermRef<'_>) -> SimpleTerm<'_> {
     match term {
         TermRef::NamedNode(node) => SimpleTerm::Iri(IriRef::new_unchecked(node.as_str().into())),
         TermRef::BlankNode(node) => SimpleTerm::BlankNode(BnodeId::new_unchecked(node.as_str().into())),

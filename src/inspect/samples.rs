@@ -20,6 +20,11 @@ pub struct Samples {
     pub known: usize,
 }
 
+/// With no value to pick, a mapping takes pages of every format.
+pub fn any_page() -> Result<Mapping> {
+    Mapping::parse("base: https://example.org/id/\nentities: {page: {a: owl:Thing}}", "mapping.yaml")
+}
+
 /// The one page that an input names.
 pub fn one(mapping: &Mapping, input: &str) -> Result<Page> {
     let Samples { mut pages, failures, .. } = take(mapping, &[input.to_owned()])?;

@@ -123,6 +123,13 @@ pub struct PageEntry {
     pub is_unsettled: bool,
 }
 
+impl PageEntry {
+    /// Whether it stands only as a way to another page that has the same content.
+    pub fn is_duplicate(&self) -> bool {
+        self.is_unsettled && self.links.len() == 1 && self.profile == Profile::default()
+    }
+}
+
 impl Manifest {
     /// The prefixes that queries and exports can use without declaring them.
     pub fn prefixes(&self) -> Prefixes {

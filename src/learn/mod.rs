@@ -7,7 +7,7 @@ mod cuts;
 mod examples;
 mod field;
 mod fit;
-mod flow;
+pub(crate) mod flow;
 mod goal;
 mod induce;
 mod learned;

@@ -123,7 +123,7 @@ impl Mapping {
     }
 }
 
-fn read_yaml(path: &Path, what: &str) -> Result<String> {
+pub(crate) fn read_yaml(path: &Path, what: &str) -> Result<String> {
     let content =
         std::fs::File::open(path).and_then(|file| bytes::read_at_most(file, limits::MAPPING_BYTES, 0));
     let content = content

@@ -11,7 +11,11 @@ use crate::{Report, iri, value};
 
 pub const DQV: &str = "http://www.w3.org/ns/dqv#";
 /// The end of the name of the graph that holds all statements.
-pub const GRAPH: &str = "statements";
+const GRAPH: &str = "statements";
+
+pub fn graph() -> NamedNode {
+    own(GRAPH)
+}
 
 /// A statement of how well a mapping, a linkage or a rating model did on some data.
 #[derive(Clone, Debug)]

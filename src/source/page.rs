@@ -27,7 +27,7 @@ pub struct Page {
     pub fetched: Timestamp,
     pub location: Location,
     /// What the server said, and what the encoding turned out to be.
-    charset: Option<&'static Encoding>,
+    pub(super) charset: Option<&'static Encoding>,
     encoding: OnceLock<&'static Encoding>,
     body: Body,
 }
@@ -184,6 +184,14 @@ impl Page {
             .encoding_override(Some(&|query| self.encoding().encode(query).0))
             .parse(link)
             .ok()
+    }
+
+    /// Its bytes, decompressed, even if they are otherwise streamed.
+    pub(super) fn read_whole(&self) -> io::Result<Vec<u8>> {
+        match &self.body {
+            Body::Memory(body) => Ok(body.clone()),
+            Body::Disk(path) => bytes::read_at_most(bytes::open(path)?, limits::PAGE_BYTES, 0),
+        }
     }
 
     /// The text of a page of rows.

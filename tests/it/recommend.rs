@@ -151,7 +151,8 @@ fn what_is_no_table_of_ratings_is_refused() {
 #[test]
 #[ignore = "needs ONTOSCRAPE_CORPUS"]
 fn public_ratings_are_predicted_as_well_as_the_manual_says() {
-    let read = |name: &str| std::fs::read_to_string(crate::corpus::corpus(&format!("records/{name}"))).unwrap();
+    let read =
+        |name: &str| std::fs::read_to_string(crate::corpus::corpus(&format!("records/{name}"))).unwrap();
     let mut tweeted = "movieId,genres\n".to_owned();
     for line in read("movietweetings/100K/movies.dat").lines() {
         writeln!(tweeted, "{},{}", &line[..7], line.rsplit("::").next().unwrap()).unwrap();

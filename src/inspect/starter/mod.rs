@@ -11,7 +11,7 @@ use std::path::{Component, Path, PathBuf};
 use self::plan::Plan;
 use super::samples;
 use crate::error::{At, Error, Result};
-use crate::mapping::{self, Mapping};
+use crate::mapping;
 use crate::project;
 use crate::source::Location;
 
@@ -45,10 +45,7 @@ impl Starter {
 
     /// A project for `folder` that reads the tables or embedded data of a page, or a CSV or JSON file.
     pub fn from_page(input: &str, folder: &Path) -> Result<Self> {
-        // With no value to pick, a mapping takes pages of every format.
-        let any_page =
-            Mapping::parse(&format!("base: {BASE}\nentities: {{page: {{a: owl:Thing}}}}"), Self::MAPPING)?;
-        let page = &samples::one(&any_page, input)?;
+        let page = &samples::one(&samples::any_page()?, input)?;
         let start = match &page.location {
             Location::File(path) | Location::Warc(path) => path_from(folder, path),
             Location::Web(_) => page.address.clone(),
