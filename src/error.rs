@@ -3,6 +3,8 @@
 use std::io;
 use std::path::Path;
 
+use itertools::Itertools;
+
 use crate::mapping::Mistakes;
 use crate::{reason, sparql};
 
@@ -52,6 +54,13 @@ impl Error {
             Self::Query(error) => error.is_mistake(),
             _ => false,
         }
+    }
+
+    /// The message, for anyone to read. A mapping's own lines may hold secrets, so they are not quoted.
+    pub(crate) fn without_source(&self) -> String {
+        let Self::Mapping(mistakes) = self else { return self.to_string() };
+        let errors = mistakes.iter().filter(|(_, mistake)| !mistake.is_warning);
+        errors.map(|(line, mistake)| format!("line {line}: {}", mistake.message)).join("\n")
     }
 
     /// Whether the reader of our output has gone away, as `head` does.

@@ -7,7 +7,6 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender};
-use itertools::Itertools;
 use jiff::Timestamp;
 use serde::Serialize;
 
@@ -145,7 +144,7 @@ impl Keeper {
                     self.describe(&mapping);
                 }
                 Some(Err(error)) => {
-                    self.activity.locked().mistake = Some(without_source(&error));
+                    self.activity.locked().mistake = Some(error.without_source());
                     (self.listener)(Event::BrokenEdit(&mapping, &error));
                 }
                 None => {}
@@ -160,6 +159,14 @@ impl Keeper {
         activity.mistake = None;
     }
 
+    /// New facts may make or break links.
+    fn relinked(&self, mut report: Report) -> Result<Report> {
+        if report.generation.is_some() {
+            report.notes.extend(self.kb.relink()?);
+        }
+        Ok(report)
+    }
+
     /// Says whether the run succeeded; nothing, if the schedule has stopped.
     fn run(&self, mapping: &Mapping) -> Option<bool> {
         self.activity.locked().is_running = true;
@@ -167,14 +174,14 @@ impl Keeper {
         let refresh = || {
             let fetched = Prefetched::fetch(&self.kb, mapping)?;
             let may_write = self.may_write.locked();
-            may_write.then(|| fetched.publish()).transpose()
+            may_write.then(|| self.relinked(fetched.publish()?)).transpose()
         };
         let result = catch_unwind(AssertUnwindSafe(refresh))
             .unwrap_or_else(|_| Err(Error::Failed("the run met a fault in ontoscrape".to_owned())))
             .transpose()?;
         (self.listener)(Event::Ran(mapping, &result));
 
-        let error = result.as_ref().err().map(without_source);
+        let error = result.as_ref().err().map(Error::without_source);
         let report = result.ok().map(|mut report| {
             report.problems.truncate(PROBLEMS_KEPT);
             report.held.truncate(PROBLEMS_KEPT);
@@ -191,11 +198,4 @@ impl Keeper {
         activity.runs.truncate(RUNS_KEPT);
         Some(is_success)
     }
-}
-
-/// An error for anyone to read. A mapping's own lines may hold secrets, so they are not quoted.
-fn without_source(error: &Error) -> String {
-    let Error::Mapping(mistakes) = error else { return error.to_string() };
-    let errors = mistakes.iter().filter(|(_, mistake)| !mistake.is_warning);
-    errors.map(|(line, mistake)| format!("line {line}: {}", mistake.message)).join("\n")
 }

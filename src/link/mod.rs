@@ -23,7 +23,7 @@ pub use self::quality::Quality;
 pub use self::report::{Link, LinkReport, Refusal};
 use self::tables::Tables;
 use crate::error::{Error, Result};
-use crate::kb::{self, Draft, KnowledgeBase};
+use crate::kb::{self, Draft, KnowledgeBase, LinkSetEntry};
 use crate::mapping::Linkage;
 
 impl KnowledgeBase {
@@ -55,6 +55,18 @@ impl KnowledgeBase {
             (report.generation, report.facts) = publisher.publish(links.len())?;
         }
         Ok(report)
+    }
+
+    /// Runs every linkage of the store again, and says of each what came of it. One that fails keeps its links.
+    pub(crate) fn relink(&self) -> Result<Vec<String>> {
+        let links = self.current()?.manifest().links.clone();
+        let outcome = |(name, entry): (String, LinkSetEntry)| match self
+            .link(self.project().locate(&entry.path), false)
+        {
+            Ok(report) => format!("linked `{name}` again; {}", report.summary()),
+            Err(error) => format!("`{name}` keeps its old links: {}", error.without_source()),
+        };
+        Ok(links.into_iter().map(outcome).collect())
     }
 
     fn refuse_namesake(&self, linkage: &Linkage, draft: &Draft) -> Result<()> {

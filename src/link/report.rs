@@ -55,6 +55,15 @@ pub struct Refusal {
     pub violation: Violation,
 }
 
+impl LinkReport {
+    /// The counts, on one line.
+    pub fn summary(&self) -> String {
+        let ([left, right], links) = (self.entities, self.links.len());
+        let (review, left_out) = (self.review.len(), self.left_out.len());
+        format!("entities: {left} and {right}; links: {links}; for review: {review}; left out: {left_out}")
+    }
+}
+
 impl fmt::Display for Link {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(out, "{} {} ({:.3})", self.left, self.right, self.grounds.score)?;
@@ -78,12 +87,7 @@ impl fmt::Display for LinkReport {
             list(out, "missed", missed)?;
             writeln!(out, "precision: {precision:.3}; recall: {recall:.3}; F1: {f1:.3}")?;
         }
-        let ([left, right], links) = (self.entities, self.links.len());
-        let (review, left_out) = (self.review.len(), self.left_out.len());
-        writeln!(
-            out,
-            "entities: {left} and {right}; links: {links}; for review: {review}; left out: {left_out}"
-        )
+        writeln!(out, "{}", self.summary())
     }
 }
 

@@ -3,6 +3,7 @@
 use itertools::Itertools;
 
 use crate::sandbox::{Sandbox, extract};
+use crate::server::{Server, eventually};
 use crate::site::{Reply, Site};
 
 const FOUND: &str = "SELECT (STRAFTER(STR(?rental), 'rental/') AS ?number) ?code
@@ -34,6 +35,19 @@ fn genres_meet_ratings_only_through_the_links() {
     assert!(sandbox.rows("queries/movies/genres.rq").contains(&"Crime,2,8".to_owned()));
     sandbox.run("unload linkages/movies.yaml").exits(0);
     assert_eq!(sandbox.rows("queries/movies/genres.rq"), [""; 0]);
+}
+
+#[test]
+fn the_server_links_again_after_a_refresh() {
+    let sandbox = Sandbox::with_examples();
+    sandbox.run("run mappings/movies-rentals.yaml mappings/movies-catalogue.yaml").exits(0);
+    sandbox.run("link linkages/movies.yaml").exits(0);
+    let catalogue = "examples/movies/catalogue.csv";
+    sandbox.write(catalogue, sandbox.read(catalogue) + "84602,Rocky III,1982,Sylvester Stallone,6.0\n");
+    let server = Server::start(&sandbox, "serve mappings/movies-catalogue.yaml");
+    let rating =
+        eventually("the new link", || server.rows("SELECT ?rating { rental:10 movie:rating ?rating }").pop());
+    assert_eq!(rating, "6");
 }
 
 #[test]
