@@ -6,7 +6,7 @@ mod extract;
 mod ledger;
 mod load;
 mod prefetch;
-mod reading;
+pub(crate) mod reading;
 mod refresh;
 mod replay;
 mod report;

@@ -1,6 +1,7 @@
 //! What a crawl's threads do with each page of a run: read it if it has changed, and judge the result.
 
 use crossbeam_channel::Sender;
+use itertools::Itertools;
 use oxigraph::model::{NamedNodeRef, Triple};
 use oxigraph::store::Store;
 
@@ -11,7 +12,7 @@ use crate::mapping::Mapping;
 use crate::project::Project;
 use crate::source::{self, Link, Location, Outcome, Page, Root, Skip, Visit};
 use crate::translate::Stated;
-use crate::verify::{Misfit, Verifier};
+use crate::verify::{self, Misfit, Verifier};
 use crate::wrapper::{Findings, Record};
 
 /// A huge page hands over its facts in pieces of this size.
@@ -71,6 +72,8 @@ struct Collector<'a> {
     address: &'a str,
     facts: Facts,
     sender: &'a Sender<Message>,
+    /// Whether no piece was handed over, so that these are all the page's facts.
+    is_whole: bool,
 }
 
 impl Sink for Collector<'_> {
@@ -82,6 +85,7 @@ impl Sink for Collector<'_> {
         if self.facts.len() < PIECE {
             return Ok(());
         }
+        self.is_whole = false;
         send(self.sender, Message::Piece(self.address.to_owned(), std::mem::take(&mut self.facts)))
     }
 }
@@ -134,14 +138,15 @@ impl Visitor<'_> {
             (None, _) => page.fetched,
         };
 
-        let mut collector = Collector { address: &page.address, facts: Vec::new(), sender: &self.sender };
+        let mut collector =
+            Collector { address: &page.address, facts: Vec::new(), sender: &self.sender, is_whole: true };
         let mut summary = match reading::read(self.mapping, &page, false, &mut collector)? {
             Ok(summary) => summary,
             Err(reason) => return Ok(Verdict::Failed(reason)),
         };
         let links = visit.tidy(&page, std::mem::take(&mut summary.findings.links));
         summary.profile.links = links.len();
-        let misfit = old.map(|old| self.misfit(&page, old, &summary)).transpose()?.flatten();
+        let misfit = old.map(|old| self.misfit(&page, old, &summary, &collector)).transpose()?.flatten();
         let links =
             if misfit.as_ref().is_some_and(|misfit| misfit.doubts_links) { Vec::new() } else { links };
         visit.follow(&page.location, &links);
@@ -165,7 +170,13 @@ impl Visitor<'_> {
         Ok(Verdict::Read { entry: Box::new(entry), facts, findings })
     }
 
-    fn misfit(&self, page: &Page, old: &PageEntry, new: &Summary) -> Result<Option<Misfit>> {
+    fn misfit(
+        &self,
+        page: &Page,
+        old: &PageEntry,
+        new: &Summary,
+        read: &Collector,
+    ) -> Result<Option<Misfit>> {
         let (Some(verifier), Some(previous)) = (&self.verifier, self.previous) else { return Ok(None) };
         if let Some(misfit) = verifier.judge(&page.address, &old.profile, &new.profile, old.hash == page.hash)
         {
@@ -187,6 +198,20 @@ impl Visitor<'_> {
                 }));
             }
         }
-        Ok(None)
+        // A mapping that was edited is meant to give other values.
+        if !self.mapping.checks.values || old.mapping != self.mapping.hash || old.profile == new.profile {
+            return Ok(None);
+        }
+        let mut slips = Vec::new();
+        if read.is_whole {
+            let before = verify::facts_of(previous, self.mapping, &page.address)?;
+            let now = read.facts.iter().filter(|(_, is_kept)| !is_kept).map(|(fact, _)| fact);
+            slips = verifier.odd_facts(page, &before.iter().collect_vec(), &now.collect_vec());
+        }
+        if slips.is_empty() {
+            slips = verifier.odd_figures(&old.profile, &new.profile);
+        }
+        let reason = slips.iter().map(|slip| &slip.reason).join("; ");
+        Ok((!slips.is_empty()).then_some(Misfit { reason, doubts_links: false }))
     }
 }

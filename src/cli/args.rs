@@ -73,6 +73,14 @@ pub enum Command {
         #[arg(long, short, value_name = "MAPPING")]
         output: Option<PathBuf>,
     },
+    /// Mend a mapping whose pages are held, with their old facts as examples
+    Repair {
+        /// The mapping file
+        mapping: PathBuf,
+        /// Edit the file; without this, only show the change
+        #[arg(long)]
+        write: bool,
+    },
     /// Load ontologies, data or rules; a file that was loaded before is replaced
     Load {
         /// Files of RDF or of SPARQL CONSTRUCT rules (.rq), or folders of RDF files

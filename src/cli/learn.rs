@@ -3,11 +3,12 @@
 use std::path::Path;
 
 use itertools::Itertools;
+use serde_json::json;
 
 use super::Ending;
 use super::console::{self, Console};
 use crate::error::At;
-use crate::{Examples, Result};
+use crate::{Examples, KnowledgeBase, Mapping, Result};
 
 pub fn learn(examples: &Path, output: Option<&Path>, console: Console) -> Result<Ending> {
     let learned = Examples::load(examples)?.learn(output.unwrap_or(Path::new("learned.yaml")))?;
@@ -25,4 +26,31 @@ pub fn learn(examples: &Path, output: Option<&Path>, console: Console) -> Result
         ));
     }
     Ok(Ending::of(learned.unexplained.is_empty()))
+}
+
+pub fn repair(kb: &KnowledgeBase, mapping: &Path, write: bool, console: Console) -> Result<Ending> {
+    let Some(repair) = kb.repair(&Mapping::load(mapping)?)? else {
+        console.report(
+            &json!({"mended": []}),
+            "nothing to repair: the mapping fits every held page that can be read\n",
+        )?;
+        return Ok(Ending::Done);
+    };
+    if write {
+        repair.write()?;
+    }
+    console.answer(&repair, &repair.diff)?;
+    if !console.json {
+        let mended =
+            repair.mended.iter().map(|mended| format!("mended: {}: {}", mended.field, mended.evidence));
+        let next = match write {
+            true => format!("wrote {}; run it again to take the held pages", mapping.display()),
+            false => "nothing was written; add `--write` to make this change".to_owned(),
+        };
+        console::tell(format_args!(
+            "{}\n",
+            mended.chain(repair.remaining.iter().cloned()).chain([next]).join("\n")
+        ));
+    }
+    Ok(Ending::of(repair.remaining.is_empty()))
 }

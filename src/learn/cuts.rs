@@ -59,7 +59,9 @@ fn regexes(contexts: &[Context]) -> Vec<(String, f64)> {
     let shapes = contexts.iter().map(|context| shape(&context.text[context.span()]));
     if let Ok(Some(shape)) = shapes.into_iter().all_equal_value() {
         regexes.extend(starts.iter().map(|start| (format!("{start}({shape})"), 0.1 + doubt(start))));
-        regexes.extend(ends.iter().map(|end| (format!("({shape}){end}"), 0.1 + doubt(end))));
+        // What is counted may be one: "1 comment".
+        let singular = |end: &str| if shape == NUMBER && end.ends_with('s') { "?" } else { "" };
+        regexes.extend(ends.iter().map(|end| (format!("({shape}){end}{}", singular(end)), doubt(end) - 0.1)));
         regexes.push((shape.clone(), if shape == NUMBER { 0.9 } else { 0.3 }));
         regexes.extend(is_at_start.then(|| (format!("^{shape}"), 0.4)));
         regexes.extend(is_at_end.then(|| (format!("{shape}$"), 0.9)));

@@ -7,13 +7,13 @@ use regex::Regex;
 
 use super::cuts::{self, Context};
 use super::fit::{Answer, Candidate, Given, Judge, Trust};
-use super::goal::{Goal, Sample, spread};
+use super::goal::{Goal, Sample, is_struck, spread};
 use super::paths::Paths;
 use super::rule::{Cut, Path, Rule};
-use super::sheet::key;
 use crate::mapping::{Step, Value};
 use crate::verify::Looks;
 use crate::wrapper::Text;
+use crate::wrapper::sheet::key;
 
 /// How many records, and how many values in each, propose paths. All of them judge.
 const PROPOSING_RECORDS: usize = 5;
@@ -42,7 +42,12 @@ pub fn learn(goal: &Goal, samples: &[Sample], trust: Trust) -> Option<Answer> {
         candidates: Vec::new(),
         bound: f64::INFINITY,
     };
-    for (path, cost) in propose(goal, &search.judged).into_iter().take(TRIED) {
+    for (tried, (path, cost)) in propose(goal, &search.judged, trust).into_iter().take(TRIED).enumerate() {
+        // Several cheap rules together may already do better than any one that is still to come.
+        if tried >= 32 && tried.is_power_of_two() {
+            let best = search.judge.choose(&search.candidates);
+            search.bound = best.map_or(search.bound, |best| search.judge.score(&best.given, best.cost));
+        }
         if cost >= search.bound {
             break;
         }
@@ -51,13 +56,14 @@ pub fn learn(goal: &Goal, samples: &[Sample], trust: Trust) -> Option<Answer> {
     search.judge.choose(&search.candidates)
 }
 
-fn propose(goal: &Goal, samples: &[&Sample]) -> Vec<(Path, f64)> {
+fn propose(goal: &Goal, samples: &[&Sample], trust: Trust) -> Vec<(Path, f64)> {
     let labelled = samples.iter().filter_map(|&sample| Some((sample, sample.wanted.as_ref()?)));
     let labelled = labelled.filter(|(_, wanted)| !wanted.is_empty()).collect_vec();
     let mut paths = Paths::new(&goal.name, labelled.len() > 1);
     for (sample, wanted) in spread(&labelled, PROPOSING_RECORDS) {
         for value in spread(wanted, PROPOSING_VALUES) {
-            for found in goal.sightings_near(sample, value) {
+            let sightings = goal.sightings_near(sample, value).into_iter();
+            for found in sightings.filter(|found| trust != Trust::Dated || !is_struck(found.spot)) {
                 let part = (!found.is_whole).then(|| key(value));
                 paths.add_spot(sample.sheet, sample.record, found.spot, part.as_deref());
             }
@@ -127,7 +133,7 @@ impl Search<'_, '_, '_> {
         let is_exact = self.judged.iter().zip(&finished).all(|(sample, (texts, _))| {
             sample.wanted.iter().flatten().all(|wanted| texts.iter().any(|text| text.text == *wanted))
         });
-        let mut cost = cost + if repeats { 0.7 } else { 0.0 } + if is_exact { 0.0 } else { 1.0 };
+        let mut cost = cost + if repeats { 0.3 } else { 0.0 } + if is_exact { 0.0 } else { 1.0 };
         if self.judge.score(&given, cost) < self.bound {
             cost += self.oddness(path, &ending);
         } else {

@@ -7,12 +7,13 @@ use serde_json::{Map, Value as Json, json};
 
 use super::goal::Sample;
 use super::rule::Rule;
-use super::sheet::key;
+use crate::wrapper::sheet::key;
 
 /// What it costs to get every value wrong, on the scale of the rules' own costs.
 const MISFIT: f64 = 60.0;
-/// What it costs besides to contradict a person at all.
+/// What it costs besides to contradict at all a person, and an old fact.
 const CONTRADICTION: f64 = 20.0;
+const CHANGE: f64 = 8.0;
 /// The most rules in one value, and what each after the first adds.
 const PARTS: usize = 5;
 const PART: f64 = 1.5;
@@ -130,11 +131,15 @@ impl Judge {
     /// Lower is better.
     pub fn score(&self, given: &[Given], cost: f64) -> f64 {
         let tally = self.tally(given);
-        let contradicts = self.trust != Trust::Dated && tally.wrong + tally.missed > 0;
+        let contradiction = match self.trust {
+            _ if tally.wrong + tally.missed == 0 => 0.0,
+            Trust::Dated => CHANGE,
+            Trust::All | Trust::Some => CONTRADICTION,
+        };
         // Where more values are allowed, a rule that takes half the page must still lose.
         let count: usize = given.iter().map(|given| given.keys.len()).sum();
         let breadth = if self.trust == Trust::Some { 0.5 * (count.max(1) as f64).ln() } else { 0.0 };
-        cost + breadth + MISFIT * (1.0 - tally.f1()) + if contradicts { CONTRADICTION } else { 0.0 }
+        cost + breadth + MISFIT * (1.0 - tally.f1()) + contradiction
     }
 
     /// The best answer. It grows from the best rule, or from the best of those that give nothing wrong.

@@ -5,9 +5,9 @@ use std::ops::Range;
 use itertools::Itertools;
 
 use super::paths;
-use super::sheet::{Place, Sheet, Spot, key};
 use crate::html::{self, Node};
 use crate::mapping::{Step, Typing, Value};
+use crate::wrapper::sheet::{Place, Sheet, Spot, key};
 use crate::wrapper::{Form, Text};
 
 /// How many spots are followed up for one value: those that are the value, and those that hold it.
@@ -117,12 +117,8 @@ impl Goal {
         let mut found: Vec<Sighting> = Vec::new();
         for spot in spots {
             let is_whole = match spot.value.form {
-                Form::Written if is_verbatim && spot.value.text.contains(['<', '&']) => {
-                    spot.key == wanted_key
-                        || html::markup_to_text(&spot.value.text).is_ok_and(|text| key(&text) == wanted_key)
-                }
                 Form::Href => self.gives(sheet, spot.value.clone(), &wanted_key),
-                _ if is_verbatim => spot.key == wanted_key,
+                _ if is_verbatim => spot.key == wanted_key || spot.plain_key().as_ref() == Some(&wanted_key),
                 _ => self.gives(sheet, spot.value.clone(), &wanted_key),
             };
             let is_held = || match spot.place {
@@ -169,4 +165,11 @@ impl Goal {
 pub fn spread<T>(items: &[T], count: usize) -> impl Iterator<Item = &T> {
     let count = count.min(items.len());
     (0..count).map(move |at| &items[at * (items.len() - 1) / (count - 1).max(1)])
+}
+
+/// Whether the page shows the spot crossed out, as a value that no longer holds.
+pub fn is_struck(spot: &Spot) -> bool {
+    let around =
+        spot.node().into_iter().flat_map(|node| std::iter::once(node).chain(node.ancestors()).take(3));
+    around.filter_map(html::name).any(|tag| matches!(tag, "del" | "s" | "strike"))
 }

@@ -10,13 +10,13 @@ use super::fit::Trust;
 use super::goal::{Goal, Sample};
 use super::learned::Learned;
 use super::records::{self, Clues};
-use super::sheet::{Sheet, key};
 use super::{field, flow};
 use crate::error::{Error, Result};
 use crate::html::{Node, Selector};
 use crate::inspect::{path_from, samples};
 use crate::mapping::Typing;
 use crate::source::Page;
+use crate::wrapper::sheet::{Sheet, key};
 use crate::wrapper::{Form, Parsed};
 use crate::{hint, iri};
 
@@ -74,8 +74,9 @@ impl Examples {
             self.outline.fields.iter().find(|field| field.name == name).expect("the outline has every term");
         let (mut goal, mut reading) = (Goal::new(name, &field.value, Vec::new()), self.terms[name].clone());
         let is_address = |sheet: &Sheet, example: &String| {
-            let is_linked =
-                |spot: &super::sheet::Spot| spot.value.form == Form::Href && spot.value.text == *example;
+            let is_linked = |spot: &crate::wrapper::sheet::Spot| {
+                spot.value.form == Form::Href && spot.value.text == *example
+            };
             example.contains("://") || sheet.spots(sheet.trial.root).iter().any(is_linked)
         };
         let mut examples = self.pages.iter().zip(sheets).flat_map(|(page, sheet)| {

@@ -8,11 +8,11 @@ use serde::Serialize;
 
 use super::examples::{Examples, Values};
 use super::induce::Term;
-use super::sheet::{Sheet, key};
 use crate::error::{Error, Result};
 use crate::hint;
 use crate::mapping::Mapping;
 use crate::source::Page;
+use crate::wrapper::sheet::{Sheet, key};
 use crate::wrapper::{self, Text};
 
 /// What was learned from examples.

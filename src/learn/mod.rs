@@ -1,6 +1,6 @@
 //! Mappings that nobody had to write: learned from examples, or repaired from the facts of old pages.
 //!
-//! The values are found on the page (`sheet`, `goal`). Each place proposes ways to reach it (`paths`,
+//! The values are found on the page (`goal`). Each place proposes ways to reach it (`paths`,
 //! `selectors`) and to cut it out (`cuts`). The wrapper itself tries them, and the best fit wins (`field`, `fit`).
 
 mod cuts;
@@ -13,9 +13,10 @@ mod induce;
 mod learned;
 mod paths;
 mod records;
+mod repair;
 mod rule;
 mod selectors;
-mod sheet;
 
 pub use self::examples::Examples;
 pub use self::learned::{Learned, Match, Unexplained};
+pub use self::repair::{Mended, Repair};

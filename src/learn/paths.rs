@@ -6,9 +6,9 @@ use itertools::Itertools;
 
 use super::rule::{Anchor, Path};
 use super::selectors::{self, Costed};
-use super::sheet::{JsonLeaf, Place, Sheet, Spot, key};
 use crate::html::{self, Node, Selector};
 use crate::wrapper::layout;
+use crate::wrapper::sheet::{JsonLeaf, Place, Sheet, Spot, key};
 
 /// How many elements after a record may still belong to it, as the second row of a listing does.
 pub const SIBLINGS: usize = 2;
@@ -42,11 +42,7 @@ impl Paths {
     }
 
     fn add(&mut self, path: Path, cost: f64) {
-        let anchor = match &path.anchor {
-            Anchor::Heading(name) | Anchor::Label(name) | Anchor::Column(name) => Some(name),
-            _ => None,
-        };
-        let written = anchor.into_iter().chain(&path.css).chain(&path.json).join(" ").to_lowercase();
+        let written = path.names().to_lowercase();
         let cost = cost - if self.name.iter().any(|word| written.contains(word)) { 0.45 } else { 0.0 };
         self.costs.entry(path).and_modify(|known| *known = known.min(cost)).or_insert(cost);
     }
@@ -149,7 +145,9 @@ impl Paths {
         for Costed { css, cost: narrowing } in ends {
             let cost = cost + narrowing;
             for (distance, label) in labels.iter().enumerate() {
-                self.add_label(label, &with(Anchor::Record, css.clone()), cost + 0.3 * distance as f64);
+                // A label that needs a selector too leans on two things.
+                let cost = cost + 0.3 * distance as f64 + if css.is_empty() { 0.0 } else { 0.4 };
+                self.add_label(label, &with(Anchor::Record, css.clone()), cost);
             }
             for heading in headings.iter().filter(|heading| (1..LABEL_BYTES).contains(&heading.len())) {
                 self.add(with(Anchor::Heading(heading.clone()), css.clone()), cost + 2.6);

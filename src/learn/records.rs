@@ -9,8 +9,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::goal::{Goal, spread};
 use super::paths;
 use super::selectors::{self, Costed};
-use super::sheet::Sheet;
 use crate::html::{self, Node, Selector};
+use crate::wrapper::sheet::Sheet;
 
 /// How many records propose selectors, and how many selectors are tried.
 const PROPOSING: usize = 3;
@@ -60,6 +60,12 @@ impl<'s, 'a> Clues<'s, 'a> {
         let after = after.filter_map(|next| self.within.get(&next.id())).flatten();
         let after = after.filter(|(number, _)| !own.contains_key(number)).unique_by(|(number, _)| **number);
         own.values().sum::<f64>() + after.map(|(_, weight)| 0.7 * weight).sum::<f64>()
+    }
+
+    /// Whether one of the first `count` values stands in the element, or just after it.
+    pub fn holds_first(&self, node: Node<'a>, count: usize) -> bool {
+        let near = std::iter::once(node).chain(paths::siblings(node));
+        near.filter_map(|node| self.within.get(&node.id())).flatten().any(|(&number, _)| number < count)
     }
 
     /// Which of the records is this one, and how well it holds it.

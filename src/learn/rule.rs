@@ -6,9 +6,7 @@ use serde_json_path::JsonPath;
 use crate::html::Selector;
 use crate::mapping::{Beside, Move, Origin, Pick, Typing, Value};
 use crate::wrapper::layout::Names;
-
-/// The namespace of the classes that `embedded` is tried with.
-pub const SCHEMA: &str = "https://schema.org/";
+use crate::wrapper::sheet::SCHEMA;
 
 /// Where a rule starts, before its selector.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -52,6 +50,15 @@ pub struct Rule {
 impl Path {
     pub fn css(css: impl Into<String>) -> Self {
         Self { css: Some(css.into()).filter(|css| !css.is_empty()), ..Self::default() }
+    }
+
+    /// What it calls things by: its label, its selector and its keys.
+    pub fn names(&self) -> String {
+        let anchor = match &self.anchor {
+            Anchor::Heading(name) | Anchor::Label(name) | Anchor::Column(name) => Some(name),
+            _ => None,
+        };
+        itertools::join(anchor.into_iter().chain(&self.css).chain(&self.json), " ")
     }
 
     /// A value that gives what is picked, with no steps and no type.

@@ -80,6 +80,11 @@ fn name_cost(name: &str) -> f64 {
     }
 }
 
+/// Whether a name repeats the element's text, and so would change with it, as `in-stock` does.
+fn echoes(node: Node, name: &str) -> bool {
+    node.descendants().nth(6).is_none() && words(&html::raw_text(node)).concat() == words(name).concat()
+}
+
 /// Selectors for the parts of a generated name that people wrote, as in `Card_title__x9Qz1`.
 fn stems(attribute: &str, name: &str) -> Vec<String> {
     let parts = name.split_inclusive(['-', '_']).collect_vec();
@@ -96,7 +101,7 @@ pub fn names(node: Node) -> Vec<Costed> {
     let attribute = |name| html::attribute(node, name).unwrap_or_default();
     let classes = attribute("class").split_whitespace().map(|class| ("class", '.', class));
     for (kind, sign, name) in classes.chain(attribute("id").split_whitespace().map(|id| ("id", '#', id))) {
-        let cost = 1.5 + name_cost(name);
+        let cost = 1.5 + name_cost(name) + if echoes(node, name) { 1.5 } else { 0.0 };
         names.push(costed(format!("{sign}{}", html::escaped(name)), cost));
         if kind == "class" {
             names.push(costed(format!("{tag}.{}", html::escaped(name)), cost + 0.2));
@@ -138,6 +143,12 @@ pub fn subjects(node: Node) -> Vec<Costed> {
     subjects.truncate(NAMES + 1);
     subjects.push(costed(tag(node), 0.8));
     subjects
+}
+
+/// The tag as a child of its parent, by the parent's best name.
+pub fn as_child(node: Node) -> Option<Costed> {
+    let parent = names(node.parent()?).into_iter().next()?;
+    Some(costed(format!("{} > {}", parent.css, tag(node)), parent.cost + 2.0 * STEP))
 }
 
 /// The tag with its position, if it has namesakes beside it.

@@ -148,6 +148,7 @@ pub const VERIFY: Section = Section {
         key("records", Flag, "Hold a page that gave records and now gives none"),
         key("fields", Flag, "Hold a page that lost a field which it and its like always had"),
         key("links", Flag, "Hold a page that lost most of its links"),
+        key("values", Flag, "Hold a page whose values have changed in a way that new data does not explain"),
     ]],
 };
 

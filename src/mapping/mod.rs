@@ -15,7 +15,7 @@ pub(crate) mod yaml;
 
 use std::path::{Path, PathBuf};
 
-pub(crate) use self::compile::compile_tree;
+pub(crate) use self::compile::{compile_tree, is_entity};
 pub(crate) use self::compute::Compute;
 pub(crate) use self::entity::{Argument, Atom, Entity, EntityId, Field, FieldId, Presence, Statement};
 pub(crate) use self::linkage::{Comparison, Linkage};
@@ -71,6 +71,7 @@ pub(crate) struct Checks {
     pub records: bool,
     pub fields: bool,
     pub links: bool,
+    pub values: bool,
 }
 
 impl Mapping {

@@ -16,6 +16,8 @@ pub struct Node {
     pub kind: Kind,
     pub span: Range<usize>,
     pub line: usize,
+    /// Where all of it ends. The span of a list or map is only its start.
+    pub end: usize,
 }
 
 #[derive(Clone, Debug)]
@@ -103,12 +105,12 @@ pub fn parse(source: &str, mistakes: &mut Vec<Mistake>) -> Result<Node, Mistake>
             Event::SequenceEnd { .. } | Event::MappingEnd { .. } => {
                 let Some(closed) = open.pop() else { continue };
                 let anchor = closed.anchor;
-                (close(closed, mistakes), anchor)
+                (close(closed, range.clone(), mistakes), anchor)
             }
             Event::Scalar { value, style, anchor_id, .. } => {
                 let kind =
                     Kind::Scalar { text: value.into_owned(), quoted: style.kind() != ScalarKind::Plain };
-                (Node { kind, span: range.clone(), line }, anchor_id)
+                (Node { kind, span: range.clone(), line, end: range.end }, anchor_id)
             }
             Event::Alias { anchor_id, .. } => {
                 let node = anchors.get(&anchor_id).ok_or_else(|| {
@@ -146,14 +148,16 @@ pub fn parse(source: &str, mistakes: &mut Vec<Mistake>) -> Result<Node, Mistake>
     })
 }
 
-fn close(open: Open, mistakes: &mut Vec<Mistake>) -> Node {
+fn close(open: Open, bracket: Range<usize>, mistakes: &mut Vec<Mistake>) -> Node {
     let start = open.start.byte_range().unwrap_or_default();
     let first = open.children.first().map_or(start.clone(), |child| child.span.clone());
+    let last = open.children.iter().map(|child| child.end).max().unwrap_or(start.end);
+    let end = if start.is_empty() || bracket.is_empty() { last } else { bracket.end };
     // A whole block would drown the message, so a collection is pointed at by its start.
     let span = if start.is_empty() { first } else { start };
     let kind =
         if open.is_map { Kind::Map(entries(open.children, mistakes)) } else { Kind::List(open.children) };
-    Node { kind, span, line: open.start.start.line() }
+    Node { kind, span, line: open.start.start.line(), end }
 }
 
 /// Pairs keys with values, and merges `<<` entries under the map's own.

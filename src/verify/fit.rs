@@ -13,9 +13,9 @@ pub struct Misfit {
 }
 
 pub struct Verifier<'a> {
-    mapping: &'a Mapping,
+    pub(super) mapping: &'a Mapping,
     /// The sum over the pages as they were last accepted.
-    usual: Profile,
+    pub(super) usual: Profile,
     /// For each entity, whether every page with records that it applies to had it.
     is_everywhere: Vec<bool>,
 }

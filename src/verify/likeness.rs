@@ -12,6 +12,8 @@ enum Class {
 }
 
 impl Class {
+    const ALL: [Self; 4] = [Self::Digit, Self::Letter, Self::Space, Self::Sign];
+
     fn of(character: char) -> Self {
         match character {
             _ if character.is_numeric() => Self::Digit,
@@ -54,6 +56,21 @@ impl Looks {
     pub fn of<'t>(values: impl IntoIterator<Item = &'t str>) -> Self {
         let values: Vec<&str> = values.into_iter().collect();
         Self(values.iter().step_by(values.len() / COMPARED + 1).map(|value| Look::of(value)).collect())
+    }
+
+    /// From 0 to 1: how well the two agree as a whole, in length and in their kinds of characters.
+    pub fn resemblance(&self, other: &Self) -> f64 {
+        let mean = |looks: &Self, measure: &dyn Fn(&Look) -> f64| {
+            looks.0.iter().map(measure).sum::<f64>() / looks.0.len().max(1) as f64
+        };
+        let shared = |measure: &dyn Fn(&Look, Class) -> f64| -> f64 {
+            let share = |looks, class| mean(looks, &|look| measure(look, class));
+            Class::ALL.into_iter().map(|class| share(self, class).min(share(other, class))).sum()
+        };
+        let ends = [0, 1].map(|end| shared(&|look, class| f64::from(look.ends[end] == Some(class))));
+        let [one, two] = [self, other].map(|looks| mean(looks, &|look| look.length).max(1.0));
+        let classes = shared(&|look, class| look.shares[class as usize]);
+        (one.min(two) / one.max(two)).sqrt() * classes * (0.5 + 0.25 * (ends[0] + ends[1]))
     }
 
     /// From 0 to 1: how near the value is to the nearest of them.

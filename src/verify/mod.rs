@@ -1,11 +1,18 @@
 //! Whether new facts may replace the old, and whether a knowledge base obeys its ontology.
 
 mod axioms;
+mod change;
+mod figures;
 mod fit;
+mod kind;
 mod likeness;
 mod profile;
+mod slips;
+mod witness;
 
 pub use self::axioms::{Unmet, Verdict};
 pub(crate) use self::fit::{Misfit, Verifier};
+pub(crate) use self::kind::Kind;
 pub(crate) use self::likeness::Looks;
 pub(crate) use self::profile::Profile;
+pub(crate) use self::slips::{Stating, facts_of, statings};

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::mapping::Mapping;
+use super::figures::Figures;
+use crate::mapping::{Mapping, Presence};
 use crate::wrapper::Record;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -12,6 +13,8 @@ pub struct Profile {
     /// The records that gave facts.
     pub records: usize,
     pub links: usize,
+    /// Changes with the values that are read, whatever their order.
+    pub digest: u32,
     /// By the entity's label.
     pub entities: BTreeMap<String, Coverage>,
 }
@@ -19,8 +22,8 @@ pub struct Profile {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Coverage {
     pub records: usize,
-    /// For each field and nested entity, the records that have it.
-    pub fields: BTreeMap<String, usize>,
+    /// For each field and nested entity.
+    pub fields: BTreeMap<String, Figures>,
 }
 
 impl Profile {
@@ -29,15 +32,21 @@ impl Profile {
         let coverage = slot(&mut self.entities, &entity.label);
         coverage.records += 1;
         let fields = entity.fields.iter().map(|&field| &mapping.fields[field]).zip(&record.values);
-        for (field, _) in fields.filter(|(field, values)| field.is_written && !values.is_empty()) {
-            *slot(&mut coverage.fields, &field.name) += 1;
+        for (field, values) in fields.filter(|(field, values)| field.is_written && !values.is_empty()) {
+            let values =
+                if field.presence == Presence::Read && !field.is_volatile { &values[..] } else { &[] };
+            slot(&mut coverage.fields, &field.name).count(values);
+            for value in values {
+                let hash = xxhash_rust::xxh3::xxh3_64_with_seed(value.text.as_bytes(), field.slot as u64);
+                self.digest = self.digest.wrapping_add(hash as u32);
+            }
         }
         for &child in entity
             .children
             .iter()
             .filter(|&&child| record.children.iter().any(|nested| nested.entity == child))
         {
-            *slot(&mut coverage.fields, &mapping.entities[child].label) += 1;
+            slot(&mut coverage.fields, &mapping.entities[child].label).count(&[]);
         }
         record.children.iter().for_each(|child| self.count(mapping, child));
     }
@@ -48,7 +57,7 @@ impl Profile {
         for (label, other) in &other.entities {
             let coverage = slot(&mut self.entities, label);
             coverage.records += other.records;
-            other.fields.iter().for_each(|(name, count)| *slot(&mut coverage.fields, name) += count);
+            other.fields.iter().for_each(|(name, figures)| slot(&mut coverage.fields, name).add(*figures));
         }
     }
 
@@ -58,7 +67,11 @@ impl Profile {
 
     /// How many records of the entity have the field.
     pub fn records_with(&self, entity: &str, field: &str) -> usize {
-        self.entities.get(entity).and_then(|coverage| coverage.fields.get(field)).copied().unwrap_or(0)
+        self.figures(entity, field).records as usize
+    }
+
+    pub(super) fn figures(&self, entity: &str, field: &str) -> Figures {
+        self.entities.get(entity).and_then(|coverage| coverage.fields.get(field)).copied().unwrap_or_default()
     }
 }
 

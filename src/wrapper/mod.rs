@@ -3,6 +3,7 @@
 pub mod embedded;
 pub mod layout;
 pub mod rows;
+pub mod sheet;
 pub mod xml;
 
 mod documents;

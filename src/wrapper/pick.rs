@@ -119,7 +119,7 @@ impl<'a> Reading<'a, '_> {
         }
     }
 
-    fn attribute(&self, node: Node<'a>, name: &str) -> Option<Item<'a>> {
+    pub(super) fn attribute(&self, node: Node<'a>, name: &str) -> Option<Item<'a>> {
         let value = html::attribute(node, name)?;
         let (text, form) = match name {
             "href" | "src" | "action" | "poster" | "data-src" | "data-href" => {

@@ -68,6 +68,10 @@ impl<'a> Trial<'a> {
         (reading.apply_typing(&value.typing, texts), reading.findings.problem_count - before)
     }
 
+    pub fn attribute(&self, node: Node<'a>, name: &str) -> Option<Text> {
+        if let Item::Text(text) = self.reading.borrow().attribute(node, name)? { Some(text) } else { None }
+    }
+
     /// The JSON that a script holds or assigns.
     pub fn json(&self, script: Node<'a>) -> Option<&'a Json> {
         self.reading.borrow_mut().as_json(&Item::Node(script))

@@ -19,6 +19,11 @@ pub struct Declared<'a> {
     references: Vec<(NamedNode, &'a Node)>,
 }
 
+/// Whether the value of a property is a nested entity.
+pub fn is_entity(value: &Node) -> bool {
+    keys::ENTITY_KEYS.iter().any(|key| value.get(key.name).is_some())
+}
+
 impl<'a> Compiler<'a> {
     pub(super) fn declare_entities(&mut self, root: &'a Node, has_embedded: bool) -> Vec<Declared<'a>> {
         let mut declared = Vec::new();
@@ -119,7 +124,7 @@ impl<'a> Compiler<'a> {
         };
         let mut plain = Vec::new();
         for item in value.items() {
-            if keys::ENTITY_KEYS.iter().any(|key| item.get(key.name).is_some()) {
+            if is_entity(item) {
                 self.check_takes_nodes(key, &predicate);
                 let (child, classes) =
                     self.declare_entity(iri::local_name(name), key, item, Some(entity.id), declared);

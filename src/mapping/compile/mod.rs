@@ -14,6 +14,7 @@ mod values;
 use std::path::Path;
 
 pub use self::linkage::linkage;
+pub use self::entities::is_entity;
 use super::mistake::{Mistake, Mistakes};
 use super::yaml::{self, Node};
 use super::{Checks, Embedded, Entity, Field, FieldId, Mapping, keys, needs};
@@ -233,6 +234,11 @@ impl<'a> Compiler<'a> {
         let all = node.and_then(nodes::as_flag);
         let section = node.filter(|node| all.is_none() && self.section(node, &keys::VERIFY));
         let mut check = |key| self.flag(section.and_then(|node| node.get(key))).or(all).unwrap_or(true);
-        Checks { records: check("records"), fields: check("fields"), links: check("links") }
+        Checks {
+            records: check("records"),
+            fields: check("fields"),
+            links: check("links"),
+            values: check("values"),
+        }
     }
 }

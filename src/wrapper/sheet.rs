@@ -8,11 +8,12 @@ use ego_tree::iter::Edge;
 use rustc_hash::FxHashMap;
 use serde_json::Value as Json;
 
-use super::rule::{Path, SCHEMA};
+use super::embedded::{self, Syntax};
+use super::{Form, Text, Trial, json_step};
 use crate::html::{self, Node};
-use crate::wrapper::embedded::{self, Syntax};
-use crate::wrapper::{Form, Text, Trial, json_step};
 
+/// The namespace of the classes whose embedded items are indexed.
+pub const SCHEMA: &str = "https://schema.org/";
 /// Longer text is a part of the page, and no value.
 const VALUE_BYTES: usize = 20_000;
 /// Levels of JSON that are searched.
@@ -49,6 +50,12 @@ pub struct Spot<'a> {
 impl<'a> Spot<'a> {
     fn new(place: Place<'a>, value: Text) -> Self {
         Self { place, key: key(&value.text), value }
+    }
+
+    /// The key of the text without its tags and entities, if a program wrote it with some.
+    pub fn plain_key(&self) -> Option<String> {
+        let has_markup = self.value.form == Form::Written && self.value.text.contains(['<', '&']);
+        has_markup.then(|| html::markup_to_text(&self.value.text).ok()).flatten().map(|text| key(&text))
     }
 
     pub fn node(&self) -> Option<Node<'a>> {
@@ -141,8 +148,7 @@ impl<'a> Index<'a> {
         }
         let names = node.value().as_element().into_iter().flat_map(|element| element.attrs());
         for (name, _) in names.filter(|(name, _)| is_data(name)) {
-            let pick = Path { attribute: Some(name.to_owned()), ..Path::default() }.compile();
-            for value in pick.iter().flat_map(|pick| trial.texts(pick, node)) {
+            if let Some(value) = trial.attribute(node, name) {
                 self.add(Place::Attribute(node, name), value);
             }
         }
