@@ -72,6 +72,9 @@ fn regexes(contexts: &[Context]) -> Vec<(String, f64)> {
         let cost = doubt(start) + doubt(end);
         let rest = if end == "$" { "(.+)".to_owned() } else { format!("(.+?){end}") };
         regexes.push((format!("{start}{rest}"), cost));
+        // What trails a value is often left out.
+        let may_end = end != "$" && !end.ends_with("|$)") && !start.ends_with(['(', '[']);
+        regexes.extend(may_end.then(|| (format!("{start}(.+?)(?:{end}|$)"), cost - 0.05)));
         regexes.extend((end != "$").then(|| (format!("{start}(.+){end}"), cost + 0.3)));
         regexes.extend((!start.starts_with('^')).then(|| (format!(".*{start}{rest}"), cost + 0.4)));
     }

@@ -7,13 +7,14 @@ use regex::Regex;
 
 use super::cuts::{self, Context};
 use super::fit::{Answer, Candidate, Given, Judge, Trust};
-use super::goal::{Goal, Sample, is_struck, spread};
+use super::goal::{Goal, Sample, Sighting, is_struck, spread};
 use super::paths::Paths;
 use super::rule::{Cut, Path, Rule};
+use crate::html::{self, Node};
 use crate::mapping::{Step, Value};
 use crate::verify::Looks;
 use crate::wrapper::Text;
-use crate::wrapper::sheet::key;
+use crate::wrapper::sheet::{Place, key};
 
 /// How many records, and how many values in each, propose paths. All of them judge.
 const PROPOSING_RECORDS: usize = 5;
@@ -24,6 +25,8 @@ const TRIED: usize = 1200;
 const WATCHED: usize = 40;
 const FIRST: f64 = 1.2;
 const MARKUP: f64 = 0.5;
+/// Further down, a value is often repeated in a box that not every page has.
+const REPEAT: f64 = 0.9;
 
 /// The best rules for the samples, or `None` if no rule gives any wanted value.
 pub fn learn(goal: &Goal, samples: &[Sample], trust: Trust) -> Option<Answer> {
@@ -62,14 +65,40 @@ fn propose(goal: &Goal, samples: &[&Sample], trust: Trust) -> Vec<(Path, f64)> {
     let mut paths = Paths::new(&goal.name, labelled.len() > 1);
     for (sample, wanted) in spread(&labelled, PROPOSING_RECORDS) {
         for value in spread(wanted, PROPOSING_VALUES) {
-            let sightings = goal.sightings_near(sample, value).into_iter();
-            for found in sightings.filter(|found| trust != Trust::Dated || !is_struck(found.spot)) {
+            let mut sightings = goal.sightings_near(sample, value);
+            sightings.retain(|found| trust != Trust::Dated || !is_struck(found.spot));
+            let main = main_place(sample, &sightings);
+            for found in &sightings {
                 let part = (!found.is_whole).then(|| key(value));
-                paths.add_spot(sample.sheet, sample.record, found.spot, part.as_deref());
+                let is_repeat =
+                    main.zip(found.spot.node()).is_some_and(|(main, node)| !are_nested(main, node));
+                paths.add_spot(
+                    sample.sheet,
+                    sample.record,
+                    found.spot,
+                    part.as_deref(),
+                    if is_repeat { REPEAT } else { 0.0 },
+                );
             }
         }
     }
     paths.ranked()
+}
+
+/// Where a page first shows the value, from its main heading on.
+fn main_place<'a>(sample: &Sample<'_, 'a>, sightings: &[Sighting<'_, 'a>]) -> Option<Node<'a>> {
+    let shown = sightings
+        .iter()
+        .filter(|found| found.is_whole && matches!(found.spot.place, Place::Element(_) | Place::OwnText(_)));
+    let shown = shown.filter_map(|found| found.spot.node()).collect_vec();
+    let mut nodes = sample.record.descendants().skip_while(|&node| html::name(node) != Some("h1"));
+    nodes
+        .find(|node| shown.contains(node))
+        .or_else(|| sample.record.descendants().find(|node| shown.contains(node)))
+}
+
+fn are_nested<'a>(one: Node<'a>, other: Node<'a>) -> bool {
+    one == other || one.ancestors().contains(&other) || other.ancestors().contains(&one)
 }
 
 struct Search<'g, 's, 'a> {

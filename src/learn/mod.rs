@@ -10,6 +10,7 @@ mod fit;
 pub(crate) mod flow;
 mod goal;
 mod induce;
+mod labels;
 mod learned;
 mod paths;
 mod records;

@@ -1,20 +1,17 @@
 //! Every way in the mapping language to reach a spot from a record, each with its cost.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
 
+use super::labels::{self, LABEL_BYTES, Label};
 use super::rule::{Anchor, Path};
 use super::selectors::{self, Costed};
 use crate::html::{self, Node, Selector};
-use crate::wrapper::layout;
 use crate::wrapper::sheet::{JsonLeaf, Place, Sheet, Spot, key};
 
 /// How many elements after a record may still belong to it, as the second row of a listing does.
 pub const SIBLINGS: usize = 2;
-/// How many nodes before a value its label or heading may stand.
-const LOOK_BACK: usize = 600;
-const LABEL_BYTES: usize = 40;
 
 /// The paths that were proposed so far, each at its lowest cost.
 pub struct Paths {
@@ -23,6 +20,10 @@ pub struct Paths {
     name: Vec<String>,
     /// Whether several records will tell a label from a neighbouring value.
     has_witnesses: bool,
+    /// The labels beside which the value is an element of its own.
+    marked: BTreeSet<String>,
+    /// What the spot at hand adds to the cost of every path to it.
+    doubt: f64,
 }
 
 /// The elements after a record that a selector starting with `+` can reach.
@@ -33,22 +34,41 @@ pub fn siblings<'a>(record: Node<'a>) -> impl Iterator<Item = Node<'a>> {
 impl Paths {
     pub fn new(name: &str, has_witnesses: bool) -> Self {
         let name = selectors::words(name).into_iter().filter(|word| word.len() > 2).collect();
-        Self { costs: BTreeMap::new(), name, has_witnesses }
+        Self { costs: BTreeMap::new(), name, has_witnesses, marked: BTreeSet::new(), doubt: 0.0 }
     }
 
     /// The cheapest first.
     pub fn ranked(self) -> Vec<(Path, f64)> {
-        self.costs.into_iter().sorted_by(|one, other| one.1.total_cmp(&other.1)).collect()
+        // Such an element is safer to take than the whole line, in which more may stand on the next page.
+        let is_loose = |path: &Path| path.css.is_none() && self.marked.contains(&path.names());
+        let costs = self.costs.into_iter().map(|(path, cost)| {
+            let cost = cost + if is_loose(&path) { 1.0 } else { 0.0 };
+            (path, cost)
+        });
+        costs.sorted_by(|one, other| one.1.total_cmp(&other.1)).collect()
+    }
+
+    /// Whether a text has a word of the field's name.
+    fn names(&self, text: &str) -> bool {
+        let text = text.to_lowercase();
+        self.name.iter().any(|word| text.contains(word))
     }
 
     fn add(&mut self, path: Path, cost: f64) {
-        let written = path.names().to_lowercase();
-        let cost = cost - if self.name.iter().any(|word| written.contains(word)) { 0.45 } else { 0.0 };
+        let cost = cost + self.doubt - if self.names(&path.names()) { 0.7 } else { 0.0 };
         self.costs.entry(path).and_modify(|known| *known = known.min(cost)).or_insert(cost);
     }
 
     /// Adds the paths to a spot. `part` is the key of the value, if that is only a part of the spot's text.
-    pub fn add_spot<'a>(&mut self, sheet: &Sheet<'a>, record: Node<'a>, spot: &Spot<'a>, part: Option<&str>) {
+    pub fn add_spot<'a>(
+        &mut self,
+        sheet: &Sheet<'a>,
+        record: Node<'a>,
+        spot: &Spot<'a>,
+        part: Option<&str>,
+        doubt: f64,
+    ) {
+        self.doubt = doubt;
         let plain = Path::default();
         match &spot.place {
             Place::Embedded(class, leaf) => {
@@ -79,12 +99,12 @@ impl Paths {
                 );
             }
             Place::OwnText(node) => {
-                self.add_node(sheet, record, *node, &Path { without: Some("*".to_owned()), ..plain }, 1.5);
+                self.add_node(sheet, record, *node, &Path { without: Some("*".to_owned()), ..plain }, 1.2);
             }
             Place::Element(node) => {
                 self.add_node(sheet, record, *node, &plain, 0.0);
                 let Some(part) = part else { return };
-                for label in inner_labels(*node, part) {
+                for label in labels::inside(*node, part) {
                     self.add_label(&label, &plain, 0.0);
                 }
                 if let Some(Costed { css, cost }) = left_out(*node, part) {
@@ -93,7 +113,7 @@ impl Paths {
                         record,
                         *node,
                         &Path { without: Some(css), ..plain },
-                        0.6 + cost / 2.0,
+                        0.9 + cost / 2.0,
                     );
                 }
             }
@@ -137,20 +157,19 @@ impl Paths {
         let subjects =
             selectors::subjects(node).into_iter().map(|end| Costed { cost: end.cost / 2.0, ..end });
         let ends = whole.into_iter().chain(subjects).collect_vec();
-        let earlier = || before(node).take_while(|&node| node != record).take(LOOK_BACK);
-        let labels = earlier().filter_map(label_text).take(3).collect_vec();
-        let headings = earlier().filter(|node| !line.contains(node) && is_heading(*node)).take(2);
-        let headings = headings.flat_map(|heading| layout::headings(&[heading])).collect_vec();
+        let (labels, headings) = (labels::before(node, record), labels::headings(node, record));
         let column = column_of(sheet, &line);
+        let is_marked = html::name(node) == Some("a")
+            || (!html::is_block(node) && html::attribute(node, "class").is_some());
+        self.marked.extend(labels.first().filter(|_| is_marked).map(|label| label.text.clone()));
         for Costed { css, cost: narrowing } in ends {
             let cost = cost + narrowing;
             for (distance, label) in labels.iter().enumerate() {
-                // A label that needs a selector too leans on two things.
-                let cost = cost + 0.3 * distance as f64 + if css.is_empty() { 0.0 } else { 0.4 };
+                let cost = cost + 0.3 * distance as f64;
                 self.add_label(label, &with(Anchor::Record, css.clone()), cost);
             }
-            for heading in headings.iter().filter(|heading| (1..LABEL_BYTES).contains(&heading.len())) {
-                self.add(with(Anchor::Heading(heading.clone()), css.clone()), cost + 2.6);
+            for heading in &headings {
+                self.add(with(Anchor::Heading(heading.clone()), css.clone()), cost + 2.4);
             }
             if let Some(column) = &column {
                 self.add(with(Anchor::Column(column.clone()), css), cost + 1.1);
@@ -171,67 +190,11 @@ impl Paths {
     }
 
     fn add_label(&mut self, label: &Label, end: &Path, cost: f64) {
-        let doubt = match (label.is_plain, self.has_witnesses) {
-            (true, _) => 1.0,
-            (false, true) => 1.8,
-            (false, false) => 4.0,
-        };
-        self.add(Path { anchor: Anchor::Label(label.text.clone()), ..end.clone() }, cost + doubt);
+        // Links beside a label that names the field may well be several on the next page.
+        let is_countable = end.css.as_deref() == Some("a") && self.names(&label.text);
+        let names = if is_countable { label.numbers() } else { vec![label.text.clone()] };
+        self.add(Path { anchor: Anchor::Label(names), ..end.clone() }, cost + label.cost(self.has_witnesses));
     }
-}
-
-struct Label {
-    text: String,
-    /// Whether a colon or its element says that it is a label.
-    is_plain: bool,
-}
-
-impl Label {
-    fn new(text: &str, is_plain: bool) -> Option<Self> {
-        let name = text.trim().trim_end_matches([':', '：']);
-        let is_plain = is_plain || name.len() < text.trim().len();
-        let name = name.rsplit(['|', '•', '·', ';']).next()?.trim();
-        (name.len() < LABEL_BYTES && name.contains(char::is_alphabetic))
-            .then(|| Self { text: name.to_owned(), is_plain })
-    }
-}
-
-/// The nodes before this one, the nearest first.
-fn before<'a>(node: Node<'a>) -> impl Iterator<Item = Node<'a>> {
-    let previous = |node: &Node<'a>| match node.prev_sibling() {
-        Some(sibling) => std::iter::successors(Some(sibling), Node::last_child).last(),
-        None => node.parent(),
-    };
-    std::iter::successors(previous(&node), previous)
-}
-
-fn label_text(node: Node) -> Option<Label> {
-    let (text, parent) = (node.value().as_text()?, node.parent().filter(|&parent| !html::is_hidden(parent))?);
-    let is_term =
-        node.ancestors().take(2).any(|outer| matches!(html::name(outer), Some("th" | "dt" | "label")));
-    Label::new(&html::tidy(text), is_term && !is_heading(parent))
-}
-
-/// The labels that stand in the element itself, just before the value.
-fn inner_labels(node: Node, part: &str) -> Vec<Label> {
-    let texts = node.descendants().filter_map(|node| Some((node, html::tidy(node.value().as_text()?))));
-    let mut labels = Vec::new();
-    for (node, text) in texts.filter(|(_, text)| !key(text).is_empty()) {
-        if key(&text).contains(part) || part.starts_with(&key(&text)) {
-            labels.extend(before(node).take(LOOK_BACK).filter_map(label_text).take(1));
-            labels.extend(
-                text.split_inclusive(':')
-                    .filter(|piece| piece.ends_with(':'))
-                    .filter_map(|piece| Label::new(piece, true)),
-            );
-        }
-    }
-    labels.truncate(4);
-    labels
-}
-
-fn is_heading(node: Node) -> bool {
-    matches!(html::name(node), Some("h1" | "h2" | "h3" | "h4" | "h5" | "h6"))
 }
 
 /// The cheapest selector of descendants without which the element's text is the value.

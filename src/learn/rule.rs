@@ -16,7 +16,8 @@ pub enum Anchor {
     /// An ancestor of the record, or `$`.
     Closest(String),
     Heading(String),
-    Label(String),
+    /// The label, and its other spellings.
+    Label(Vec<String>),
     Column(String),
     /// The local name of a class.
     Embedded(String),
@@ -55,7 +56,8 @@ impl Path {
     /// What it calls things by: its label, its selector and its keys.
     pub fn names(&self) -> String {
         let anchor = match &self.anchor {
-            Anchor::Heading(name) | Anchor::Label(name) | Anchor::Column(name) => Some(name),
+            Anchor::Heading(name) | Anchor::Column(name) => Some(name),
+            Anchor::Label(names) => names.first(),
             _ => None,
         };
         itertools::join(anchor.into_iter().chain(&self.css).chain(&self.json), " ")
@@ -78,7 +80,7 @@ impl Path {
             Anchor::Closest(css) if css == "$" => moves.push(Move::Document),
             Anchor::Closest(css) => moves.push(Move::Closest(Selector::parse(css).ok()?)),
             Anchor::Heading(name) => moves.push(Move::Heading(names(name))),
-            Anchor::Label(name) => pick.beside = Some(Beside::Label(names(name))),
+            Anchor::Label(names) => pick.beside = Some(Beside::Label(Names::new(names))),
             Anchor::Column(name) => pick.beside = Some(Beside::Column(names(name))),
             Anchor::Embedded(class) => pick.embedded = Some(format!("{SCHEMA}{class}")),
         }
@@ -94,7 +96,7 @@ impl Rule {
             Anchor::Record => ("", None),
             Anchor::Closest(css) => ("closest", Some(css.clone())),
             Anchor::Heading(name) => ("heading", Some(name.clone())),
-            Anchor::Label(name) => ("label", Some(name.clone())),
+            Anchor::Label(names) => ("label", names.first().cloned()),
             Anchor::Column(name) => ("column", Some(name.clone())),
             Anchor::Embedded(class) => ("embedded", Some(format!("schema:{class}"))),
         };
@@ -114,6 +116,11 @@ impl Rule {
         ];
         let mut keys: Map<String, Json> =
             texts.into_iter().filter_map(|(key, text)| Some((key.to_owned(), text?.into()))).collect();
+        if let Anchor::Label(names) = &path.anchor
+            && names.len() > 1
+        {
+            keys["label"] = names.clone().into();
+        }
         keys.extend(cut.is_first.then(|| ("first".to_owned(), true.into())));
         keys.extend(reading.clone());
         match keys.get("css") {

@@ -175,7 +175,7 @@ pub fn leading_to<'a>(node: Node<'a>, scope: Node<'a>) -> Vec<Costed> {
     let is_in_record = scope.parent().is_some();
     let subjects = subjects(node);
     let mut found = names(node);
-    found.push(costed(tag(node), if is_in_record { 2.0 } else { 3.5 }));
+    found.push(costed(tag(node), if is_in_record { 1.8 } else { 3.5 }));
     found.extend(after_sibling(node));
     let line = node.ancestors().take_while(|&ancestor| ancestor != scope).collect_vec();
     for (distance, &ancestor) in line.iter().enumerate().take(ANCESTORS) {
@@ -228,7 +228,7 @@ fn after_sibling(node: Node) -> Vec<Costed> {
         return Vec::new();
     };
     let mut starts = names(before).into_iter().take(1).collect_vec();
-    if before.descendants().nth(8).is_none() {
+    if before.descendants().nth(4).is_none() {
         let text = html::text(&[before], None);
         if (3..40).contains(&text.len()) && !text.contains(char::is_numeric) {
             starts.push(costed(format!("{}:contains({})", tag(before), string(&text)), 2.0));

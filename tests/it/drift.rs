@@ -5,8 +5,18 @@ use itertools::Itertools;
 use crate::sandbox::{Ran, Sandbox};
 
 const NAMES: [&str; 12] = [
-    "Steel Kettle", "Green Teapot", "Tall Mug", "Milk Jug", "Sugar Bowl", "Tea Strainer", "Cake Stand",
-    "Butter Dish", "Egg Cup", "Toast Rack", "Bread Bin", "Honey Pot",
+    "Steel Kettle",
+    "Green Teapot",
+    "Tall Mug",
+    "Milk Jug",
+    "Sugar Bowl",
+    "Tea Strainer",
+    "Cake Stand",
+    "Butter Dish",
+    "Egg Cup",
+    "Toast Rack",
+    "Bread Bin",
+    "Honey Pot",
 ];
 const TOWNS: [&str; 6] = ["Leeds", "York", "Bath", "Derby", "Truro", "Stoke"];
 const LIST: &str = "source: {start: a.html}
@@ -46,16 +56,31 @@ fn change(mapping: &str, old: &str, new: &str) -> (Sandbox, Ran) {
 fn a_list_that_has_slipped_is_held() {
     let cases = [
         (table(|_, name, town, price| row(town, name, price)), "`ex:name` now gives what `ex:town` gave"),
-        (table(|_, name, _, price| row(name, "Made in:", price)), "`ex:town` now gives a label: \"Made in:\""),
+        (
+            table(|_, name, _, price| row(name, "Made in:", price)),
+            "`ex:town` now gives a label: \"Made in:\"",
+        ),
         (table(|_, _, town, price| row("{{ name }}", town, price)), "`ex:name` now gives a placeholder"),
         (table(|_, _, town, price| row("Read more", town, price)), "now gives \"Read more\" in every record"),
         (table(|_, name, town, _| row(name, town, 0)), "now gives \"0\" in every record"),
-        (table(|_, name, town, price| row(name, town, price * 100)), "was typically 28, and is now typically 2800"),
+        (
+            table(|_, name, town, price| row(name, town, price * 100)),
+            "was typically 28, and is now typically 2800",
+        ),
         (table(|_, name, town, price| row(&format!("{name} Add"), town, price)), "with more around them"),
-        (table(|at, name, _, price| row(name, &format!("{at}%"), price)), "always gave words, and now gives numbers"),
-        (plain().replacen("class=item", "class=new", 4), "no longer gives 4 values that are still on the page"),
+        (
+            table(|at, name, _, price| row(name, &format!("{at}%"), price)),
+            "always gave words, and now gives numbers",
+        ),
+        (
+            plain().replacen("class=item", "class=new", 4),
+            "no longer gives 4 values that are still on the page",
+        ),
         (plain().replacen("class=price", "class=offer", 7), "is now in 5 of 12"),
-        (table(|at, name, town, price| if at < 5 { row(name, town, price) } else { String::new() }), "had 12 records"),
+        (
+            table(|at, name, town, price| if at < 5 { row(name, town, price) } else { String::new() }),
+            "had 12 records",
+        ),
     ];
     for (new, reason) in cases {
         let (sandbox, ran) = change(LIST, &plain(), &new);
@@ -86,7 +111,9 @@ fn honest_change_goes_through() {
     let lists = [
         table(|_, name, town, price| row(name, town, price + 3)),
         table(|_, name, town, price| row(name, town, format!("5<td><del>{price}</del>"))),
-        table(|at, name, town, price| row(if at < 3 { ["Fork", "Spoon", "Knife"][at] } else { name }, town, price)),
+        table(|at, name, town, price| {
+            row(if at < 3 { ["Fork", "Spoon", "Knife"][at] } else { name }, town, price)
+        }),
         table(|at, name, town, price| if at < 8 { row(name, town, price) } else { String::new() }),
         table(|at, name, town, price| row(name, town, price) + &row(&format!("Spare lid {at}"), "Hull", 2)),
         table(|at, _, _, price| row(&format!("Another story, number {at}"), TOWNS[at % 5], price * 4)),
@@ -99,7 +126,9 @@ fn honest_change_goes_through() {
         ("<li>two feet", ""),
     ];
     let lists = lists.into_iter().map(|new| (LIST, plain(), new));
-    for (mapping, old, new) in lists.chain(details.map(|(from, to)| (DETAIL, KETTLE.to_owned(), KETTLE.replace(from, to)))) {
+    for (mapping, old, new) in
+        lists.chain(details.map(|(from, to)| (DETAIL, KETTLE.to_owned(), KETTLE.replace(from, to))))
+    {
         change(mapping, &old, &new).1.exits(0).says("published generation 2");
     }
 }
@@ -107,11 +136,16 @@ fn honest_change_goes_through() {
 #[test]
 fn a_page_is_judged_by_the_rest_of_its_site() {
     let sandbox = Sandbox::new();
-    sandbox.mapping("source: {start: p}\nentities: {item: {properties: {ex:price: {css: b, type: decimal}}}}");
+    sandbox
+        .mapping("source: {start: p}\nentities: {item: {properties: {ex:price: {css: b, type: decimal}}}}");
     (0..9).for_each(|number| _ = sandbox.write(&format!("p/{number}.html"), format!("<b>1{number}.99</b>")));
     sandbox.run("run m.yaml").exits(0);
     sandbox.write("p/1.html", "<b>1199</b>").write("p/2.html", "<b>120.50</b>");
-    sandbox.run("run m.yaml").exits(3).says("1.html: `ex:price` is now far larger than it ever was").says("1 held");
+    sandbox
+        .run("run m.yaml")
+        .exits(3)
+        .says("1.html: `ex:price` is now far larger than it ever was")
+        .says("1 held");
 }
 
 #[test]

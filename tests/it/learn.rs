@@ -3,6 +3,7 @@
 use itertools::Itertools;
 use serde_json::{Value, json};
 
+use crate::corpus::{answers, corpus};
 use crate::sandbox::{HEAD, Sandbox};
 
 /// Three products: name, price, maker and tags.
@@ -14,17 +15,26 @@ const PRODUCTS: [[&str; 4]; 3] = [
 
 /// Fills `NAME`, `PRICE` and `MAKER`, and repeats what stands between `((` and `))` for each `TAG`.
 fn page(template: &str, [name, price, maker, tags]: [&str; 4]) -> String {
-    let template = regex::Regex::new(r"\(\((.*?)\)\)(\|[^|]*\|)?").unwrap().replace_all(template, |found: &regex::Captures| {
-        let separator = found.get(2).map_or("", |separator| separator.as_str().trim_matches('|'));
-        tags.split('|').map(|tag| found[1].replace("TAG", tag)).join(separator)
-    });
+    let template = regex::Regex::new(r"\(\((.*?)\)\)(\|[^|]*\|)?").unwrap().replace_all(
+        template,
+        |found: &regex::Captures| {
+            let separator = found.get(2).map_or("", |separator| separator.as_str().trim_matches('|'));
+            tags.split('|').map(|tag| found[1].replace("TAG", tag)).join(separator)
+        },
+    );
     template.replace("NAME", name).replace("PRICE", price).replace("MAKER", maker)
 }
 
 /// The values of each record that `m.yaml` reads, by term.
 fn extracted(sandbox: &Sandbox, input: &str) -> Vec<String> {
     let facts = sandbox.run(&format!("extract m.yaml {input} --format ntriples")).exits(0);
-    facts.out.lines().zip(facts.objects()).filter(|(line, _)| !line.contains("#type>")).map(|(_, object)| object).collect()
+    facts
+        .out
+        .lines()
+        .zip(facts.objects())
+        .filter(|(line, _)| !line.contains("#type>"))
+        .map(|(_, object)| object)
+        .collect()
 }
 
 #[test]
@@ -34,9 +44,17 @@ fn two_pages_teach_each_part_of_the_language() {
         ("<h1>NAME</h1><ul><li class=x9f31>NAME<li>Other</ul>", 0, "ex:v: h1 "),
         ("<table><tr><td>Name<td>NAME<tr><td>Made by:<td>MAKER</table>", 2, "{label: Made by}"),
         ("<p><b>Name:</b> NAME<br><b>Maker:</b> MAKER<br>In stock</p>", 2, "{label: Maker}"),
-        ("<h2>Filed under</h2><ul>((<li>TAG))</ul><h2>See also</h2><ul><li>Sale</ul>", 3, "heading: Filed under"),
+        (
+            "<h2>Filed under</h2><ul>((<li>TAG))</ul><h2>See also</h2><ul><li>Sale</ul>",
+            3,
+            "heading: Filed under",
+        ),
         ("<img src=a.png alt=Logo><img class=photo src=b.png alt='NAME'>", 0, ".photo @alt"),
-        (r#"<script type=application/ld+json>{"@context": "https://schema.org", "@type": "Product", "brand": {"name": "MAKER"}}</script>"#, 2, "$.brand.name"),
+        (
+            r#"<script type=application/ld+json>{"@context": "https://schema.org", "@type": "Product", "brand": {"name": "MAKER"}}</script>"#,
+            2,
+            "$.brand.name",
+        ),
         (r#"<script>window.state = {"item": {"tags": [(("TAG"))|,|]}};</script>"#, 3, "$.item.tags"),
         ("<p class=offer>Yours for PRICE pounds, from MAKER</p>", 1, "regex"),
         ("<p class=topics>((TAG))|, |</p>", 3, "split: ','"),
@@ -49,12 +67,17 @@ fn two_pages_teach_each_part_of_the_language() {
             sandbox.write(&format!("{number}.html"), page(template, product));
         }
         let values = |number: usize| PRODUCTS[number][column].split('|').collect_vec();
-        let pages = [0, 1].map(|number| json!({"page": format!("{number}.html"), "records": {"ex:v": values(number)}}));
+        let pages = [0, 1]
+            .map(|number| json!({"page": format!("{number}.html"), "records": {"ex:v": values(number)}}));
         sandbox.write("e.yaml", format!("{HEAD}pages: {}", json!(pages)));
         sandbox.run("learn e.yaml --output m.yaml").exits(0);
         let mapping = sandbox.read("m.yaml");
         assert!(mapping.contains(expected), "{template}\n{mapping}");
-        assert_eq!(extracted(&sandbox, "2.html"), values(2).iter().map(|value| format!("{value:?}")).collect_vec(), "{mapping}");
+        assert_eq!(
+            extracted(&sandbox, "2.html"),
+            values(2).iter().map(|value| format!("{value:?}")).collect_vec(),
+            "{mapping}"
+        );
     }
 }
 
@@ -83,12 +106,24 @@ fn two_records_teach_a_list() {
 #[test]
 fn examples_are_read_by_the_ontology_and_paths_start_at_the_mapping() {
     let sandbox = Sandbox::new();
-    sandbox.ontology("ex:price rdfs:range xsd:decimal . ex:maker a owl:ObjectProperty . ex:page a owl:ObjectProperty .");
-    sandbox.write("a.html", list("<div class=item><a href='p/PRICE'>MAKER</a> <b>Now £PRICE, was 99</b></div>", "ROWS"));
+    sandbox.ontology(
+        "ex:price rdfs:range xsd:decimal . ex:maker a owl:ObjectProperty . ex:page a owl:ObjectProperty .",
+    );
+    sandbox.write(
+        "a.html",
+        list("<div class=item><a href='p/PRICE'>MAKER</a> <b>Now £PRICE, was 99</b></div>", "ROWS"),
+    );
     let records = "[{ex:price: 27.5, ex:maker: Acme, ex:page: p/27.50}, {ex:price: £8.40}]";
-    sandbox.write("e.yaml", format!("{HEAD}ontology: o.ttl\npages: {{page: a.html, records: {records}}}")).write("out/.keep", "");
+    sandbox
+        .write("e.yaml", format!("{HEAD}ontology: o.ttl\npages: {{page: a.html, records: {records}}}"))
+        .write("out/.keep", "");
     sandbox.run("learn e.yaml -o out/m.yaml").exits(0);
-    sandbox.run("extract out/m.yaml --format ntriples").exits(0).says("\"1204\"^^").says("/maker/Mugwump%20Ltd>").says("/p/8.40>");
+    sandbox
+        .run("extract out/m.yaml --format ntriples")
+        .exits(0)
+        .says("\"1204\"^^")
+        .says("/maker/Mugwump%20Ltd>")
+        .says("/p/8.40>");
 }
 
 #[test]
@@ -98,7 +133,10 @@ fn absent_values_and_unlabelled_pages_decide_between_rules() {
         sandbox.write("p/1.html", "<h1>Acme</h1><div class=by><i>Acme</i></div>");
         sandbox.write("p/2.html", "<h1>Offers</h1>");
         sandbox.write("q/3.html", "<div class=by><i>Potts</i></div>");
-        sandbox.write("e.yaml", format!("{HEAD}pages:\n- {{page: p/1.html, records: {{ex:maker: Acme}}}}\n{rest}"));
+        sandbox.write(
+            "e.yaml",
+            format!("{HEAD}pages:\n- {{page: p/1.html, records: {{ex:maker: Acme}}}}\n{rest}"),
+        );
         sandbox.run("learn e.yaml").exits(0)
     };
     learned("").says("ex:maker: h1");
@@ -110,7 +148,10 @@ fn absent_values_and_unlabelled_pages_decide_between_rules() {
 fn one_click_finds_the_rest_and_a_rejected_value_is_left_out() {
     let values = |rejected: &str| {
         let sandbox = Sandbox::new();
-        sandbox.write("a.html", "<p class=own><a class=tag>hot</a> <a class=tag>metal</a></p><p><a class=tag>sale</a></p>");
+        sandbox.write(
+            "a.html",
+            "<p class=own><a class=tag>hot</a> <a class=tag>metal</a></p><p><a class=tag>sale</a></p>",
+        );
         let page = format!("{{page: a.html, records: {{ex:tag: hot}}, rejected: {{ex:tag: [{rejected}]}}}}");
         sandbox.write("e.yaml", format!("{HEAD}partial: true\npages: {page}"));
         let learned = sandbox.run("learn e.yaml --json").exits(0).json();
@@ -124,20 +165,31 @@ fn one_click_finds_the_rest_and_a_rejected_value_is_left_out() {
 #[test]
 fn what_cannot_be_learned_is_said() {
     let cases = [
-        ("pages: {page: a.html, records: {ex:name: Kettle, ex:size: Large}}", 3, "a.html: ex:size \"Large\" is not on the page"),
+        (
+            "pages: {page: a.html, records: {ex:name: Kettle, ex:size: Large}}",
+            3,
+            "a.html: ex:size \"Large\" is not on the page",
+        ),
         ("pages: {page: a.html, records: {ex:name: Teapot}}", 1, "no example value is on its page"),
         ("pages: {page: a.html, records: [{ex:name: Cup}, {ex:name: Jug}]}", 1, "no kind of element"),
-        ("pages: {page: b.html, records: {ex:name: Kettle}}", 2, "b.html"),
+        ("pages: {page: b.html, records: {ex:name: Kettle}}", 1, "b.html"),
         ("pages: {page: a.json, records: {ex:name: Kettle}}", 1, "a.json"),
         ("pages: {page: a.html, record: {ex:name: Kettle}}", 2, "did you mean `records`?"),
         ("pages: {page: a.html, records: {zz:name: Kettle}}", 2, "e.yaml:3:"),
         ("pages: {page: a.html, records: {ex:name: }}", 2, "write `[]` for no value"),
-        ("pages: {page: a.html, records: {ex:name: Kettle}}\nproperties: {ex:name: {type: dat}}", 2, "did you mean `date`?"),
+        (
+            "pages: {page: a.html, records: {ex:name: Kettle}}\nproperties: {ex:name: {type: dat}}",
+            2,
+            "did you mean `date`?",
+        ),
         ("pages: []", 2, "there is no example value"),
     ];
     for (examples, code, message) in cases {
         let sandbox = Sandbox::new();
-        sandbox.write("a.html", "<h1>Kettle</h1>").write("a.json", "{}").write("e.yaml", format!("{HEAD}{examples}"));
+        sandbox
+            .write("a.html", "<h1>Kettle</h1>")
+            .write("a.json", "{}")
+            .write("e.yaml", format!("{HEAD}{examples}"));
         sandbox.run("learn e.yaml -o m.yaml").exits(code).says(message);
         assert_eq!(sandbox.path("m.yaml").exists(), code == 3);
     }
@@ -146,27 +198,31 @@ fn what_cannot_be_learned_is_said() {
 #[test]
 #[ignore = "needs ONTOSCRAPE_CORPUS"]
 fn two_records_teach_all_the_books_and_quotes() {
-    let read = |path: &str| -> Value { serde_json::from_slice(&std::fs::read(crate::corpus::path(path)).unwrap()).unwrap() };
-    let (books, quotes) = (read("pages/books/truth.json"), read("pages/quotes/quotes.json"));
-    let books = books.as_object().unwrap().values().flat_map(|page| page.as_array().unwrap().clone()).collect_vec();
+    let (books, quotes) = (answers("pages/books/truth.json"), answers("pages/quotes/quotes.json"));
+    let books =
+        books.as_object().unwrap().values().flat_map(|page| page.as_array().unwrap().clone()).collect_vec();
     let sites = [
         ("books", books, &["Title", "Price", "Availability"][..], 980),
         ("quotes", quotes.as_array().unwrap().clone(), &["text", "author", "tags"], 100),
     ];
     for (site, truth, terms, count) in sites {
-        let (sandbox, folder) = (Sandbox::new(), crate::corpus::path(&format!("pages/{site}/pages")));
+        let (sandbox, folder) = (Sandbox::new(), corpus(&format!("pages/{site}/pages")));
         let first = truth[0][terms[1]].as_str().unwrap();
         let start: String = truth[0][terms[0]].as_str().unwrap().chars().skip(1).take(24).collect();
         let mut pages = std::fs::read_dir(&folder).unwrap().map(|entry| entry.unwrap().path());
         let has_first = |text: String| text.contains(first) && text.contains(&start);
         let page = pages.find(|page| has_first(std::fs::read_to_string(page).unwrap())).unwrap();
-        let example = |record: &Value| terms.iter().map(|&term| (format!("ex:{term}"), record[term].clone())).collect::<Value>();
+        let example = |record: &Value| {
+            terms.iter().map(|&term| (format!("ex:{term}"), record[term].clone())).collect::<Value>()
+        };
         let examples = json!({"page": page, "records": [example(&truth[0]), example(&truth[1])]});
         sandbox.write("e.yaml", format!("{HEAD}pages: {examples}")).run("learn e.yaml -o m.yaml").exits(0);
         let values = truth.iter().flat_map(|record| terms.iter().map(move |&term| &record[term]));
-        let values = values.flat_map(|value| value.as_array().cloned().unwrap_or_else(|| vec![value.clone()]));
-        let wanted = values.map(|value| json!(value.as_str().unwrap().split_whitespace().join(" ")).to_string());
-        let found = extracted(&sandbox, folder.to_str().unwrap());
+        let values =
+            values.flat_map(|value| value.as_array().cloned().unwrap_or_else(|| vec![value.clone()]));
+        let wanted =
+            values.map(|value| json!(value.as_str().unwrap().split_whitespace().join(" ")).to_string());
+        let found = extracted(&sandbox, &folder);
         assert_eq!(truth.len(), count);
         assert_eq!(found.into_iter().sorted().collect_vec(), wanted.sorted().collect_vec());
     }

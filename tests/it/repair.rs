@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 
+use crate::corpus::corpus;
 use crate::sandbox::{HEAD, Sandbox};
 use crate::site::Site;
 
@@ -86,7 +87,9 @@ fn a_redesign_is_mended() {
         sandbox.run("run m.yaml").exits(0);
         let mapping = sandbox.read("m.yaml");
         assert_eq!(sandbox.facts(), facts_of(&old), "{mapping}");
-        assert!(["# saved pages", "# never empty", "# in pounds"].iter().all(|comment| mapping.contains(comment)));
+        assert!(
+            ["# saved pages", "# never empty", "# in pounds"].iter().all(|comment| mapping.contains(comment))
+        );
     }
 }
 
@@ -94,9 +97,16 @@ fn a_redesign_is_mended() {
 fn only_the_broken_field_is_edited_and_only_with_write() {
     let text = format!("{HEAD}{MAPPING}");
     let sandbox = redesigned(&text, &page(&OLD.replace("=town", "=place"), &GOODS));
-    sandbox.run("repair m.yaml").exits(0).says("+      ex:town: {css: '.place', lang: en}").says("6 of 6 old values");
+    sandbox
+        .run("repair m.yaml")
+        .exits(0)
+        .says("+      ex:town: {css: '.place', lang: en}")
+        .says("6 of 6 old values");
     assert_eq!(sandbox.read("m.yaml"), text);
-    assert_eq!(sandbox.run("repair m.yaml --write --json").exits(0).json()["mended"][0]["field"], "item ex:town");
+    assert_eq!(
+        sandbox.run("repair m.yaml --write --json").exits(0).json()["mended"][0]["field"],
+        "item ex:town"
+    );
     assert_eq!(sandbox.read("m.yaml"), text.replace("css: .town", "css: '.place'"));
     sandbox.run("repair m.yaml").exits(0).says("nothing to repair");
 }
@@ -105,12 +115,20 @@ fn only_the_broken_field_is_edited_and_only_with_write() {
 fn other_ways_to_write_a_mapping_are_edited_too() {
     let json = r#"{"base": "http://shop.test/id/", "source": {"start": "p"}, "entities": {"item": {"each": "li.item",
         "properties": {"rdfs:label": "h3", "rdfs:comment": [".town"]}}}}"#;
-    let start = format!("{HEAD}source: {{start: p}}\nx-town: &town {{css: .town}}\nentities:\n  item:\n    each: li.item\n");
+    let start = format!(
+        "{HEAD}source: {{start: p}}\nx-town: &town {{css: .town}}\nentities:\n  item:\n    each: li.item\n"
+    );
     let cases = [
         (json.to_owned(), r#""rdfs:comment": ".place"}"#),
         (format!("{start}    properties: {{ex:name: h3, ex:town: *town}}"), "ex:town: '.place'}"),
-        (format!("{start}    fields: {{name: h3, town: .town}}\n    facts: ex:town(name, town)"), "town: '.place'}"),
-        (format!("{start}    properties:\r\n      ex:town:\r\n      - .town\r\n      ex:name: h3\r\n"), "town: '.place'\r\n"),
+        (
+            format!("{start}    fields: {{name: h3, town: .town}}\n    facts: ex:town(name, town)"),
+            "town: '.place'}",
+        ),
+        (
+            format!("{start}    properties:\r\n      ex:town:\r\n      - .town\r\n      ex:name: h3\r\n"),
+            "town: '.place'\r\n",
+        ),
     ];
     for (mapping, edited) in cases {
         let sandbox = redesigned(&mapping, &page(&OLD.replace("=town", "=place"), &GOODS));
@@ -152,14 +170,21 @@ fn pages_in_the_old_design_keep_their_rule() {
 fn a_site_is_mended_from_the_archive_with_its_links() {
     let (site, sandbox) = (Site::new(), Sandbox::new());
     let publish = |link: &str, name: &str| {
-        site.html("/", &format!("<a href=/help>Help</a><a class={link} href=/0>A</a><a class={link} href=/1>B</a>"));
-        (0..2).for_each(|at| _ = site.html(&format!("/{at}"), &format!("<p>Shop</p><p class={name}>{}</p>", GOODS[at].0)));
+        site.page(
+            "/",
+            &format!("<a href=/help>Help</a><a class={link} href=/0>A</a><a class={link} href=/1>B</a>"),
+        );
+        (0..2).for_each(|at| {
+            _ = site.page(&format!("/{at}"), &format!("<p>Shop</p><p class={name}>{}</p>", GOODS[at].0))
+        });
     };
     let source = format!("source: {{start: '{}', follow: a.more, rate: 1000}}", site.url("/"));
     sandbox.mapping(&format!("{source}\nentities: {{item: {{properties: {{ex:name: .name}}}}}}"));
     publish("more", "name");
     sandbox.run("run m.yaml").exits(0);
-    for (link, name, edited) in [("more", "title", "ex:name: '.title'"), ("next", "title", "follow: '.next @href'")] {
+    for (link, name, edited) in
+        [("more", "title", "ex:name: '.title'"), ("next", "title", "follow: '.next @href'")]
+    {
         publish(link, name);
         sandbox.run("run m.yaml").exits(3);
         sandbox.run("repair m.yaml --write").exits(0).says(edited);
@@ -170,7 +195,7 @@ fn a_site_is_mended_from_the_archive_with_its_links() {
 #[test]
 #[ignore = "needs ONTOSCRAPE_CORPUS"]
 fn a_front_page_with_no_story_left_is_mended_from_its_profile() {
-    let front_page = |year| std::fs::read(crate::corpus::path(&format!("pages/lists/hackernews-{year}.html"))).unwrap();
+    let front_page = |year| std::fs::read(corpus(&format!("pages/lists/hackernews-{year}.html"))).unwrap();
     let mapping = |link: &str| {
         format!(
             "source: {{start: a.html}}\nentities:\n  story:\n    each: tr.athing\n    properties:

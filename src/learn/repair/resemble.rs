@@ -82,7 +82,7 @@ impl Lost<'_> {
         let mut paths = Paths::new(&self.goal.name, samples.len() > 1);
         for sample in spread(&samples, 3) {
             for spot in alike(self.goal, &looks, sample.sheet, sample.record).into_iter().take(SPOTS) {
-                paths.add_spot(sample.sheet, sample.record, spot, None);
+                paths.add_spot(sample.sheet, sample.record, spot, None, 0.0);
             }
         }
         let paths = paths.ranked().into_iter().map(|(path, cost)| (self.kinship(&path), path, cost));
