@@ -23,6 +23,8 @@ const PROPOSING_VALUES: usize = 6;
 const TRIED: usize = 1200;
 /// How many records with no label a rule is watched on.
 const WATCHED: usize = 40;
+/// How many of a record's values are looked for inside each picked text.
+const CLOSE_READ: usize = 50;
 const FIRST: f64 = 1.2;
 const MARKUP: f64 = 0.5;
 /// Further down, a value is often repeated in a box that not every page has.
@@ -160,7 +162,12 @@ impl Search<'_, '_, '_> {
         }
         let repeats = finished.iter().zip(&given).any(|((texts, _), given)| texts.len() > given.keys.len());
         let is_exact = self.judged.iter().zip(&finished).all(|(sample, (texts, _))| {
-            sample.wanted.iter().flatten().all(|wanted| texts.iter().any(|text| text.text == *wanted))
+            sample
+                .wanted
+                .iter()
+                .flatten()
+                .take(CLOSE_READ)
+                .all(|wanted| texts.iter().any(|text| text.text == *wanted))
         });
         let mut cost = cost + if repeats { 0.3 } else { 0.0 } + if is_exact { 0.0 } else { 1.0 };
         if self.judge.score(&given, cost) < self.bound {
@@ -192,7 +199,7 @@ impl Search<'_, '_, '_> {
     fn contexts<'t>(&self, picked: &'t [Vec<Text>]) -> Vec<Context<'t>> {
         let (mut contexts, mut balance) = (Vec::new(), 0);
         for (sample, texts) in self.judged.iter().zip(picked) {
-            let places = sample.wanted.iter().flatten().filter_map(|wanted| {
+            let places = sample.wanted.iter().flatten().take(CLOSE_READ).filter_map(|wanted| {
                 let find = |text: &Text| self.goal.find(sample.sheet, &text.text, wanted);
                 let place = texts.iter().enumerate().find_map(|(at, text)| Some((at, find(text)?)));
                 balance += if place.is_some() { 1 } else { -1 };

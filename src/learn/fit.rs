@@ -119,6 +119,10 @@ impl Judge {
             tally.right += right;
             tally.missed += wanted.as_ref().map_or(0, BTreeSet::len) - right;
             tally.wrong += match wanted {
+                // A value that has given way to another may have changed, which counts as one miss. One that has not counts twice.
+                Some(wanted) if self.trust == Trust::Dated => {
+                    wanted.len().abs_diff(given.keys.len()) + given.refused
+                }
                 Some(wanted) if self.trust != Trust::Some || wanted.is_empty() => {
                     given.keys.len() - right + given.refused
                 }

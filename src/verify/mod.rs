@@ -15,4 +15,4 @@ pub(crate) use self::fit::{Misfit, Verifier};
 pub(crate) use self::kind::Kind;
 pub(crate) use self::likeness::Looks;
 pub(crate) use self::profile::Profile;
-pub(crate) use self::slips::{Stating, facts_of, statings};
+pub(crate) use self::slips::{facts_of, statings};

@@ -19,7 +19,9 @@ const TELLING_BYTES: usize = 4;
 /// What only the page can settle about a change.
 pub struct Doubt<'c, 'f> {
     pub change: &'c Change<'f>,
-    /// The lost values that were looked at, and how many of them there were.
+    /// Whether the values are one list of phrases, none of which would stand on the page by chance.
+    is_phrases: bool,
+    /// The lost values that may be on the page, and how many were looked at.
     sought: Vec<&'f str>,
     lost: usize,
     additions: Vec<(Vec<&'f str>, Vec<&'f str>)>,
@@ -31,10 +33,18 @@ impl<'c, 'f> Doubt<'c, 'f> {
         let lost = change.lost.iter().copied().take(SOUGHT);
         let is_recast =
             |old: &str| change.gained.iter().take(SOUGHT).all(|new| Kind::of(new) != Kind::of(old));
+        let stated = &change.old.stated;
+        let phrases =
+            stated.iter().filter(|(_, text)| text.contains(' ') && Kind::of(text) == Kind::Text).count();
+        let is_phrases = stated.len() > 1
+            && phrases * 2 >= stated.len()
+            && stated.iter().map(|(subject, _)| subject).all_equal();
         // An old price may well stay on the page, struck out.
         let is_telling = |old: &&str| {
             old.len() >= TELLING_BYTES
-                && (Kind::of(old) == Kind::Text || (!change.gained.is_empty() && is_recast(old)))
+                && (is_phrases
+                    || Kind::of(old) == Kind::Text
+                    || (!change.gained.is_empty() && is_recast(old)))
         };
         let has_moved = |old: &&str| all.iter().any(|other| other.new.has(old) && !other.old.has(old));
         let may_stand = |old: &&str| {
@@ -44,7 +54,7 @@ impl<'c, 'f> Doubt<'c, 'f> {
         };
         let sought =
             lost.clone().filter(is_telling).filter(|old| !has_moved(old)).filter(may_stand).collect_vec();
-        let doubt = Self { change, lost: lost.count(), sought, additions: change.additions() };
+        let doubt = Self { change, is_phrases, lost: lost.count(), sought, additions: change.additions() };
         let is_open = !change.new.stated.is_empty() && doubt.is_much(doubt.sought.len());
         (is_open || !doubt.additions.is_empty()).then_some(doubt)
     }
@@ -71,27 +81,37 @@ impl<'s, 'a> Witness<'s, 'a> {
     }
 
     pub fn slip(&self, doubt: &Doubt) -> Option<String> {
-        self.missed(doubt).or_else(|| doubt.additions.iter().find_map(|(kept, got)| self.stray(kept, got)))
+        self.missed(doubt)
+            .or_else(|| doubt.additions.iter().take(SOUGHT).find_map(|(kept, got)| self.stray(kept, got)))
     }
 
     fn missed(&self, doubt: &Doubt) -> Option<String> {
         let Change { old, gained, .. } = doubt.change;
         // A script's state may hold records that the page no longer shows.
         let is_shown = |spot: &&Spot| !matches!(spot.place, Place::Script(..));
-        let standing = doubt.sought.iter().filter(|old| self.places(old).iter().any(is_shown)).collect_vec();
+        let is_inside = |old: &str| {
+            let old = key(old);
+            let holds = |(text, spots): (&String, &Vec<&Spot>)| {
+                text.len() < old.len() + 4 && text.contains(&old) && spots.iter().any(is_shown)
+            };
+            !gained.iter().any(|new| key(new).contains(&old)) && self.0.iter().any(holds)
+        };
+        // An item of a list may have a bullet or a comma beside it.
+        let stands =
+            |old: &&&str| self.places(old).iter().any(is_shown) || (doubt.is_phrases && is_inside(old));
+        let standing = doubt.sought.iter().filter(stands).collect_vec();
         let first = **standing.first().filter(|_| doubt.is_much(standing.len()))?;
         if let ([_], [new, ..]) = (&old.stated[..], &gained[..]) {
             // "In stock" may honestly give way, and still be said of another product. A page's name may not.
             let is_slip = self.places(first).iter().any(|spot| names_page(spot))
-                || new.contains(first)
-                || first.contains(new)
+                || is_variant(first, new)
                 || Kind::of(new) != Kind::of(first);
             return is_slip
                 .then(|| format!("now gives {}, though {} is still on the page", quote(new), quote(first)));
         }
-        let is_one_list = old.stated.iter().map(|(subject, _)| subject).all_equal();
+
         let is_distinct = old.texts.len() * 10 >= old.stated.len() * 9;
-        let is_slip = (is_one_list && standing.iter().any(|text| text.contains(' ')))
+        let is_slip = doubt.is_phrases
             || (is_distinct && standing.len() >= 2 && standing.len() * 5 >= old.texts.len().min(SOUGHT));
         is_slip.then(|| match standing.len() {
             1 => format!("no longer gives {}, which is still on the page", quote(first)),
@@ -121,6 +141,22 @@ impl<'s, 'a> Witness<'s, 'a> {
         })?;
         Some(format!("now also gives {}, which does not stand with its other values", quote(stray)))
     }
+}
+
+/// Whether two texts are wordings of one thing: one holds the other, or most of its words.
+fn is_variant(one: &str, other: &str) -> bool {
+    let words = |text: &str| {
+        text.split(|letter: char| !letter.is_alphanumeric())
+            .filter(|word| !word.is_empty())
+            .map(str::to_lowercase)
+            .collect::<BTreeSet<_>>()
+    };
+    let (own, others) = (words(one), words(other));
+    let shared = own.intersection(&others).count();
+    own == others
+        || one.contains(other)
+        || other.contains(one)
+        || (shared >= 2 && shared * 2 > own.len() && !one.contains(char::is_numeric))
 }
 
 fn names_page(spot: &Spot) -> bool {

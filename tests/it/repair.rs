@@ -167,6 +167,17 @@ fn pages_in_the_old_design_keep_their_rule() {
 }
 
 #[test]
+fn a_field_that_is_only_in_the_id_is_mended() {
+    let (sandbox, page) = (Sandbox::with_examples(), "examples/pages/pga-2002.html");
+    sandbox.run("run mappings/golf.yaml").exits(0);
+    let facts = sandbox.facts();
+    sandbox.write(page, sandbox.read(page).replace("Player", "Name")).run("run mappings/golf.yaml").exits(3);
+    sandbox.run("repair mappings/golf.yaml --write").exits(0).says("player: {column: Name, then: slug}");
+    sandbox.run("run mappings/golf.yaml").exits(0);
+    assert_eq!(sandbox.facts(), facts);
+}
+
+#[test]
 fn a_site_is_mended_from_the_archive_with_its_links() {
     let (site, sandbox) = (Site::new(), Sandbox::new());
     let publish = |link: &str, name: &str| {

@@ -43,9 +43,9 @@ impl<'s, 'a> List<'s, 'a> {
         let Some(key) = unit.key(&list.old).filter(|_| mapping.entities[unit.entity].each.is_some()) else {
             return list;
         };
-        let fields = unit.fields.iter().sorted_by_key(|stating| stating.field != key.field);
-        let goals =
-            fields.flat_map(|stating| unit.goals(stating).into_iter().map(|(goal, _)| (stating.field, goal)));
+        let fields = unit.fields.iter().sorted_by_key(|recalled| recalled.field != key.field);
+        let goals = fields
+            .flat_map(|recalled| unit.goals(recalled).into_iter().map(|(goal, _)| (recalled.field, goal)));
         let goals = goals.collect_vec();
         list.key_clues = goals.iter().filter(|(field, _)| *field == key.field).count();
         let has_key =
@@ -96,9 +96,9 @@ pub fn learn_each(unit: &Unit, lists: Vec<List>) -> Option<(String, String)> {
     }
     let list = lists.iter().max_by_key(|list| list.old.len())?;
     let key = unit.key(&list.old)?.field;
-    let fields = unit.fields.iter().sorted_by_key(|stating| stating.field != key);
+    let fields = unit.fields.iter().sorted_by_key(|recalled| recalled.field != key);
     let goals =
-        fields.map(|stating| (unit.goals(stating).remove(0).0, list.column(stating.field))).collect_vec();
+        fields.map(|recalled| (unit.goals(recalled).remove(0).0, list.column(recalled.field))).collect_vec();
     let looks = goals.iter().map(|(goal, column)| (goal, column.looks())).collect_vec();
     let each = resemble::records(list.sheet, &looks, list.old.len())?;
     Some((each, "no old record is left, but these look like them".to_owned()))

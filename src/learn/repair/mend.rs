@@ -8,22 +8,24 @@ use serde_json::{Map, Value as Json};
 use super::edit::{Edit, Source, Target};
 use super::hearing::HeldPage;
 use super::list::{self, List};
-use super::past::Unit;
+use super::past::{Recalled, Unit};
 use super::resemble::{Column, Lost};
 use crate::learn::examples::READING;
 use crate::learn::fit::{Answer, Judge, Trust};
 use crate::learn::goal::{Goal, Sample};
 use crate::learn::{field, selectors};
 use crate::mapping::{FieldId, Mapping, Typing, Value};
-use crate::verify::{Kind, Stating};
+use crate::verify::Kind;
 use crate::wrapper::sheet::{Sheet, key};
 
 /// The least agreement with the old values, as F1, that is taken for the same field.
-const AGREEMENT: f64 = 0.5;
+const AGREEMENT: f64 = 0.6;
 /// Fewer bytes of old values than this may be found again by chance.
 const EVIDENCE_BYTES: usize = 4;
 /// So many records are needed to tell a field by its looks alone.
 const LIST: usize = 5;
+/// How many of a record's missed values are looked for.
+const SOUGHT: usize = 50;
 const STEPS: [&str; 3] = ["regex", "split", "then"];
 
 pub struct Mender<'m, 'a> {
@@ -62,16 +64,16 @@ impl<'m, 'a> Mender<'m, 'a> {
         let (mut edits, mut gone) = (Vec::new(), Vec::new());
         for unit in &Unit::all(self.mapping) {
             let lists = self.lists(unit);
-            let (broken, sound): (Vec<_>, Vec<_>) = unit
-                .fields
-                .iter()
-                .partition(|one| slipped.contains(&one.field) || self.is_lost(one.field, &lists));
+            let (broken, sound): (Vec<_>, Vec<_>) = unit.fields.iter().partition(|one| {
+                (slipped.contains(&one.field) && !self.is_unchanged(one.field, &lists))
+                    || self.is_lost(one.field, &lists)
+            });
             let taken = sound.iter().flat_map(|one| self.read(one.field, &lists).0).flatten();
             let taken = taken.map(|value| key(&value)).collect();
-            for stating in broken {
-                match self.mend(unit, stating, &lists, &taken) {
+            for recalled in broken {
+                match self.mend(unit, recalled, &lists, &taken) {
                     Some(edit) => edits.push(edit),
-                    None => gone.push(self.mapping.fields[stating.field].name.clone()),
+                    None => gone.push(self.mapping.fields[recalled.field].name.clone()),
                 }
             }
         }
@@ -86,6 +88,14 @@ impl<'m, 'a> Mender<'m, 'a> {
         Column(texts.map(|texts| texts.into_iter().map(|text| text.text).collect()).collect())
     }
 
+    /// Whether the field gives just what it gave. A slip names every field of its property.
+    fn is_unchanged(&self, field: FieldId, lists: &[List]) -> bool {
+        let values = |column: Column| column.0.into_iter().flatten().collect::<BTreeSet<_>>();
+        lists
+            .iter()
+            .all(|list| values(list.column(field)) == values(self.read(field, std::slice::from_ref(list))))
+    }
+
     /// Whether on some page the field is now in at most half the share of the records that it was in.
     fn is_lost(&self, field: FieldId, lists: &[List]) -> bool {
         let share = |Column(records): Column| {
@@ -98,19 +108,25 @@ impl<'m, 'a> Mender<'m, 'a> {
             })
     }
 
-    fn mend(&self, unit: &Unit, stating: &Stating, lists: &[List], taken: &BTreeSet<String>) -> Option<Edit> {
-        let target = Target::Field(stating.field);
+    fn mend(
+        &self,
+        unit: &Unit,
+        recalled: &Recalled,
+        lists: &[List],
+        taken: &BTreeSet<String>,
+    ) -> Option<Edit> {
+        let target = Target::Field(recalled.field);
         let written = self.source.value(self.mapping, target)?;
         let mut samples = Vec::new();
         for list in lists {
             let pairs = list.pairs();
             samples.extend(list.nodes.iter().map(|&record| {
                 let old = pairs.iter().find(|(node, _)| *node == record);
-                let wanted = old.and_then(|(_, old)| old.get(&stating.field).cloned());
+                let wanted = old.and_then(|(_, old)| old.get(&recalled.field).cloned());
                 Sample { sheet: list.sheet, record, wanted, rejected: Vec::new() }
             }));
         }
-        let goals = unit.goals(stating);
+        let goals = unit.goals(recalled);
         let edit = |answer: Answer, has_steps: bool, evidence| Edit {
             target,
             value: answer.written(&kept_keys(&written, has_steps)),
@@ -123,7 +139,7 @@ impl<'m, 'a> Mender<'m, 'a> {
         {
             return Some(edit(answer, has_steps, evidence));
         }
-        let old = || Column(lists.iter().flat_map(|list| list.column(stating.field).0).collect());
+        let old = || Column(lists.iter().flat_map(|list| list.column(recalled.field).0).collect());
         let is_number = old().0.iter().flatten().all(|value| Kind::of(value) == Kind::Number);
         let is_new_list =
             samples.len() >= LIST && samples.iter().filter(|sample| sample.wanted.is_some()).count() < 2;
@@ -187,7 +203,8 @@ fn relearn(goal: &Goal, samples: &[Sample]) -> Option<(Answer, f64, String)> {
         let is_there = |value: &&&String| {
             !goal.sightings(sample.sheet, sample.sheet.spots(sample.record), value).is_empty()
         };
-        overlooked += missed.iter().filter(|value| Kind::of(value) == Kind::Text).filter(is_there).count();
+        overlooked +=
+            missed.iter().filter(|value| Kind::of(value) == Kind::Text).take(SOUGHT).filter(is_there).count();
         found.extend(read);
     }
     let is_named =

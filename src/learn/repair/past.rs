@@ -8,18 +8,47 @@ use oxigraph::model::{NamedNode, Term, Triple};
 use rustc_hash::FxHashMap;
 
 use crate::learn::goal::Goal;
-use crate::mapping::{Argument, EntityId, FieldId, Mapping, Statement, Step, Typing};
-use crate::verify::{Kind, Stating, statings};
+use crate::mapping::{Argument, EntityId, FieldId, Mapping, Origin, Part, Statement, Step, Typing};
+use crate::verify::{Kind, statings};
 
 /// The values of an old record, by field.
 pub type OldRecord = BTreeMap<FieldId, Vec<String>>;
+
+/// A field whose old values can be told from the facts.
+pub struct Recalled<'m> {
+    pub field: FieldId,
+    /// The field that the facts were made of: the same one, or one that takes its values.
+    stated: FieldId,
+    trace: Trace<'m>,
+}
+
+/// What a value leaves in the facts.
+enum Trace<'m> {
+    Object(&'m NamedNode),
+    /// The part of its record's IRI between these two texts.
+    Id(&'m str, &'m str),
+}
+
+/// The field that an entity's id is made of, if there is only one.
+fn in_id(mapping: &Mapping, entity: EntityId) -> Option<Recalled<'_>> {
+    let Origin::Iri { template, .. } = &mapping.fields[mapping.entities[entity].id?].value.origin else {
+        return None;
+    };
+    let (before, field, after) = match &template.parts[..] {
+        [Part::Field(field)] => (&*mapping.base, *field, ""),
+        [Part::Text(before), Part::Field(field)] => (&**before, *field, ""),
+        [Part::Text(before), Part::Field(field), Part::Text(after)] => (&**before, *field, &**after),
+        _ => return None,
+    };
+    let is_own = mapping.fields[field].entity == entity && mapping.fields[field].value.pick().is_some();
+    is_own.then_some(Recalled { field, stated: field, trace: Trace::Id(before, after) })
+}
 
 /// An entity that has records of its own, with the nested entities that share them.
 pub struct Unit<'m> {
     mapping: &'m Mapping,
     pub entity: EntityId,
-    /// The fields whose values can be told from the facts.
-    pub fields: Vec<Stating<'m>>,
+    pub fields: Vec<Recalled<'m>>,
 }
 
 type Objects<'f> = FxHashMap<(Term, &'f NamedNode), Vec<&'f Term>>;
@@ -31,17 +60,22 @@ impl<'m> Unit<'m> {
             |&id: &EntityId| mapping.entities[id].parent.filter(|_| mapping.entities[id].each.is_none());
         let head = |id: EntityId| std::iter::successors(Some(id), shares).last();
         let unit = |entity| {
-            let own = statings(mapping)
-                .filter(|stating| head(mapping.fields[stating.field].entity) == Some(entity));
-            Self { mapping, entity, fields: own.unique_by(|stating| stating.field).collect() }
+            let stated = statings(mapping).map(|one| Recalled {
+                field: one.field,
+                stated: one.stated,
+                trace: Trace::Object(one.predicate),
+            });
+            let all = stated.chain((0..mapping.entities.len()).filter_map(|id| in_id(mapping, id)));
+            let own = all.filter(|one| head(mapping.fields[one.field].entity) == Some(entity));
+            Self { mapping, entity, fields: own.unique_by(|recalled| recalled.field).collect() }
         };
         (0..mapping.entities.len()).filter(|id| shares(id).is_none()).map(unit).collect()
     }
 
     /// The ways to learn a field again: with its own steps if it has any, and then without them.
-    pub fn goals(&self, stating: &Stating) -> Vec<(Goal, bool)> {
-        let [field, stated] = [stating.field, stating.stated].map(|id| &self.mapping.fields[id]);
-        let later: &[Step] = if stating.field == stating.stated { &[] } else { &stated.value.steps };
+    pub fn goals(&self, recalled: &Recalled) -> Vec<(Goal, bool)> {
+        let [field, stated] = [recalled.field, recalled.stated].map(|id| &self.mapping.fields[id]);
+        let later: &[Step] = if recalled.field == recalled.stated { &[] } else { &stated.value.steps };
         let typed = if matches!(stated.value.typing, Typing::Natural) { field } else { stated };
         let own = field.value.steps.iter().filter(|step| !matches!(step, Step::First)).cloned().collect_vec();
         let goal = |steps: &[Step]| Goal::new(&field.name, &typed.value, [steps, later].concat());
@@ -67,17 +101,29 @@ impl<'m> Unit<'m> {
         records.sorted_by_key(|record| std::cmp::Reverse(record.len())).collect()
     }
 
-    fn values(&self, entity: EntityId, subject: Term, objects: &Objects) -> OldRecord {
+    fn values<'f>(&self, entity: EntityId, subject: Term, objects: &Objects<'f>) -> OldRecord
+    where
+        'm: 'f,
+    {
         let of = |predicate| objects.get(&(subject.clone(), predicate)).map_or(&[][..], Vec::as_slice);
         let text = |term: &&Term| match term {
             Term::Literal(literal) => Some(literal.value().to_owned()),
             Term::NamedNode(node) => Some(node.as_str().to_owned()),
             _ => None,
         };
-        let own = self.fields.iter().filter(|stating| self.mapping.fields[stating.stated].entity == entity);
-        let mut record: OldRecord = own
-            .map(|stating| (stating.field, of(stating.predicate).iter().filter_map(text).sorted().collect()))
-            .collect();
+        let recall = |trace: &Trace<'m>| match *trace {
+            Trace::Object(predicate) => of(predicate).iter().filter_map(text).sorted().collect(),
+            Trace::Id(before, after) => Vec::from_iter(text(&&subject).map(|iri| {
+                // An id that is one whole link stays that link.
+                let part = iri.strip_prefix(before).and_then(|rest| rest.strip_suffix(after));
+                part.map_or_else(
+                    || iri.clone(),
+                    |part| percent_encoding::percent_decode_str(part).decode_utf8_lossy().into_owned(),
+                )
+            })),
+        };
+        let own = self.fields.iter().filter(|recalled| self.mapping.fields[recalled.stated].entity == entity);
+        let mut record: OldRecord = own.map(|recalled| (recalled.field, recall(&recalled.trace))).collect();
         record.retain(|_, values| !values.is_empty());
         for &id in &self.mapping.entities[entity].children {
             let child = &self.mapping.entities[id];
@@ -93,11 +139,11 @@ impl<'m> Unit<'m> {
     }
 
     /// The field that best tells the records apart: words before links and numbers.
-    pub fn key(&self, records: &[OldRecord]) -> Option<&Stating<'m>> {
-        self.fields.iter().max_by_key(|stating| {
+    pub fn key(&self, records: &[OldRecord]) -> Option<&Recalled<'m>> {
+        self.fields.iter().max_by_key(|recalled| {
             let values = records
                 .iter()
-                .filter_map(|record| record.get(&stating.field)?.first())
+                .filter_map(|record| record.get(&recalled.field)?.first())
                 .unique()
                 .collect_vec();
             let is_words =

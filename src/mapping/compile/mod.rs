@@ -13,8 +13,8 @@ mod values;
 
 use std::path::Path;
 
-pub use self::linkage::linkage;
 pub use self::entities::is_entity;
+pub use self::linkage::linkage;
 use super::mistake::{Mistake, Mistakes};
 use super::yaml::{self, Node};
 use super::{Checks, Embedded, Entity, Field, FieldId, Mapping, keys, needs};
