@@ -28,6 +28,8 @@ static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| {
 static MARKUP: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"</[a-z][a-z0-9]*>|<br ?/?>").expect("a valid regex"));
 
+type Test<'t> = &'t dyn Fn(&str) -> bool;
+
 /// The literal values of a property in one version of a page.
 pub struct Values<'f> {
     pub stated: Vec<(&'f NamedOrBlankNode, &'f str)>,
@@ -118,7 +120,7 @@ impl<'f> Change<'f> {
         let own_name = crate::iri::local_name(self.predicate.as_str());
         let is_label = |text: &str| text.ends_with(':') || text.eq_ignore_ascii_case(own_name);
         let most = self.new.stated.len() / 2 + 1;
-        let tests: [(&str, &dyn Fn(&str) -> bool, usize); 3] = [
+        let tests: [(&str, Test<'_>, usize); 3] = [
             ("a label", &is_label, most),
             ("a placeholder", &|text| PLACEHOLDER.is_match(text), most),
             ("markup", &|text| text.contains('<') && MARKUP.is_match(text), 1),
