@@ -171,7 +171,7 @@ impl Page {
             Format::Xml => xml_encoding(self.bytes()),
             _ => None,
         });
-        *self.encoding.get_or_init(|| bytes::encoding(self.bytes(), label))
+        self.encoding.get_or_init(|| bytes::encoding(self.bytes(), label))
     }
 
     /// Resolves a link on the page. A browser writes its query in the page's own encoding.
