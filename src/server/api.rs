@@ -9,8 +9,9 @@ use serde_json::{Value, json};
 
 use super::reply::{Parameters, Reply, required};
 use super::{App, State};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::inquiry::{Refusal, Snapshot};
+use crate::mapping::Mapping;
 use crate::source::bytes;
 use crate::sparql::Query;
 
@@ -89,6 +90,26 @@ pub async fn why(app: State, parameters: Parameters) -> Reply {
         Ok(Json(snapshot.why(&subject, &predicate, &object)?).into_response())
     })
     .await
+}
+
+/// What `repair` would do. The diff is left out, because a mapping's other lines may hold secrets.
+pub async fn repair(app: State, parameters: Parameters) -> Reply {
+    let name = required(&parameters, "mapping")?;
+    let propose = move |snapshot: &Snapshot| {
+        let generation = &snapshot.generation;
+        let entry = generation.manifest().mappings.get(&name);
+        let mapping = entry.and_then(|entry| Mapping::load(generation.project().locate(&entry.path)).ok());
+        let mapping = mapping
+            .ok_or_else(|| Refusal::NotFound("there is no such mapping, or it has mistakes".to_owned()))?;
+        let proposal = match generation.kb.repair(&mapping) {
+            Ok(Some(repair)) => json!({"mended": repair.mended, "notes": repair.remaining}),
+            Ok(None) => json!({"mended": [], "notes": ["the mapping fits every held page that can be read"]}),
+            Err(Error::Failed(reason)) => json!({"mended": [], "notes": [reason]}),
+            Err(error) => return Err(error.into()),
+        };
+        Ok(Json(proposal).into_response())
+    };
+    app.ask(&app.bulk, propose).await
 }
 
 /// The project's queries that this knowledge base has the prefixes for.

@@ -166,6 +166,7 @@ fn routes(app: &Arc<App>) -> Router {
         .route("/-/search", get(api::search))
         .route("/-/examples", get(api::examples))
         .route("/-/why", get(api::why))
+        .route("/-/repair", get(api::repair))
         .route("/refresh", app.options.token.protect(post(api::refresh)))
         .route("/sparql", get(sparql::answer).post(sparql::answer))
         .route("/.well-known/void", get(description::get))

@@ -70,3 +70,20 @@ fn the_page_refreshes_a_source_and_shows_scraped_markup_as_text() {
     assert_eq!(tab.until("document.images.length"), 0);
     assert_eq!(json!(tab.errors()), json!([]));
 }
+
+#[test]
+#[ignore = "needs Chromium"]
+fn a_source_with_held_pages_offers_a_repair() {
+    let (sandbox, page) = (golf(), "examples/pages/pga-2002.html");
+    sandbox
+        .write(page, sandbox.read(page).replace("Total", "Strokes"))
+        .run("run mappings/golf.yaml")
+        .exits(3);
+    let server = Server::start(&sandbox, "serve");
+    let mut tab = Tab::open(&server.url);
+    tab.click("button", "Propose a repair");
+    tab.sees(".repair", "{column: Strokes}");
+    assert_eq!(json!(tab.errors()), json!([]));
+    assert!(sandbox.read("mappings/golf.yaml").contains("{column: Total}"));
+    server.get("-/repair?mapping=tennis", &[]).is(404);
+}

@@ -48,7 +48,9 @@ pub struct Repair {
 pub struct Mended {
     /// The entity and field.
     pub field: String,
-    /// What speaks for its new rule.
+    /// Its new value, as one line of YAML.
+    pub rule: String,
+    /// What speaks for it.
     pub evidence: String,
 }
 
@@ -107,7 +109,11 @@ impl KnowledgeBase {
                     diff: diff.unified_diff().context_radius(1).header(&name, &name).to_string(),
                     mended: edits
                         .into_iter()
-                        .map(|edit| Mended { field: edit.target.name(mapping), evidence: edit.evidence })
+                        .map(|edit| Mended {
+                            field: edit.target.name(mapping),
+                            rule: super::flow::write(&edit.value),
+                            evidence: edit.evidence,
+                        })
                         .collect(),
                     fits: fitting.into_iter().map(|(page, _)| page.clone()).collect(),
                     remaining: held

@@ -70,6 +70,7 @@ function source({ name, path, pages, records, activity, held, held_count }) {
     h("p", { class: "muted" }, h("code", {}, path), details.map((detail) => [" · ", detail])),
     activity?.mistake && failure(`The edited mapping is not taken; the last good one goes on.\n${activity.mistake}`),
     held_count > 0 && fold("held", true, count(held_count, "held page"), table(["Page", "Why it keeps its last good facts"], held.map(heldPage))),
+    held_count > 0 && repairOffer(name, path),
     problems.length > 0 && fold("refused", false, count(runs[0].report.refused, "refused value"),
       table(["Page", "Field", "Why"], problems.map(({ page, field, message }) => [page, field, message]))),
     runs.length > 0 && fold("runs", true, "Last runs", table(["Started", "Seconds", "Result"], runs.map(run), (column) => column === 1)));
@@ -84,6 +85,20 @@ function condition(activity, held) {
 }
 
 const heldPage = ({ page, reason }) => [page, reason];
+
+function repairOffer(mapping, path) {
+  const proposal = ({ mended, notes }) => [
+    mended.length > 0 && [
+      h("div", { class: "scroll" }, table(["Field", "New rule", "Why"], mended.map(({ field, rule, evidence }) => [field, h("code", {}, rule), evidence]))),
+      h("p", {}, "To take it, run ", h("code", {}, `ontoscrape repair ${path} --write`)),
+    ],
+    notes.map((note) => h("p", { class: "notice warn" }, note)),
+  ];
+  const onclick = () =>
+    json(`-/repair?${new URLSearchParams({ mapping })}`).then(proposal, failure).then((content) => fill(offer, content));
+  const offer = h("div", { class: "repair" }, h("p", {}, h("button", { id: `repair-${mapping}`, onclick }, "Propose a repair")));
+  return offer;
+}
 
 function run({ started, seconds, report, error }) {
   const outcome = ({ generation, facts, pages }) => generation
