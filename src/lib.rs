@@ -18,6 +18,7 @@ pub mod recommend;
 pub mod reuse;
 pub mod sparql;
 
+mod annotate;
 mod channel;
 #[cfg(test)]
 mod corpus;

@@ -81,6 +81,8 @@ pub enum Command {
         #[arg(long)]
         write: bool,
     },
+    /// Make a mapping by clicking on values in the browser
+    Annotate(super::annotate::Annotate),
     /// Load ontologies, data or rules; a file that was loaded before is replaced
     Load {
         /// Files of RDF or of SPARQL CONSTRUCT rules (.rq), or folders of RDF files

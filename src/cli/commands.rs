@@ -42,6 +42,7 @@ pub fn run(arguments: Arguments, console: Console) -> Result<Ending> {
             return super::learn::learn(&examples, output.as_deref(), console);
         }
         Command::Repair { mapping, write } => return super::learn::repair(&kb, &mapping, write, console),
+        Command::Annotate(arguments) => super::annotate::run(&arguments, console),
         Command::Load { files, accept } => console.change(&kb.load(&files, accept)?, false),
         Command::Unload { targets } => console.change(&kb.unload(&targets)?, false),
         Command::Query { query, format, at } => {

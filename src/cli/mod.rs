@@ -1,5 +1,6 @@
 //! Arguments in, text out. The commands have no logic of their own.
 
+mod annotate;
 mod args;
 mod commands;
 mod console;

@@ -25,12 +25,17 @@ pub const ALL: &[(&str, &str)] = &[
 
 /// The handler of `/-/assets/{name}`.
 pub async fn get(Path(name): Path<String>, headers: HeaderMap) -> Reply {
-    let asset = ALL.iter().find(|(own, _)| *own == name);
+    among(ALL, &name, &headers)
+}
+
+/// The one of these assets that has the name.
+pub fn among(assets: &[(&str, &'static str)], name: &str, headers: &HeaderMap) -> Reply {
+    let asset = assets.iter().find(|(own, _)| *own == name);
     let (_, content) = asset.ok_or_else(|| Refusal::NotFound(format!("there is no asset {name}")))?;
     let media_type = match name.rsplit('.').next() {
         Some("css") => "text/css; charset=utf-8",
         Some("svg") => "image/svg+xml",
         _ => "text/javascript; charset=utf-8",
     };
-    Ok(tagged(&headers, media_type, *content))
+    Ok(tagged(headers, media_type, *content))
 }

@@ -2,6 +2,7 @@
 
 pub mod assets;
 pub mod guard;
+pub mod reply;
 
 mod address;
 mod api;
@@ -13,7 +14,6 @@ mod metrics;
 mod negotiate;
 mod page;
 mod pipe;
-mod reply;
 mod site;
 mod sparql;
 

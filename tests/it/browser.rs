@@ -57,6 +57,10 @@ impl Tab {
     pub fn click(&mut self, selector: &str, text: &str) {
         self.until("document.readyState == 'complete'");
         let middle = self.sees(selector, text);
+        self.click_at(&middle);
+    }
+
+    pub fn click_at(&mut self, middle: &Json) {
         for kind in ["mousePressed", "mouseReleased"] {
             let event =
                 json!({"type": kind, "x": middle[0], "y": middle[1], "button": "left", "clickCount": 1});

@@ -1,5 +1,6 @@
 //! Tests that run the real program, on a real store, against real HTTP on loopback.
 
+mod annotate;
 mod answers;
 mod browser;
 mod browsing;
