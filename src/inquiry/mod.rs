@@ -13,6 +13,9 @@ pub use self::workers::{Limits, Workers};
 use crate::error::Error;
 use crate::sparql;
 
+/// The checks that can stop a query make it three times as deep. Only the part in use takes memory.
+const STACK_BYTES: usize = 128 << 20;
+
 /// Why a question gets no answer.
 #[derive(Debug, thiserror::Error)]
 pub enum Refusal {
@@ -44,7 +47,7 @@ impl From<sparql::Error> for Refusal {
 /// A runtime whose threads have stack enough for any query that the limits allow.
 pub fn runtime() -> Result<tokio::runtime::Runtime, Error> {
     tokio::runtime::Builder::new_multi_thread()
-        .thread_stack_size(crate::limits::STACK_BYTES)
+        .thread_stack_size(STACK_BYTES)
         .enable_all()
         .build()
         .map_err(|cause| Error::Failed(format!("cannot start threads: {cause}")))

@@ -6,6 +6,7 @@
 use std::mem::take;
 use std::sync::{Arc, OnceLock};
 
+use itertools::Itertools;
 use oxigraph::model::{Literal, NamedNodeRef, Term};
 use oxigraph::sparql::{CancellationToken, SparqlEvaluator};
 use spargebra::algebra::{Expression, Function, GraphPattern};
@@ -16,6 +17,8 @@ use super::algebra::{Node, Variables, filter, hidden_variable, join};
 
 /// The longest text that `CONCAT` takes, or that `REPLACE` could give.
 const MAX_TEXT_BYTES: usize = 256 << 20;
+/// Ordering joins cannot be stopped, and its time grows with the fourth power of their number.
+const MAX_JOINS: usize = 100;
 
 /// Names that no query can call, since an IRI has no space.
 const STOPPED: NamedNodeRef<'_> = NamedNodeRef::new_unchecked("ontoscrape halt: stopped");
@@ -43,8 +46,13 @@ impl Halt {
     /// Writes the checks into a query's pattern, and gives the evaluator their functions.
     pub(super) fn install(&self, pattern: &mut GraphPattern, evaluator: SparqlEvaluator) -> SparqlEvaluator {
         // No join is moved across a check, so the joins are ordered first.
-        if joins(pattern) > 1 {
-            *pattern = (&Optimizer::optimize_graph_pattern((&*pattern).into())).into();
+        match joins(pattern) {
+            0 | 1 => {}
+            2..=MAX_JOINS => *pattern = (&Optimizer::optimize_graph_pattern((&*pattern).into())).into(),
+            _ => {
+                self.stop(format!("it has more than {MAX_JOINS} joins to put in order"));
+                *pattern = GraphPattern::default();
+            }
         }
         add_checks(Node::Pattern(pattern), true, &mut 0);
         let (rows, texts) = (self.clone(), self.clone());
@@ -89,6 +97,26 @@ fn with_products_as_joins(triples: Vec<TriplePattern>) -> GraphPattern {
     groups.into_iter().map(|patterns| GraphPattern::Bgp { patterns }).reduce(join).unwrap_or_default()
 }
 
+/// The optimiser gives `IN` back as a chain of `||`, which may be too long to recurse over.
+fn balance(expression: &mut Expression) {
+    let is_or = matches!(expression, Expression::Or(..));
+    let (mut first, mut rest) = (std::mem::replace(expression, Literal::from(true).into()), Vec::new());
+    loop {
+        match (first, is_or) {
+            (Expression::Or(left, right), true) | (Expression::And(left, right), false) => {
+                rest.push(*right);
+                first = *left;
+            }
+            (other, _) => break rest.push(other),
+        }
+    }
+    let operator = if is_or { Expression::Or } else { Expression::And };
+    if let Some(tree) = rest.into_iter().rev().tree_reduce(|left, right| operator(left.into(), right.into()))
+    {
+        *expression = tree;
+    }
+}
+
 /// The rows of a pattern, until the switch is thrown.
 ///
 /// The optimiser would move a plain filter away. It leaves a binding in its place, and this one binds nothing.
@@ -127,6 +155,7 @@ fn add_checks(node: Node<'_>, is_outermost: bool, count: &mut usize) {
             }
         }
         Node::Expression(expression) => {
+            balance(expression);
             for child in Node::Expression(expression).children() {
                 add_checks(child, false, count);
             }

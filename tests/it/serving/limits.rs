@@ -31,6 +31,21 @@ fn an_endless_query_is_stopped_whatever_its_shape() {
 }
 
 #[test]
+fn a_deep_query_overflows_no_stack() {
+    let sandbox = golf();
+    let (server, joins) = (Server::start(&sandbox, "serve"), "GRAPH ?g { ?s ?p ?o . ?s ?q ?r . ?s ?t ?u }");
+    let list = repeated(30_000, |n| format!(", {n}"));
+    for (pattern, status) in [
+        (format!("{joins} FILTER(?o IN (0{list}))"), 200),
+        (format!("{joins} FILTER(?o NOT IN (0{list}))"), 200),
+        (format!("?s a ?o {}", repeated(245, |n| format!("OPTIONAL {{ ?s golf:score ?o{n} }}"))), 200),
+        (format!("GRAPH ?g {{ {} }}", repeated(245, |n| format!("?s a ?o{n} ."))), 422),
+    ] {
+        Answer::from(server.query(&format!("ASK {{ {pattern} }}"), "*/*")).is(status);
+    }
+}
+
+#[test]
 fn a_long_answer_is_streamed_and_never_cut_off_quietly() {
     let sandbox = golf();
     let server = Server::start(&sandbox, "serve --max-answer 2");
