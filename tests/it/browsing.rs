@@ -16,9 +16,7 @@ fn a_query_leads_to_an_entity_and_to_why() {
         tab.until("document.querySelector('select')?.textContent"),
         "Examplesgolf/leaderboardClasses by size"
     );
-    tab.until(
-        "performance.getEntries().some(it => it.name.endsWith('schema')) && !document.activeElement.select()",
-    );
+    tab.until("document.activeElement.select() ?? true");
     tab.write("SELECT ?who ?score { ?who golf:sc");
     tab.sees("[role=option]", "golf:score");
     tab.press("Tab");

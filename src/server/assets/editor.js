@@ -30,6 +30,7 @@ export class Editor {
   #words = KEYWORDS.map((keyword) => [keyword, ""]);
   #offers = [];
   #chosen = 0;
+  #isTyping = false;
   #copy = h("pre", { "aria-hidden": "true" });
   #list = h("ul", { id: "completions", role: "listbox", "aria-label": "Completions", hidden: "" });
 
@@ -59,6 +60,7 @@ export class Editor {
       ...Object.entries(prefixes).map(([prefix, namespace]) => [`${prefix}:`, namespace]),
       ...classes.map((term) => [term.name, count(term.count, "member")]),
       ...properties.map((term) => [term.name, count(term.count, "fact")]));
+    if (this.#isTyping) this.#suggest();
   }
 
   /** The unfinished word before the caret. */
@@ -73,10 +75,11 @@ export class Editor {
     const fits = (word) => word !== typed && (word.startsWith(typed) || word.includes(`:${typed}`));
     const offers = [...variables, ...this.#words].filter(([word]) => fits(word.toLowerCase()));
     this.#offer(typed.length > 1 ? offers.slice(0, OFFERS_SHOWN) : []);
+    this.#isTyping = true;
   }
 
   #offer(offers, chosen = 0) {
-    [this.#offers, this.#chosen] = [offers, chosen];
+    [this.#offers, this.#chosen, this.#isTyping] = [offers, chosen, false];
     const start = offers.length ? this.input.selectionStart - this.#typed.length : this.text.length;
     const mark = h("span");
     fill(this.#copy, coloured(this.text.slice(0, start)), mark, coloured(this.text.slice(start)), "\n");

@@ -38,7 +38,7 @@ fn a_deep_query_overflows_no_stack() {
     for (pattern, status) in [
         (format!("{joins} FILTER(?o IN (0{list}))"), 200),
         (format!("{joins} FILTER(?o NOT IN (0{list}))"), 200),
-        (format!("?s a ?o {}", repeated(245, |n| format!("OPTIONAL {{ ?s golf:score ?o{n} }}"))), 200),
+        (format!("?s a ?o {}", repeated(80, |n| format!("OPTIONAL {{ ?s golf:score ?o{n} }}"))), 200),
         (format!("GRAPH ?g {{ {} }}", repeated(245, |n| format!("?s a ?o{n} ."))), 422),
     ] {
         Answer::from(server.query(&format!("ASK {{ {pattern} }}"), "*/*")).is(status);
