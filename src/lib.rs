@@ -58,7 +58,7 @@ pub use self::kb::{
     Change, Claim, Difference, FileEntry, Generation, Grounds, KnowledgeBase, LinkSetEntry, Manifest,
     MappingEntry, Part, Violation,
 };
-pub use self::learn::{Examples, Learned, Match, Mended, Repair, Unexplained};
+pub use self::learn::{Examples, Learned, Match, Mended, Repair, Score, Unexplained};
 pub use self::link::{Link, LinkReport, Quality, Refusal};
 pub use self::mapping::{Mapping, Mistake, Mistakes};
 pub use self::prefixes::Prefixes;

@@ -64,6 +64,12 @@ pub enum Command {
         /// The same as INPUT
         #[arg(long = "input", value_name = "PATH_OR_URL")]
         flagged: Vec<String>,
+        /// Measure it against the values in this examples file instead
+        #[arg(long, value_name = "FILE", conflicts_with_all = ["inputs", "flagged"])]
+        examples: Option<PathBuf>,
+        /// Store those measures as a statement
+        #[arg(long, requires = "examples")]
+        record: bool,
     },
     /// Write a mapping from example values on a few pages
     Learn {
@@ -72,6 +78,9 @@ pub enum Command {
         /// Where to write the mapping [default: standard output]
         #[arg(long, short, value_name = "MAPPING")]
         output: Option<PathBuf>,
+        /// Store how well it reads the examples as a statement
+        #[arg(long, requires = "output")]
+        record: bool,
     },
     /// Mend a mapping whose pages are held, with their old facts as examples
     Repair {
@@ -80,6 +89,9 @@ pub enum Command {
         /// Edit the file; without this, only show the change
         #[arg(long)]
         write: bool,
+        /// Store how many of the held pages it fits as a statement
+        #[arg(long, requires = "write")]
+        record: bool,
     },
     /// Make a mapping by clicking on values in the browser
     Annotate(super::annotate::Annotate),

@@ -35,13 +35,18 @@ pub fn run(arguments: Arguments, console: Console) -> Result<Ending> {
         }
         Command::Extract(arguments) => return super::extract::run(arguments, console),
         Command::Init { folder, from } => inspect::init(&folder, from.as_deref(), console),
-        Command::Check { mapping, inputs, flagged } => {
+        Command::Check { mapping, examples: Some(examples), record, .. } => {
+            return super::learn::score(&mapping, &examples, record.then_some(&kb), console);
+        }
+        Command::Check { mapping, inputs, flagged, .. } => {
             return inspect::check(&mapping, &[inputs, flagged].concat(), console);
         }
-        Command::Learn { examples, output } => {
-            return super::learn::learn(&examples, output.as_deref(), console);
+        Command::Learn { examples, output, record } => {
+            return super::learn::learn(&examples, output.as_deref(), record.then_some(&kb), console);
         }
-        Command::Repair { mapping, write } => return super::learn::repair(&kb, &mapping, write, console),
+        Command::Repair { mapping, write, record } => {
+            return super::learn::repair(&kb, &mapping, write, record, console);
+        }
         Command::Annotate(arguments) => super::annotate::run(&arguments, console),
         Command::Load { files, accept } => console.change(&kb.load(&files, accept)?, false),
         Command::Unload { targets } => console.change(&kb.unload(&targets)?, false),

@@ -10,8 +10,14 @@ use super::console::{self, Console};
 use crate::error::At;
 use crate::{Examples, KnowledgeBase, Mapping, Result};
 
-pub fn learn(examples: &Path, output: Option<&Path>, console: Console) -> Result<Ending> {
-    let learned = Examples::load(examples)?.learn(output.unwrap_or(Path::new("learned.yaml")))?;
+pub fn learn(
+    examples: &Path,
+    output: Option<&Path>,
+    record_in: Option<&KnowledgeBase>,
+    console: Console,
+) -> Result<Ending> {
+    let examples = Examples::load(examples)?;
+    let learned = examples.learn(output.unwrap_or(Path::new("learned.yaml")))?;
     if let Some(output) = output {
         std::fs::write(output, &learned.mapping).at(output)?;
     }
@@ -25,10 +31,33 @@ pub fn learn(examples: &Path, output: Option<&Path>, console: Console) -> Result
             "{unexplained}on the example pages: records: {records}; values: {values}\n{written}"
         ));
     }
+    if let Some((kb, output)) = record_in.zip(output) {
+        console.aside(&kb.record(&examples.score(&Mapping::load(output)?)?.assessment)?)?;
+    }
     Ok(Ending::of(learned.unexplained.is_empty()))
 }
 
-pub fn repair(kb: &KnowledgeBase, mapping: &Path, write: bool, console: Console) -> Result<Ending> {
+pub fn score(
+    mapping: &Path,
+    examples: &Path,
+    record_in: Option<&KnowledgeBase>,
+    console: Console,
+) -> Result<Ending> {
+    let score = Examples::load(examples)?.score(&Mapping::load(mapping)?)?;
+    if let Some(kb) = record_in {
+        console.aside(&kb.record(&score.assessment)?)?;
+    }
+    console.answer(&score, &score)?;
+    Ok(Ending::of(score.unexplained.is_empty()))
+}
+
+pub fn repair(
+    kb: &KnowledgeBase,
+    mapping: &Path,
+    write: bool,
+    record: bool,
+    console: Console,
+) -> Result<Ending> {
     let Some(repair) = kb.repair(&Mapping::load(mapping)?)? else {
         console.report(
             &json!({"mended": []}),
@@ -38,6 +67,9 @@ pub fn repair(kb: &KnowledgeBase, mapping: &Path, write: bool, console: Console)
     };
     if write {
         repair.write()?;
+    }
+    if record {
+        console.aside(&kb.record(&repair.assessment)?)?;
     }
     console.answer(&repair, &repair.diff)?;
     if !console.json {

@@ -20,6 +20,9 @@ pub struct Arguments {
     /// Write the pairs for review in place of the links, as a CSV file of decisions to fill in
     #[arg(long, conflicts_with_all = ["json", "format"])]
     review: bool,
+    /// Store the share that was linked, and the measures against the reference, as a statement
+    #[arg(long, conflicts_with = "dry_run")]
+    record: bool,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -45,6 +48,9 @@ pub fn link(kb: &KnowledgeBase, arguments: &Arguments, console: Console) -> Resu
         false => format!("facts: {}\n{}", report.facts, console::published(report.generation)),
     };
     console.report(&report, format_args!("{report}{outcome}\n"))?;
+    if arguments.record {
+        console.aside(&kb.record(&kb.current()?.assess_links(&arguments.linkage, &report)?)?)?;
+    }
     Ok(Ending::of(report.left_out.is_empty()))
 }
 

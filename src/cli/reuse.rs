@@ -6,7 +6,7 @@ use clap::Args;
 
 use super::console::{self, Console};
 use crate::reuse::{Bundle, Library, NewPage};
-use crate::{KnowledgeBase, Result, export};
+use crate::{Error, KnowledgeBase, Result, export};
 
 #[derive(Args)]
 pub struct Pack {
@@ -58,6 +58,9 @@ impl Suggest {
             return console.answer(&suggestion, &suggestion);
         }
         let suggestion = library.extract(&page, self.format, console::stdout())?;
+        if suggestion.fitting().is_none() {
+            return Err(Error::Failed(suggestion.to_string().trim_end().to_owned()));
+        }
         console::tell(if console.json {
             format!("{}\n", serde_json::json!(suggestion))
         } else {

@@ -14,6 +14,7 @@ use crate::channel::Explanation;
 use crate::error::Result;
 use crate::kb::{Generation, KnowledgeBase};
 use crate::prefixes::Prefixes;
+use crate::reuse::Library;
 use crate::sparql::{Halt, Query};
 use crate::sync::Locked;
 
@@ -27,6 +28,7 @@ pub struct Snapshot {
     schema: Lazy<Schema>,
     labels: Lazy<Labels>,
     fragments: Lazy<Documents>,
+    library: Lazy<Library>,
 }
 
 /// Worked out by the first who asks, while the others wait.
@@ -49,7 +51,14 @@ impl Snapshot {
     pub fn open(generation: Generation) -> Result<Self> {
         generation.store()?;
         let prefixes = generation.manifest().prefixes();
-        Ok(Self { generation, prefixes, schema: Lazy::new(), labels: Lazy::new(), fragments: Lazy::new() })
+        Ok(Self {
+            generation,
+            prefixes,
+            schema: Lazy::new(),
+            labels: Lazy::new(),
+            fragments: Lazy::new(),
+            library: Lazy::new(),
+        })
     }
 
     /// The facts of the default graph that match.
@@ -74,6 +83,11 @@ impl Snapshot {
 
     pub fn schema(&self) -> Result<Arc<Schema>> {
         self.schema.get(|| Schema::of(self))
+    }
+
+    /// The mappings that a visitor's page may be read by.
+    pub fn library(&self) -> Result<Arc<Library>> {
+        self.library.get(|| Library::of(&self.generation))
     }
 
     /// The entities whose label has all these words, best first.

@@ -69,7 +69,7 @@ impl Examples {
         Learned::check(self, text, output, pages, &terms, &sheets)
     }
 
-    fn term<'e>(&'e self, name: &'e str, sheets: &[Sheet]) -> Term<'e> {
+    pub(super) fn term<'e>(&'e self, name: &'e str, sheets: &[Sheet]) -> Term<'e> {
         let field =
             self.outline.fields.iter().find(|field| field.name == name).expect("the outline has every term");
         let (mut goal, mut reading) = (Goal::new(name, &field.value, Vec::new()), self.terms[name].clone());
@@ -163,7 +163,7 @@ impl Examples {
     }
 
     /// An address stays as it is, and a path starts at the examples' folder.
-    fn locate(&self, location: &str, show: impl Fn(&Path) -> String) -> String {
+    pub(super) fn locate(&self, location: &str, show: impl Fn(&Path) -> String) -> String {
         if location.contains("://") { location.to_owned() } else { show(&self.folder.join(location)) }
     }
 

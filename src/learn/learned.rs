@@ -59,6 +59,13 @@ pub struct Unexplained {
     pub reason: &'static str,
 }
 
+impl Unexplained {
+    /// Whether the mapping reads a value that it should not, rather than missing one.
+    pub(super) fn is_read(&self) -> bool {
+        self.reason.starts_with("is read")
+    }
+}
+
 impl fmt::Display for Unexplained {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(out, "{}: {} {} {}", self.page, self.term, hint::quote(&self.value), self.reason)

@@ -16,8 +16,10 @@ mod paths;
 mod records;
 mod repair;
 mod rule;
+mod score;
 mod selectors;
 
 pub use self::examples::Examples;
 pub use self::learned::{Learned, Match, Unexplained};
 pub use self::repair::{Mended, Repair};
+pub use self::score::Score;

@@ -14,10 +14,12 @@ use crate::kb::{Generation, MappingEntry, own};
 use crate::prefixes::{Prefixes, printable};
 use crate::sparql::{Query, Statistics};
 
-/// A mapping's F1 on one data set.
+/// How reliable a mapping was on one data set.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Figure {
+    /// `f1`, or after a repair `fittedShare`.
+    pub metric: String,
     /// From 0 to 1.
     pub value: f64,
     /// What the data set is.
@@ -33,9 +35,10 @@ impl Figure {
     pub(super) fn all(store: &Store, hash: &str) -> Result<Vec<Self>> {
         let text = format!(
             "SELECT * FROM {} {{
-                [] :programHash {} ; :result [ dqv:isMeasurementOf :f1 ; dqv:value ?value ; :onTrainingData ?trained ;
+                [] :programHash {} ; :result [ dqv:isMeasurementOf ?measure ; dqv:value ?value ; :onTrainingData ?trained ;
                     dqv:computedOn [ rdfs:label ?data ; :fingerprint ?fingerprint ] ]
-                FILTER(?value >= 0 && ?value <= 1)
+                FILTER(?measure IN (:f1, :fittedShare) && ?value >= 0 && ?value <= 1)
+                BIND(STRAFTER(STR(?measure), STR(:)) AS ?metric)
             }} ORDER BY ?value ?data",
             statement::graph(),
             oxigraph::model::Literal::from(hash)
@@ -54,6 +57,7 @@ impl Figure {
         let text =
             |name| if let Term::Literal(literal) = row.get(name)? { Some(literal.value()) } else { None };
         Some(Self {
+            metric: text("metric")?.to_owned(),
             value: text("value")?.parse().ok()?,
             data: printable(text("data")?.to_owned()),
             on_training_data: text("trained")? == "true",
@@ -70,7 +74,7 @@ impl Figure {
 impl fmt::Display for Figure {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let caveat = if self.on_training_data { ", which it was made from" } else { "" };
-        write!(out, "F1 {:.2} on {}{caveat}", self.value, self.data)
+        write!(out, "{} {:.2} on {}{caveat}", self.metric, self.value, self.data)
     }
 }
 

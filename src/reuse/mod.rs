@@ -1,5 +1,6 @@
 //! Data that carries how it was made, so that others can repeat it or reuse its mappings.
 
+mod assess;
 mod bundle;
 mod figures;
 mod library;

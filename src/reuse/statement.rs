@@ -5,9 +5,10 @@
 use oxigraph::model::vocab::{rdf, rdfs, xsd};
 use oxigraph::model::{Literal, NamedNode, Term, Triple};
 
+use super::template::THRESHOLD;
 use crate::error::Result;
 use crate::kb::{KnowledgeBase, about, own, prov};
-use crate::{Report, iri, value};
+use crate::{Mapping, Report, iri, value};
 
 pub const DQV: &str = "http://www.w3.org/ns/dqv#";
 /// The end of the name of the graph that holds all statements.
@@ -28,7 +29,9 @@ pub struct Assessment {
 #[derive(Clone, Debug)]
 pub struct Program {
     pub node: NamedNode,
-    pub hash: String,
+    hash: String,
+    /// Whether `suggest` can tell which other data the statement should hold on.
+    has_template: bool,
 }
 
 /// Data that is known by its content.
@@ -47,6 +50,11 @@ pub struct Measurement {
 
 #[derive(Clone, Copy, Debug)]
 pub enum Metric {
+    Precision,
+    Recall,
+    F1,
+    FittedShare,
+    LinkedShare,
     MeanSquaredError,
     R2,
 }
@@ -54,7 +62,15 @@ pub enum Metric {
 impl Program {
     /// A rating model. It is part of this program, whose version therefore identifies it.
     pub fn model(name: &str) -> Self {
-        Self { node: own(&format!("model:{name}")), hash: fingerprint([name, env!("CARGO_PKG_VERSION")]) }
+        Self::at(own(&format!("model:{name}")).into_string(), fingerprint([name, env!("CARGO_PKG_VERSION")]))
+    }
+
+    pub fn mapping(mapping: &Mapping) -> Self {
+        Self { has_template: true, ..Self::at(mapping.project.address(&mapping.path), mapping.hash.clone()) }
+    }
+
+    pub fn at(address: String, hash: String) -> Self {
+        Self { node: NamedNode::new_unchecked(address), hash, has_template: false }
     }
 }
 
@@ -85,6 +101,11 @@ impl Measurement {
 impl Metric {
     fn name(self) -> &'static str {
         match self {
+            Self::Precision => "precision",
+            Self::Recall => "recall",
+            Self::F1 => "f1",
+            Self::FittedShare => "fittedShare",
+            Self::LinkedShare => "linkedShare",
             Self::MeanSquaredError => "meanSquaredError",
             Self::R2 => "r2",
         }
@@ -117,6 +138,7 @@ impl Assessment {
         );
         properties
             .extend(self.trained_on.as_ref().map(|data| (own("trainedOn"), data.describe(&mut triples))));
+        properties.extend(self.program.has_template.then(|| (own("templateSimilarity"), decimal(THRESHOLD))));
         for (number, Measurement { metric, value, data }) in (1..).zip(&self.measurements) {
             let node = own(&format!("{name}:{number}"));
             let measured = vec![

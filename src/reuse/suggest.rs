@@ -121,14 +121,22 @@ impl Library {
         }
     }
 
-    /// Writes the facts that the best mapping reads from the page, and follows no link. Fails if nothing fits.
+    /// As [`Self::suggest`], and if a mapping fits, writes the facts that it reads from the page. No link is followed.
     pub fn extract(&self, page: &NewPage, format: Format, out: impl Write) -> Result<Suggestion> {
         let suggestion = self.suggest(page);
-        let nothing = || Error::Failed(suggestion.to_string().trim_end().to_owned());
-        let entry = &self.entries
-            [suggestion.candidates.first().filter(|first| first.fits).ok_or_else(nothing)?.entry];
-        write(&entry.mapping, &page.open(entry)?.ok_or_else(nothing)?, format, out)?;
+        if let Some(entry) = suggestion.fitting().map(|best| &self.entries[best.entry])
+            && let Some(page) = page.open(entry)?
+        {
+            write(&entry.mapping, &page, format, out)?;
+        }
         Ok(suggestion)
+    }
+}
+
+impl Suggestion {
+    /// The best candidate, unless nothing fits.
+    pub fn fitting(&self) -> Option<&Candidate> {
+        self.candidates.first().filter(|first| first.fits)
     }
 }
 

@@ -47,8 +47,8 @@ fn state(app: &App) -> Result<Value> {
     let manifest = snapshot.as_ref().map(|snapshot| snapshot.generation.manifest());
     let mut sources = BTreeMap::new();
     for (name, entry) in manifest.iter().flat_map(|manifest| &manifest.mappings) {
-        let source =
-            json!({"name": name, "path": entry.path, "pages": entry.pages, "records": entry.records});
+        let stars = snapshot.as_ref().map(|snapshot| snapshot.generation.stars(entry, true)).transpose()?;
+        let source = json!({"name": name, "path": entry.path, "pages": entry.pages, "records": entry.records, "stars": stars});
         sources.insert(name.clone(), source);
     }
     for activity in activities {

@@ -15,6 +15,7 @@ pub const ALL: &[(&str, &str)] = &[
     ("dom.js", include_str!("assets/dom.js")),
     ("editor.js", include_str!("assets/editor.js")),
     ("entity.js", include_str!("assets/entity.js")),
+    ("extract.js", include_str!("assets/extract.js")),
     ("icon.svg", include_str!("assets/icon.svg")),
     ("layout.js", include_str!("assets/layout.js")),
     ("query.js", include_str!("assets/query.js")),

@@ -8,6 +8,7 @@ mod address;
 mod api;
 mod cache;
 mod description;
+mod extract;
 mod feed;
 mod linked;
 mod metrics;
@@ -168,6 +169,8 @@ fn routes(app: &Arc<App>) -> Router {
         .route("/-/why", get(api::why))
         .route("/-/repair", get(api::repair))
         .route("/refresh", app.options.token.protect(post(api::refresh)))
+        .route("/extract", post(extract::pasted).layer(DefaultBodyLimit::max(extract::PASTED_BYTES)))
+        .route("/extract/url", app.options.token.protect(post(extract::fetched)))
         .route("/sparql", get(sparql::answer).post(sparql::answer))
         .route("/.well-known/void", get(description::get))
         .route("/resource", get(linked::resource))

@@ -20,8 +20,13 @@ use crate::inquiry::{Document, Entity, Fact, Snapshot, label};
 const SHOWN: usize = 500;
 pub const DOWNLOADS: [(Format, &str); 3] =
     [(Format::Turtle, "Turtle"), (Format::JsonLd, "JSON-LD"), (Format::NTriples, "N-Triples")];
-const VIEWS: [(&str, &str); 4] =
-    [("status", "Status"), ("query", "Query"), ("search", "Search"), ("classes", "Classes")];
+const VIEWS: [(&str, &str); 5] = [
+    ("status", "Status"),
+    ("query", "Query"),
+    ("search", "Search"),
+    ("classes", "Classes"),
+    ("extract", "Extract"),
+];
 
 /// Where a page's links lead: that differs between the server and a static site.
 pub trait Links {

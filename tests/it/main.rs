@@ -32,6 +32,7 @@ mod server;
 mod serving;
 mod site;
 mod sites;
+mod statements;
 mod store;
 mod suggest;
 mod values;

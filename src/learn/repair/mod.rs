@@ -19,6 +19,7 @@ use self::mend::Mender;
 use crate::error::{At, Error, Result};
 use crate::kb::KnowledgeBase;
 use crate::mapping::Mapping;
+use crate::reuse::Assessment;
 use crate::source::bytes;
 use crate::wrapper::Parsed;
 use crate::wrapper::sheet::Sheet;
@@ -40,6 +41,9 @@ pub struct Repair {
     pub fits: Vec<String>,
     /// What is still wrong: a page that stays held, or a field that was not found again.
     pub remaining: Vec<String>,
+    /// The share of the held pages that it fits, to be recorded.
+    #[serde(skip)]
+    pub assessment: Assessment,
 }
 
 /// A part of a mapping that was learned again.
@@ -104,7 +108,9 @@ impl KnowledgeBase {
                     .map(|(page, judged)| format!("{page} stays held: {}", judged.reasons[0]));
                 let name = mapping.path.file_name().unwrap_or_default().to_string_lossy();
                 let diff = similar::TextDiff::from_lines(&*text, &*new_text);
+                let tried = hearing.held.iter().map(|held| &held.page).collect_vec();
                 return Ok(Some(Repair {
+                    assessment: Assessment::of_repair(&new, &tried, fitting.len()),
                     path: mapping.path.clone(),
                     diff: diff.unified_diff().context_radius(1).header(&name, &name).to_string(),
                     mended: edits

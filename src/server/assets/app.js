@@ -2,11 +2,12 @@
 
 import { classes } from "./classes.js";
 import { failure, fill, h, token } from "./dom.js";
+import { extract } from "./extract.js";
 import { query } from "./query.js";
 import { search } from "./search.js";
 import { status } from "./status.js";
 
-const views = { status, query, search, classes };
+const views = { status, query, search, classes, extract };
 const main = document.querySelector("main");
 let leaving = new AbortController();
 

@@ -53,10 +53,11 @@ function page({ generation, created, facts, sources, history }) {
   ];
 }
 
-function source({ name, path, pages, records, activity, held, held_count }) {
+function source({ name, path, pages, records, stars, activity, held, held_count }) {
   const [tone, word] = condition(activity, held_count);
   const details = [
     pages != null && `${count(records, "record")} from ${count(pages, "page")}`,
+    stars && h("span", { title: stars.next && `The next needs ${stars.next}` }, count(stars.count, "star")),
     activity?.refresh_seconds && `every ${count(...inUnits(activity.refresh_seconds))}`,
     activity?.next_run && !activity.is_running && ["next ", time(activity.next_run)],
   ].filter(Boolean);
