@@ -19,7 +19,7 @@ mod why;
 pub use self::extract::{ExtractOptions, Output, extract, extract_with};
 pub(crate) use self::load::refuse_conflicts;
 pub(crate) use self::refresh::kept_graph;
-pub(crate) use self::replay::facts_of;
+pub(crate) use self::replay::read_facts;
 pub use self::report::{Held, PageCounts, Report};
 pub use self::run::{Progress, RunOptions};
 pub use self::schedule::{Activity, Event, Listener, Schedule};

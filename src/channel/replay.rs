@@ -17,7 +17,7 @@ use crate::translate::Stated;
 use crate::verify::Profile;
 
 /// The facts that a mapping reads from a page, and what it found there in numbers.
-pub fn facts_of(mapping: &Mapping, page: &Page) -> Result<(Vec<Triple>, Profile)> {
+pub fn read_facts(mapping: &Mapping, page: &Page) -> Result<(Vec<Triple>, Profile)> {
     struct Facts(Vec<Triple>);
     impl Sink for Facts {
         fn fact(&mut self, fact: Stated<'_>) {
@@ -74,7 +74,8 @@ impl KnowledgeBase {
         self.register(mapping, &mut draft, &mut Report::default())?;
         for copy in pages {
             let Some(page) = copy?.open(mapping)? else { continue };
-            let facts = facts_of(mapping, &page)?.0.into_iter().map(|triple| draft.intern(triple)).collect();
+            let facts =
+                read_facts(mapping, &page)?.0.into_iter().map(|triple| draft.intern(triple)).collect();
             draft.replace(&mapping.graph(&page.address), facts, Vec::new(), false)?;
         }
         draft.publish(format!("replay {}", mapping.name), true).map(drop)

@@ -16,6 +16,8 @@ use crate::{Report, hint, iri};
 
 /// A feature's ratings are compared with the user's mean as if there were this many more at that mean.
 const PRIOR_RATINGS: f64 = 3.0;
+/// A smaller difference between two means does not show in a reason.
+const NOTICEABLE: f64 = 0.1;
 /// The most features that are given as reasons for one item.
 const FEATURE_REASONS: usize = 2;
 
@@ -142,7 +144,7 @@ impl<'a> Taste<'a> {
         let liked = self.data.features[item]
             .iter()
             .copied()
-            .filter(|&feature| self.by_feature[feature].mean() > Some(self.mean));
+            .filter(|&feature| self.by_feature[feature].mean() > Some(self.mean + NOTICEABLE));
         for feature in
             liked.sorted_by(|&one, &other| liking(other).total_cmp(&liking(one))).take(FEATURE_REASONS)
         {

@@ -42,7 +42,9 @@ impl Ratings {
         // The model is told whom and what to predict for, but neither the ratings nor their times.
         let pairs: Vec<_> = test.iter().map(|rating| (rating.user, rating.item)).collect();
         let (predictions, train_mse) = model.predict(&train, &pairs);
-        let test_mse = squared_error(&test, predictions);
+        // The paper leaves its predictions as they come.
+        let (low, high) = if model == Model::Linear { (f64::MIN, f64::MAX) } else { train.scale() };
+        let test_mse = squared_error(&test, predictions.iter().map(|rating| rating.clamp(low, high)));
         let test_mean = test.iter().map(|rating| rating.value).collect::<Tally>().mean().unwrap_or_default();
         let varies = test.iter().any(|rating| rating.value != test[0].value);
         let r2 = varies.then(|| 1.0 - test_mse / squared_error(&test, repeat(test_mean)));

@@ -7,7 +7,7 @@ use oxigraph::store::Store;
 use super::bundle::{Bundle, is_bundle};
 use super::figures::Figure;
 use super::template::Template;
-use crate::channel::facts_of;
+use crate::channel::read_facts;
 use crate::error::{At, Error, Result};
 use crate::inspect::samples;
 use crate::kb::{self, Generation, KnowledgeBase, MappingEntry, Pages};
@@ -52,7 +52,7 @@ impl Known {
 
     /// The fields that have a value, each with its entity, if there is any record.
     pub fn fields(mapping: &Mapping, page: &Page) -> Option<Vec<(String, String)>> {
-        let (_, profile) = facts_of(mapping, page).ok().filter(|(_, profile)| profile.records > 0)?;
+        let (_, profile) = read_facts(mapping, page).ok().filter(|(_, profile)| profile.records > 0)?;
         let fields = profile.entities.into_iter().flat_map(|(entity, coverage)| {
             coverage.fields.into_keys().map(move |field| (entity.clone(), field))
         });

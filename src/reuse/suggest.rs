@@ -11,7 +11,7 @@ use serde::Serialize;
 use super::figures::Figure;
 use super::library::{Entry, Known, Library};
 use super::template::{THRESHOLD, Template};
-use crate::channel::facts_of;
+use crate::channel::read_facts;
 use crate::error::{Error, Result};
 use crate::export::{Format, Writer};
 use crate::inspect::samples;
@@ -144,7 +144,7 @@ fn write(mapping: &Mapping, page: &Page, format: Format, out: impl Write) -> Res
     let (name, mut writer) = (mapping.graph(&page.address), Writer::new(format, &mapping.prefixes, out));
     let graph = oxigraph::model::NamedNodeRef::new_unchecked(&name);
     let graph = if format.has_graphs() { graph.into() } else { GraphNameRef::DefaultGraph };
-    let written = facts_of(mapping, page)?
+    let written = read_facts(mapping, page)?
         .0
         .iter()
         .unique()

@@ -5,7 +5,7 @@ use std::fs;
 use itertools::Itertools;
 use sophia_c14n::hash::{HashFunction, Sha256};
 
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Ran, Sandbox};
 use crate::site::{self, Reply, Site, list, product};
 
 const METADATA: &str = "b/ro-crate-metadata.json";
@@ -177,4 +177,15 @@ fn the_hash_is_that_of_the_canonical_n_quads() {
         .exits(0);
     let canonical = "<urn:x:a> <urn:x:p> \"x\\n\\u0001é\" .\n<urn:x:b> <urn:x:p> _:c14n0 .\n";
     assert_eq!(project.run("pack --json").exits(0).json()["hash"], sha256(canonical));
+}
+
+#[test]
+#[ignore = "needs Python with warcio"]
+fn warcio_reads_the_pages_and_accepts_their_digests() {
+    let script = "from warcio.archiveiterator import ArchiveIterator
+for record in ArchiveIterator(open('b/pages/m.warc', 'rb'), check_digests='raise'):
+    print(record.rec_headers['WARC-Target-URI'], record.content_stream().read()[:13], record.digest_checker.passed)";
+    let (site, project) = crawled("");
+    let ran = Ran::from(packed(&project).command("python3").args(["-c", script]).output().unwrap());
+    ran.exits(0).says(&format!("{} b'<main><h1>Fig' True", site.url("/fig")));
 }

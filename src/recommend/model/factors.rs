@@ -22,6 +22,8 @@ const WARM_UP: usize = 20;
 const NOISE_PRIOR: f64 = 10.0;
 
 /// Predicts the next rating for each pair of a user and an item. Also gives the error on the data itself.
+///
+/// A prediction may lie past the end of the scale, so that the best items still have an order.
 pub fn predict(data: &Data<'_>, pairs: &[(usize, usize)]) -> (Vec<f64>, f64) {
     let (mean, (low, high)) = (data.mean(), data.scale());
     let spread = squared_error(&data.ratings, std::iter::repeat(mean)).sqrt().max(f64::MIN_POSITIVE);
@@ -35,7 +37,10 @@ pub fn predict(data: &Data<'_>, pairs: &[(usize, usize)]) -> (Vec<f64>, f64) {
         let sum: f64 = chains.iter().map(|chain| chain[index]).sum();
         (mean + spread * sum / CHAINS as f64).clamp(low, high)
     });
-    (all.by_ref().take(pairs.len()).collect(), squared_error(&data.ratings, all))
+    (
+        all.by_ref().take(pairs.len()).collect(),
+        squared_error(&data.ratings, all.map(|fitted| fitted.clamp(low, high))),
+    )
 }
 
 struct Sampler<'a> {
