@@ -11,6 +11,8 @@
 #![doc = include_str!("../examples/golf.rs")]
 //! ```
 
+#![warn(missing_docs)]
+
 pub mod cli;
 pub mod export;
 pub mod reason;

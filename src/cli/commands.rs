@@ -81,7 +81,7 @@ pub fn run(arguments: Arguments, console: Console) -> Result<Ending> {
         Command::Diff { from, to } => state::diff(&kb, from, to, console),
         Command::Rollback { generation } => state::published(&kb, kb.rollback(generation)?, console),
         Command::Compact { keep } => state::published(&kb, keeping(keep).compact()?, console),
-        Command::Push(arguments) => super::push::run(&kb, arguments, console),
+        Command::Push(arguments) => return super::push::run(&kb, arguments, console),
         Command::Completions { shell } => {
             // The generator panics if it cannot write.
             let mut script = Vec::new();

@@ -8,18 +8,25 @@ use serde_json::json;
 use super::Ending;
 use super::console::{self, Console};
 use crate::error::At;
-use crate::{Examples, KnowledgeBase, Mapping, Result};
+use crate::{Error, Examples, KnowledgeBase, Mapping, Result};
 
 pub fn learn(
-    examples: &Path,
+    path: &Path,
     output: Option<&Path>,
     record_in: Option<&KnowledgeBase>,
     console: Console,
 ) -> Result<Ending> {
-    let examples = Examples::load(examples)?;
+    let examples = Examples::load(path)?;
     let learned = examples.learn(output.unwrap_or(Path::new("learned.yaml")))?;
     if let Some(output) = output {
-        std::fs::write(output, &learned.mapping).at(output)?;
+        if output.canonicalize().is_ok_and(|output| path.canonicalize().ok() == Some(output)) {
+            return Err(Error::Usage(
+                "the mapping would overwrite its own examples; name another output".to_owned(),
+            ));
+        }
+        std::fs::create_dir_all(output.with_file_name(""))
+            .and_then(|()| std::fs::write(output, &learned.mapping))
+            .at(output)?;
     }
     console.answer(&learned, if output.is_some() { "" } else { &learned.mapping })?;
     if !console.json {
@@ -39,11 +46,11 @@ pub fn learn(
 
 pub fn score(
     mapping: &Path,
-    examples: &Path,
+    path: &Path,
     record_in: Option<&KnowledgeBase>,
     console: Console,
 ) -> Result<Ending> {
-    let score = Examples::load(examples)?.score(&Mapping::load(mapping)?)?;
+    let score = Examples::load(path)?.score(&Mapping::load(mapping)?)?;
     if let Some(kb) = record_in {
         console.aside(&kb.record(&score.assessment)?)?;
     }

@@ -4,6 +4,7 @@ use std::env;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 
+use super::Ending;
 use super::console::Console;
 use crate::{KnowledgeBase, Pushed, Remote, Result};
 
@@ -32,7 +33,7 @@ pub struct Arguments {
     store_url: Option<String>,
 }
 
-pub fn run(kb: &KnowledgeBase, arguments: Arguments, console: Console) -> Result<()> {
+pub fn run(kb: &KnowledgeBase, arguments: Arguments, console: Console) -> Result<Ending> {
     let Arguments { url, graph, replace, query_url, update_url, store_url } = arguments;
     let basic = env::var("ONTOSCRAPE_PUSH_USER").map(|user| {
         let password = env::var("ONTOSCRAPE_PUSH_PASSWORD").unwrap_or_default();
@@ -60,5 +61,6 @@ pub fn run(kb: &KnowledgeBase, arguments: Arguments, console: Console) -> Result
         format_args!(
             "{note}pushed generation {generation} to the graph {graph}: {added} added, {removed} removed\n"
         ),
-    )
+    )?;
+    Ok(Ending::of(foreign == 0))
 }

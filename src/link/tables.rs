@@ -68,6 +68,12 @@ impl Tables {
             let [left, right] = [0, 1]
                 .map(|side| values(&sets[side], &solutions[&of_path(&comparison.paths[side])], comparison));
             let sides = [left?, right?];
+            if sides.iter().all(|side| !side.is_empty()) && sides.iter().flatten().all(Vec::is_empty) {
+                let (path, line) = (&comparison.paths[0], comparison.line);
+                return Err(Error::Failed(format!(
+                    "no entity on either side has a value for `{path}` (line {line})"
+                )));
+            }
             for side in (0..2).filter(|&side| sides[side].iter().all(Vec::is_empty)) {
                 let (path, line) = (&comparison.paths[side], comparison.line);
                 notes

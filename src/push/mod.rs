@@ -14,6 +14,8 @@ use self::server::Server;
 use crate::error::{Error, Result};
 use crate::kb::KnowledgeBase;
 
+const NEWEST: usize = 8;
+
 /// Where to push.
 #[derive(Clone, Default)]
 pub struct Remote {
@@ -52,6 +54,8 @@ pub struct Pushed {
 struct Journal {
     sure: BTreeSet<String>,
     unsure: BTreeSet<String>,
+    /// A few of the last that were added: a server that was restored from a backup lacks them.
+    newest: Vec<String>,
 }
 
 impl KnowledgeBase {
@@ -75,6 +79,9 @@ impl KnowledgeBase {
                 return Err(Error::Failed("that graph already holds facts that this store did not push; name another with `--graph`, or give `--replace`".to_owned()));
             }
         };
+        if !server.has_all(&journal.newest)? {
+            journal.unsure.append(&mut journal.sure);
+        }
         journal.unsure.extend(journal.sure.extract_if(.., |fact| !facts.contains(fact)));
         journal.unsure.extend(facts.difference(&journal.sure).cloned());
         self.write_journal(&name, &journal)?;
@@ -87,7 +94,7 @@ impl KnowledgeBase {
         server.insert(&added)?;
         server.delete(&removed)?;
         let mut count = server.count()?;
-        // The server may have been emptied, or restored from a backup, since the last push.
+        // Someone may have deleted facts on the server.
         if count < facts.len() {
             added = facts.iter().collect();
             server.insert(&added)?;
@@ -101,7 +108,13 @@ impl KnowledgeBase {
         })?;
         let pushed =
             Pushed { generation: generation.number(), added: added.len(), removed: removed.len(), foreign };
-        self.write_journal(&name, &Journal { sure: facts, unsure: BTreeSet::new() })?;
+        let newest = added
+            .into_iter()
+            .chain(journal.newest.iter().filter(|fact| facts.contains(*fact)))
+            .take(NEWEST)
+            .cloned()
+            .collect();
+        self.write_journal(&name, &Journal { sure: facts, unsure: BTreeSet::new(), newest })?;
         Ok(pushed)
     }
 }

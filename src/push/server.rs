@@ -20,6 +20,8 @@ const GRAPH_STORE: [&str; 4] = ["store", "data", "sparql-graph-crud", "rdf-graph
 const PER_UPDATE: usize = 500;
 const PER_UPLOAD: usize = 20_000;
 
+const ANY: &str = "?s ?p ?o";
+
 pub struct Server {
     client: Client,
     graph: Option<NamedNode>,
@@ -31,6 +33,12 @@ pub struct Server {
 impl Server {
     /// Tries the usual places with requests that change nothing.
     pub fn find(remote: &Remote) -> Result<Self> {
+        if Url::parse(&remote.url).is_ok_and(|url| !url.username().is_empty()) {
+            return Err(Error::Usage(
+                "give the credentials in ONTOSCRAPE_PUSH_USER and ONTOSCRAPE_PUSH_PASSWORD, not in the URL"
+                    .to_owned(),
+            ));
+        }
         let given = starts::web_address(&remote.url).map_err(Error::Usage)?;
         let graph = remote
             .graph
@@ -70,7 +78,7 @@ impl Server {
                 complaints.join("\n  ")
             )))
         };
-        let query = first(&remote.query_url, &QUERY, &|url| server.count_at(url).map(drop))?;
+        let query = first(&remote.query_url, &QUERY, &|url| server.count_at(url, ANY).map(drop))?;
         let update = first(&remote.update_url, &UPDATE, &|url| {
             server.update_at(
                 url,
@@ -89,7 +97,11 @@ impl Server {
     }
 
     pub fn count(&self) -> Result<usize> {
-        self.count_at(&self.query)
+        self.count_at(&self.query, ANY)
+    }
+
+    pub fn has_all(&self, facts: &[String]) -> Result<bool> {
+        facts.iter().try_fold(true, |has_all, fact| Ok(has_all && self.count_at(&self.query, fact)? > 0))
     }
 
     pub fn insert(&self, facts: &[&String]) -> Result<()> {
@@ -128,15 +140,17 @@ impl Server {
         )
     }
 
-    fn count_at(&self, url: &Url) -> Result<usize> {
-        let query = format!("SELECT (COUNT(*) AS ?n) WHERE {}", self.data("?s ?p ?o"));
+    fn count_at(&self, url: &Url, pattern: &str) -> Result<usize> {
+        let query = format!("SELECT (COUNT(*) AS ?n) WHERE {}", self.data(pattern));
         let answer =
             send(url, self.form(url, "query", &query).header(ACCEPT, "application/sparql-results+json"))?;
         let answer: serde_json::Value = serde_json::from_str(&answer).unwrap_or_default();
         let count = answer["results"]["bindings"]
             .as_array()
             .and_then(|rows| rows.first().map_or(Some(0), |row| row["n"]["value"].as_str()?.parse().ok()));
-        count.ok_or_else(|| Error::Failed(format!("{url} did not answer a SPARQL query")))
+        count.ok_or_else(|| {
+            Error::Failed(format!("{} did not answer a SPARQL query", &url[..url::Position::AfterPath]))
+        })
     }
 
     fn update_at(&self, url: &Url, update: &str) -> Result<()> {
@@ -181,6 +195,8 @@ fn client(remote: &Remote) -> Result<Client> {
 }
 
 fn send(url: &Url, request: RequestBuilder) -> Result<String> {
+    // The query may hold a key.
+    let url = &url[..url::Position::AfterPath];
     let answer = request.send().and_then(|response| Ok((response.status(), response.text()?)));
     match answer.map_err(|cause| Error::Failed(format!("{url}: {}", root_cause(&cause))))? {
         (status, text) if status.is_success() => Ok(text),

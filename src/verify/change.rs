@@ -127,8 +127,9 @@ impl<'f> Change<'f> {
         ];
         tests.into_iter().find_map(|(what, test, needed)| {
             let found = self.new.stated.iter().map(|(_, text)| *text).filter(|text| test(text)).collect_vec();
-            (found.len() >= needed && !self.old.stated.iter().any(|(_, text)| test(text)))
-                .then(|| format!("now gives {what}: {}", quote(found[0])))
+            (found.len() >= needed
+                && self.old.stated.iter().filter(|(_, text)| test(text)).count() * 4 < found.len())
+            .then(|| format!("now gives {what}: {}", quote(found[0])))
         })
     }
 

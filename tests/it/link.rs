@@ -40,6 +40,33 @@ fn links(sandbox: &Sandbox) -> Vec<String> {
 }
 
 #[test]
+fn small_tables_do_not_learn_that_sequels_and_remakes_are_matches() {
+    let left = [
+        "Heat|1995",
+        "Fargo|1996",
+        "Casino|1995",
+        "King Kong|1933",
+        "Scream|1996",
+        "Rocky II|1979",
+        "Toy Story 2|1999",
+        "Dune|1984",
+    ];
+    let right = [
+        "Heat|1995",
+        "Fargo|1996",
+        "Casino|1995",
+        "King Kong|2005",
+        "Scream 2|1997",
+        "Rocky III|1982",
+        "Toy Story 3|2010",
+        "Dune|2021",
+    ];
+    let found = links(&store(&left, &right, "", FILMS));
+    assert_eq!(found.iter().sorted().collect_vec(), ["l0-r0", "l1-r1", "l2-r2"]);
+    store(&left, &right, "", &FILMS.replace("ex:year", "ex:yeer")).run("link l.yaml").exits(1).says("yeer");
+}
+
+#[test]
 fn each_kind_of_value_finds_its_partner_and_leaves_the_near_miss() {
     let cases = [
         ("title", "Official Story, The (La Historia Oficial)", "La historia oficial", "Toy Story"),

@@ -102,6 +102,9 @@ fn follows_a_refresh(server: &Server) {
     sandbox.call(&["push", &server.url]).exits(0).says("0 added, 0 removed");
     sandbox.call(&["push", &server.url, "--graph", "urn:other"]).exits(1).says("did not push");
     assert_eq!(server.post(0, &[("query", "SELECT ?o { GRAPH <urn:other> { ?s ?p ?o } }")]), "o\nurn:c\n");
+    let swap = "GRAPH <urn:ontoscrape:facts> { ?s ?p ?o FILTER(CONTAINS(STR(?s), 'fred-funk')) }";
+    server.post(1, &[("update", &format!("DELETE {{ GRAPH <urn:ontoscrape:facts> {{ ?s ?p ?o }} }} INSERT {{ GRAPH <urn:ontoscrape:facts> {{ <urn:old> ?p ?o }} }} WHERE {{ {swap} }}"))]);
+    sandbox.call(&["push", &server.url]).exits(3).says("6 facts that are not ours");
     server.post(1, &[("update", "CLEAR GRAPH <urn:ontoscrape:facts>")]);
     sandbox.call(&["push", &server.url]).exits(0);
     server.answers_as(&sandbox);

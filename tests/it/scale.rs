@@ -62,6 +62,12 @@ fn the_output_is_the_same_however_the_pages_are_divided() {
             .facts(),
         whole
     );
+    sandbox
+        .write("list.txt", "absent.warc\nshards")
+        .run("extract m.yaml --inputs-from list.txt")
+        .exits(3)
+        .says("absent.warc")
+        .says("records: 14");
     sandbox.run("run m.yaml --input -").exits(2);
 }
 

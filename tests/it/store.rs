@@ -18,6 +18,21 @@ fn with_prices(prices: impl IntoIterator<Item = u32>) -> Sandbox {
 }
 
 #[test]
+fn a_store_of_each_released_format_opens_whole_and_goes_on() {
+    let sandbox = Sandbox::new();
+    let archive = fs::canonicalize("tests/stores/format-1.tar.gz").unwrap();
+    assert!(sandbox.command("tar").arg("-xzf").arg(archive).status().unwrap().success());
+    let quads = crate::sandbox::Ran { code: 0, out: sandbox.read("quads.nq"), err: String::new() };
+    assert_eq!(sandbox.run("export --format nquads").exits(0).facts(), quads.facts());
+    let page = "examples/pages/kettles.html";
+    sandbox
+        .write(page, sandbox.read(page).replace("25.00", "24.00"))
+        .run("run mappings/prices.yaml")
+        .exits(0);
+    assert_eq!(sandbox.rows("SELECT ?seen { [] shop:seen ?seen }").len(), 6);
+}
+
+#[test]
 fn history_diff_and_rollback_walk_the_generations() {
     let sandbox = with_prices([5, 6, 7]);
     assert_eq!(sandbox.run("history").exits(0).out.lines().count(), 3);

@@ -167,7 +167,14 @@ impl<W: Write> Extraction<'_, W> {
                 "`source.query` needs a knowledge base; use `run`, or give pages as input".to_owned(),
             ));
         }
-        let starts = starts::expand(mapping, inputs, None)?;
+        let mut starts = Vec::new();
+        for input in if inputs.is_empty() { vec![inputs] } else { inputs.chunks(1).collect() } {
+            match starts::expand(mapping, input, None) {
+                // One missing file among many is one bad page.
+                Err(Error::Failed(reason)) if inputs.len() > 1 => self.hold(input[0].clone(), reason),
+                expanded => starts.extend(expanded?),
+            }
+        }
         let crawled = Crawl::new(mapping, &starts, None, false)?.run(starts, &|visit| self.visit(visit))?;
 
         let mut state = self.state.locked();
@@ -228,13 +235,17 @@ impl<W: Write> Extraction<'_, W> {
                 return Ok(());
             }
         };
+        self.hold(visit.address.clone(), reason);
+        Ok(())
+    }
+
+    fn hold(&self, page: String, reason: String) {
         self.state.locked().report.held.push(Held {
-            page: visit.address.clone(),
+            page,
             mapping: self.mapping.name.clone(),
             reason,
             can_accept: false,
         });
-        Ok(())
     }
 
     fn wait_for(&self, turn: usize) -> std::sync::MutexGuard<'_, State<W>> {

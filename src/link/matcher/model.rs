@@ -2,7 +2,7 @@
 //!
 //! A pair that loses its row to a better one shows what a near miss looks like, and a pair with no
 //! serious rival what a match looks like. So two steps take turns: the pairs compete, and the
-//! weights are fitted to the outcome. With few pairs, they stay near their start.
+//! weights are fitted to the outcome. For small tables, they stay as they start.
 
 use super::Pair;
 use super::crowding::crowding;
@@ -10,12 +10,16 @@ use super::evidence::Evidence;
 use super::rivalry::Rivalry;
 
 const ROUNDS: usize = 20;
+/// In smaller tables a near miss seldom has a rival, and would be learned as a match.
+const FEWEST_ROWS: usize = 100;
 /// Log-odds are kept within this, so that sums of odds keep their precision.
 const SUREST: f64 = 25.0;
 /// The share of a pair's crowding that counts against it.
 const CROWDING: f64 = 0.5;
 /// The [`scarcity`] to start from: somewhat under half of the rows have a partner.
 const FIRST_SCARCITY: f64 = 3.0;
+/// Weights that were not fitted are trusted less, so that a doubtful pair goes to review.
+const UNLEARNED_SCARCITY: f64 = 0.5;
 
 /// The chance of each pair.
 pub fn learn(mut evidence: Evidence, pairs: &[Pair], sizes: [usize; 2], one_to_one: bool) -> Vec<f64> {
@@ -27,9 +31,11 @@ pub fn learn(mut evidence: Evidence, pairs: &[Pair], sizes: [usize; 2], one_to_o
             evidence.log_odds().into_iter().zip(&crowds).map(|(own, crowd)| own - CROWDING * crowd);
         log_odds.map(|log_odds| log_odds.clamp(-SUREST, SUREST).exp()).collect()
     };
+    let can_learn = sizes.iter().any(|&size| size >= FEWEST_ROWS);
     let mut rivalry = Rivalry::new(pairs, sizes);
-    let (mut chances, mut factor) = (Vec::new(), FIRST_SCARCITY);
-    for _ in 0..ROUNDS {
+    let mut factor = if can_learn { FIRST_SCARCITY } else { UNLEARNED_SCARCITY };
+    let mut chances = unrivalled(&odds_by(&evidence));
+    for _ in 0..if can_learn { ROUNDS } else { 0 } {
         let odds = odds_by(&evidence);
         let alone = unrivalled(&odds);
         chances = rivalry.chances(&odds, factor, 2);

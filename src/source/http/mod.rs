@@ -1,18 +1,17 @@
 //! One page over HTTP, under every policy: scope, robots.txt, the address guard, pace and retries.
 
 mod credentials;
+mod exchange;
 mod guard;
 mod pace;
 mod robots;
 
 use std::collections::HashMap;
-use std::error::Error as _;
-use std::io::{self, Read};
 use std::sync::{Arc, Mutex, OnceLock};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use backon::{BlockingRetryable, ExponentialBuilder};
-use reqwest::blocking::{Client, Response};
+use reqwest::blocking::Client;
 use reqwest::header::{self, HeaderMap};
 use reqwest::{Method, StatusCode};
 use url::Url;
@@ -22,17 +21,15 @@ use self::guard::{Guard, Network};
 use self::pace::Pace;
 use self::robots::Robots;
 use super::scope::Scope;
-use super::{Fetch, Link, Request, Skip, bytes, request, starts};
+use super::{Fetch, Link, Request, Skip, request, starts};
 use crate::error::{Error, Result};
 use crate::limits;
-use crate::mapping::{Format, Source};
+use crate::mapping::Source;
 use crate::sync::Locked;
 
 pub const USER_AGENT: &str = concat!("ontoscrape/", env!("CARGO_PKG_VERSION"));
 const DEFAULT_INTERVAL: Duration = Duration::from_millis(250);
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
-/// The time-out holds for each read; a whole body may take this many times as long.
-const BODY_TIMEOUTS: u32 = 10;
 const RETRIES: usize = 3;
 
 pub enum Answer {
@@ -259,93 +256,6 @@ impl Fetcher {
         } else {
             Err(Failure::Skipped(Skip::Robots))
         }
-    }
-
-    fn send(&self, ask: &Ask, purpose: Purpose<'_>, pace: &Pace) -> Result<Reply, Failure> {
-        let mut headers = ask.headers.clone();
-        self.credentials.add_to(&mut headers, &ask.url);
-        if let Purpose::Page(_, Some(last)) = purpose
-            && ask.method == Method::GET
-            && Link::new(ask.url.clone(), None).is_some_and(|link| link.address == last.landed)
-        {
-            let validators =
-                [(header::IF_NONE_MATCH, &last.etag), (header::IF_MODIFIED_SINCE, &last.last_modified)];
-            headers.extend(validators.into_iter().find_map(|(name, value)| {
-                Some((name, value.as_ref()?.parse::<header::HeaderValue>().ok()?))
-            }));
-        }
-        let mut request = self.client.request(ask.method.clone(), ask.url.clone()).headers(headers);
-        if let Some(body) = &ask.body {
-            request = request.body(body.clone());
-        }
-        pace.wait().map_err(Failure::Lasting)?;
-        let response = request.send().map_err(|cause| match cause {
-            _ if cause.is_timeout() => {
-                Failure::Lasting(format!("the server gave no answer within {:?}", self.timeout))
-            }
-            _ if cause.is_builder() => Failure::Skipped(Skip::Scheme),
-            _ => Failure::Passing(root_cause(&cause)),
-        })?;
-        self.credentials.remember(response.headers(), &ask.url);
-        let (status, headers) = (response.status(), response.headers().clone());
-        if matches!(status.as_u16(), 408 | 429 | 500 | 502..=504) {
-            pace.back_off(status, &headers);
-            return Err(Failure::Passing(format!("the server answered {status}")));
-        }
-        let is_public = self.guard.network(&ask.url) == Network::Public;
-        Ok(Reply { url: ask.url.clone(), status, headers, body: self.body(response, purpose)?, is_public })
-    }
-
-    fn body(&self, response: Response, purpose: Purpose<'_>) -> Result<Vec<u8>, Failure> {
-        let media_type = response
-            .headers()
-            .get(header::CONTENT_TYPE)
-            .and_then(|value| value.to_str().ok()?.parse::<mime::Mime>().ok());
-        let is_media = |media_type: mime::Mime| {
-            Format::from_media_type(&media_type).is_none()
-                && (matches!(media_type.type_().as_str(), "image" | "audio" | "video" | "font")
-                    || matches!(media_type.subtype().as_str(), "pdf" | "zip"))
-        };
-        if matches!(purpose, Purpose::Page(..))
-            && response.status().is_success()
-            && media_type.is_some_and(is_media)
-        {
-            return Err(Failure::Skipped(Skip::Format));
-        }
-        let (length, limit) = match purpose {
-            Purpose::Robots => (0, limits::ROBOTS_BYTES as u64),
-            _ => (response.content_length().unwrap_or(0), u64::MAX),
-        };
-        let reader =
-            Deadline { inner: response.take(limit), end: Instant::now() + self.timeout * BODY_TIMEOUTS };
-        bytes::read_at_most(reader, limits::PAGE_BYTES, length).map_err(|cause| {
-            let timed_out = cause
-                .get_ref()
-                .and_then(|inner| inner.downcast_ref())
-                .is_some_and(reqwest::Error::is_timeout);
-            match cause.kind() {
-                io::ErrorKind::FileTooLarge => Failure::Lasting(cause.to_string()),
-                kind if timed_out || kind == io::ErrorKind::TimedOut => {
-                    Failure::Lasting("the body did not arrive in time".to_owned())
-                }
-                _ => Failure::Passing(format!(
-                    "the body is cut short or damaged: {}",
-                    cause.source().map_or_else(|| cause.to_string(), root_cause)
-                )),
-            }
-        })
-    }
-}
-
-/// Stops a server that sends a byte now and then for ever.
-struct Deadline<R> {
-    inner: R,
-    end: Instant,
-}
-
-impl<R: Read> Read for Deadline<R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if Instant::now() > self.end { Err(io::ErrorKind::TimedOut.into()) } else { self.inner.read(buffer) }
     }
 }
 
