@@ -230,7 +230,7 @@ fn a_weight_and_a_threshold_make_linking_stricter() {
     let sandbox = store(&["Casablanca|1942", "Heat|1995"], &["Casablanca|1943", "Heat|1995"], "", FILMS);
     assert_eq!(links(&sandbox), ["l0-r0", "l1-r1"]);
     for stricter in
-        [FILMS.replace("ex:year", "{left: ex:year, weight: 10}"), format!("{FILMS}threshold: 0.99")]
+        [FILMS.replace("ex:year", "{left: ex:year, weight: 10}"), format!("{FILMS}threshold: 0.9")]
     {
         sandbox.write("l.yaml", stricter);
         assert_eq!(links(&sandbox), ["l1-r1"]);

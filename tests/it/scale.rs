@@ -154,6 +154,6 @@ fn spark_gives_the_same_quads_although_an_executor_is_killed() {
         Ran { code: 0, out, err: String::new() }.facts(),
         sandbox.run("extract m.yaml shards --format nquads --infer").facts()
     );
-    sandbox.run("load out").exits(0);
-    assert_eq!(sandbox.rows("SELECT (COUNT(*) AS ?n) { [] a ex:Thing }"), ["14"]);
+    sandbox.run("load out o.ttl").exits(0);
+    assert_eq!(sandbox.rows("SELECT (COUNT(*) AS ?n) { GRAPH ?part { [] a ex:Thing } }"), ["14"]);
 }
