@@ -34,8 +34,8 @@ def measure(program: str, scratch: Path, count: int, runs: int) -> dict[str, flo
     times["load"] = seconds(
         runs, program, "load", scratch / "data.ttl", "--store", scratch / "new", fresh=scratch / "new"
     )
-    for command in ("compact", "diff", "rollback"):
-        times[command] = cost(program, command, "--store", store).seconds
+    for name, *arguments in (["compact"], ["diff"], ["rollback", "1"]):
+        times[name] = cost(program, name, *arguments, "--store", store).seconds
     times["unload"] = cost(program, "unload", mapping, "--store", store).seconds
     return times
 
