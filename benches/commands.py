@@ -6,7 +6,7 @@ from pathlib import Path
 import shop
 from common import cost, options, output, seconds
 
-SIZES = (100, 100_000)
+SIZES = (100, 10_000)
 ROWS = "SELECT * { ?book ex:title ?title ; ex:price ?price }"
 
 
