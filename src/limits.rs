@@ -1,15 +1,37 @@
 //! The sizes past which input is refused. `docs/limits.md` lists them for users.
 
+// Pages
+
 /// Bytes in a page that is read whole, after decompression. CSV and JSON Lines files are streamed.
 pub const PAGE_BYTES: u64 = 256 << 20;
-/// Bytes in a mapping file.
-pub const MAPPING_BYTES: u64 = 4 << 20;
-/// Levels of nesting in a mapping, and links in a chain of fields.
-pub const MAPPING_DEPTH: usize = 64;
-/// Nodes in a mapping, once its aliases are expanded.
-pub const MAPPING_NODES: usize = 500_000;
+/// Bytes in one row of CSV.
+pub const ROW_BYTES: usize = 64 << 20;
+/// Rows of CSV that are searched for the header.
+pub const LEADING_ROWS: usize = 100;
+/// HTML elements that are open at once. Every tag can cost a step for each of them.
+pub const HTML_DEPTH: usize = 4096;
+/// Levels of nesting in XML.
+pub const XML_DEPTH: usize = 512;
+/// Bytes that an XML document's own entities may add to it.
+pub const ENTITY_BYTES: usize = 256 << 20;
+/// Positions that the tables of one page cover, spans included.
+pub const TABLE_SLOTS: usize = 20_000_000;
 /// Combinations of values in one atom, template or computation of one record.
 pub const COMBINATIONS: usize = 1_000_000;
+/// Bytes in a text that is read as a number, date, duration or boolean.
+pub const TYPED_TEXT_BYTES: usize = 1000;
+
+// Embedded data
+
+/// About the bytes of all values in one syntax on one page. References and nested properties let a
+/// small page state the same text many times.
+pub const EMBEDDED_BYTES: usize = 64 << 20;
+/// Terms that one `@context` defines. The parser recurses through definitions that build on each
+/// other, and copies them all for each nested context.
+pub const CONTEXT_TERMS: usize = 256;
+
+// Crawls
+
 /// Pages in one crawl, unless `max_pages` says otherwise, and addresses in one range.
 pub const CRAWL_PAGES: usize = 1_000_000;
 /// Redirects on the way to one page.
@@ -20,7 +42,75 @@ pub const LINK_BYTES: usize = 8192;
 pub const ROBOTS_BYTES: usize = 512 << 10;
 /// Seconds that we wait when a server asks us to. Past it, the page fails.
 pub const RETRY_AFTER_SECONDS: u64 = 300;
-/// Bytes of stack for a thread that recurses over mappings, JSON or queries, all of limited depth.
-pub const STACK_BYTES: usize = 16 << 20;
+/// Pages that fail in a row before their host is taken to be down, and the rest fail unasked.
+pub const FAILURES_IN_A_ROW: usize = 50;
+
+// Mappings, linkages and examples
+
+/// Bytes in a mapping file.
+pub const MAPPING_BYTES: u64 = 4 << 20;
+/// Levels of nesting in a mapping, and links in a chain of fields.
+pub const MAPPING_DEPTH: usize = 64;
+/// Nodes in a mapping, once its aliases are expanded.
+pub const MAPPING_NODES: usize = 500_000;
+/// Levels of brackets in a selector.
+pub const SELECTOR_DEPTH: usize = 16;
+/// Compound selectors that one chain of combinators joins.
+pub const SELECTOR_STEPS: usize = 64;
+/// Bytes in a compiled regex.
+pub const REGEX_BYTES: usize = 10 << 20;
+/// Characters that `pad` fills a text to.
+pub const PAD_WIDTH: usize = 1000;
+
+// Reasoning
+
+/// Names of one thing. Each of its facts is stored under every one.
+pub const EQUAL_NAMES: usize = 500;
+/// Members of an intersection, key or property chain, each of which deepens a join.
+pub const AXIOM_MEMBERS: usize = 128;
+/// Levels of brackets in a rule. The parser takes time exponential in that of some functions.
+pub const RULE_DEPTH: usize = 16;
+/// Words and signs in one rule, which bounds the depth of its expressions and joins.
+pub const RULE_TOKENS: usize = 1_000;
+/// Bytes in a value that a rule computes.
+pub const COMPUTED_BYTES: usize = 16 << 20;
+
+// Queries
+
+/// Bytes in a query.
+pub const QUERY_BYTES: usize = 4 << 20;
+/// Levels of brackets in a query.
+pub const QUERY_DEPTH: usize = 64;
+/// Operators and brackets outside `VALUES`. The parser may recurse once for each.
+pub const QUERY_OPERATORS: usize = 2_000;
+/// Mentions of variables. The parser's time grows with the square of their number.
+pub const QUERY_VARIABLES: usize = 10_000;
+/// Links in a chain of patterns or operators, each of which takes the one before.
+pub const QUERY_CHAIN: usize = 256;
+/// Bytes that the parser reads, counting each time it reads them again.
+pub const QUERY_REREAD_BYTES: usize = 2 * QUERY_BYTES;
+/// Parts of a query, once the left side of each `IN` is copied for each item.
+pub const QUERY_PARTS: usize = 1_000_000;
+
+// The server
+
+/// Bytes in a request. Percent-encoding can triple a query.
+pub const REQUEST_BYTES: usize = 3 * QUERY_BYTES;
+/// Bytes in a pasted page.
+pub const PASTED_BYTES: usize = 16 << 20;
+/// Bytes in a text that `CONCAT` takes, or that `REPLACE` could give.
+pub const BUILT_TEXT_BYTES: usize = 256 << 20;
+/// Joins to put in order. That cannot be stopped, and its time grows with the fourth power.
+pub const ORDERED_JOINS: usize = 100;
+/// Rows that an agent may ask for at once.
+pub const MCP_ROWS: usize = 10_000;
+/// Bytes in an answer to an agent. It ends with the line that takes it past this.
+pub const MCP_ANSWER_BYTES: usize = 1 << 20;
+
+// Bundles
+
 /// Blank nodes in a chain that only their places tell apart, in facts that `pack` hashes.
 pub const LOOKALIKE_BLANK_NODES: usize = 200;
+
+/// Bytes of stack for a thread that recurses over mappings, JSON or queries, all of limited depth.
+pub const STACK_BYTES: usize = 16 << 20;

@@ -20,7 +20,7 @@ pub use needs::{Needs, Reach, Region};
 pub use scraper::Html;
 pub use selector::{Selector, SelectorError, escaped, new_document, path};
 pub use text::{markup_to_text, raw_text, text, tidy};
-pub use tree::{MAX_DEPTH, TooDeep};
+pub use tree::TooDeep;
 
 /// A place in a document.
 pub type Node<'a> = ego_tree::NodeRef<'a, scraper::Node>;

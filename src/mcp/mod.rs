@@ -12,11 +12,11 @@ use serde::Deserialize;
 use crate::error::{Error, Result};
 use crate::inquiry::{self, Document, Latest, Limits, Refusal, Snapshot, Workers};
 use crate::kb::KnowledgeBase;
+use crate::limits;
 use crate::sparql::Halt;
 
 /// An agent pays for every line that it reads, so answers are short unless it asks for more.
 const ROWS: usize = 200;
-const MAX_ROWS: usize = 10_000;
 const MATCHES: usize = 25;
 
 const INSTRUCTIONS: &str = "A read-only RDF knowledge base of facts from web pages, and what follows from them. \
@@ -86,7 +86,7 @@ impl Tools {
     #[tool(annotations(read_only_hint = true, open_world_hint = false))]
     async fn query(&self, Parameters(QueryArguments { query, limit }): Parameters<QueryArguments>) -> Answer {
         self.ask(move |snapshot, halt| {
-            rows::answer(snapshot, &query, limit.unwrap_or(ROWS).min(MAX_ROWS), halt)
+            rows::answer(snapshot, &query, limit.unwrap_or(ROWS).min(limits::MCP_ROWS), halt)
         })
         .await
     }

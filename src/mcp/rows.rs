@@ -4,10 +4,8 @@ use itertools::Itertools;
 use oxigraph::sparql::{QueryEvaluationError, QueryResults};
 
 use crate::inquiry::{Refusal, Snapshot};
+use crate::limits;
 use crate::sparql::{self, Halt, Query};
-
-/// An answer ends with the line that takes it past this size.
-const MAX_BYTES: usize = 1 << 20;
 
 pub fn answer(snapshot: &Snapshot, text: &str, limit: usize, halt: &Halt) -> Result<String, Refusal> {
     let prefixes = &snapshot.prefixes;
@@ -35,7 +33,7 @@ fn first(
 ) -> Result<String, sparql::Error> {
     let mut text = String::new();
     for (count, line) in lines.enumerate() {
-        if count == limit || text.len() > MAX_BYTES {
+        if count == limit || text.len() > limits::MCP_ANSWER_BYTES {
             return Ok(text + &format!("# There are more than these {count}; use `limit`, or OFFSET.\n"));
         }
         text += &(line? + "\n");

@@ -10,9 +10,7 @@ use super::facts::{Cursor, Facts};
 use super::rule::{Atom, Bindings, Rule};
 use super::terms::{ANY, Fact};
 use super::{Error, Result};
-
-/// The longest value that a `BIND` may compute.
-pub const MAX_COMPUTED_BYTES: usize = 16 << 20;
+use crate::limits;
 
 /// A number of matches so small that an estimate of it is exact.
 const FEW: usize = 16;
@@ -163,7 +161,7 @@ impl<'a> Join<'a> {
             Term::Literal(literal) => literal.value().len(),
             Term::BlankNode(_) => 0,
         };
-        if length > MAX_COMPUTED_BYTES {
+        if length > limits::COMPUTED_BYTES {
             return Err(Error::HugeValue(self.rule.name.to_string()));
         }
         Ok(bindings.unify(output, facts.terms.intern(value)))

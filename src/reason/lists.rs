@@ -8,9 +8,7 @@ use super::facts::Facts;
 use super::rule::{Atom, Rule};
 use super::terms::{ANY, FIRST, Fact, NIL, REST, SAME_AS, SUB_CLASS_OF, TYPE, TermId, Terms};
 use super::{Error, Result};
-
-/// The most members of an intersection, key or property chain, each of which deepens a join.
-pub const MAX_CONDITIONS: usize = 128;
+use crate::limits;
 
 const X: TermId = TermId::variable(0);
 const Y: TermId = TermId::variable(1);
@@ -70,7 +68,7 @@ impl ListAxioms {
                 };
                 axiom.facts.extend(typing);
                 for rule in translate(&axiom) {
-                    if rule.body.len() > 2 && axiom.members.len() > MAX_CONDITIONS {
+                    if rule.body.len() > 2 && axiom.members.len() > limits::AXIOM_MEMBERS {
                         return Err(Error::TooManyConditions(facts.terms.text(statement[0])));
                     }
                     rules.push(rule);

@@ -34,15 +34,15 @@ use compile::Compiler;
 pub use contradiction::Contradiction;
 pub use expectation::Expectation;
 pub use facts::Changes;
-use facts::{Facts, MAX_NAMES};
-use join::MAX_COMPUTED_BYTES;
-use lists::MAX_CONDITIONS;
+use facts::Facts;
 pub use profile::outside_profile;
 use program::Program;
 pub use proof::Proof;
 pub use rules::Rules;
 use terms::{FIRST, REST};
 pub use terms::{Fact, TermId};
+
+use crate::limits;
 
 /// Why reasoning stopped. The reasoner is then half-way through a change and must be dropped.
 #[derive(Debug, thiserror::Error)]
@@ -52,18 +52,19 @@ pub enum Error {
     Storage(#[from] StorageError),
     /// Equality has made one thing of too many, this one among them.
     #[error(
-        "{0} would be the same thing as more than {MAX_NAMES} others; look for a placeholder \
-         value in a key or an inverse functional property"
+        "{0} would be the same thing as more than {most} others; look for a placeholder \
+         value in a key or an inverse functional property",
+        most = limits::EQUAL_NAMES
     )]
     TooManyNames(String),
     /// The intersection, key or property chain of this term is too long.
-    #[error("the intersection, key or property chain of {0} has more than {MAX_CONDITIONS} members")]
+    #[error("the intersection, key or property chain of {0} has more than {most} members", most = limits::AXIOM_MEMBERS)]
     TooManyConditions(String),
     /// The values that this rule computes can come back to it.
     #[error("{0} could invent terms for ever: what its BIND computes can come back as its input")]
     EndlessRule(String),
     /// This rule computed a huge value.
-    #[error("{0} computed a value of more than {MAX_COMPUTED_BYTES} bytes")]
+    #[error("{0} computed a value of more than {most} bytes", most = limits::COMPUTED_BYTES)]
     HugeValue(String),
     /// Inferences keep changing the lists that the axioms are made of.
     #[error("the axioms do not settle: what they imply rewrites their own rdf:first or rdf:rest")]

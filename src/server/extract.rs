@@ -10,8 +10,6 @@ use crate::error::Error;
 use crate::reuse::NewPage;
 use crate::source::starts::web_address;
 
-/// Bytes in a pasted page.
-pub const PASTED_BYTES: usize = 16 << 20;
 /// The address of a pasted page that is given none.
 const NOWHERE: &str = "https://pasted.invalid/page";
 

@@ -36,7 +36,7 @@ use self::guard::{Guard, Token};
 use crate::channel::{Event, Listener, Schedule};
 use crate::error::{Error, Result};
 use crate::inquiry::{self, Latest, Limits, Refusal, Snapshot, Workers};
-use crate::{KnowledgeBase, Mapping};
+use crate::{KnowledgeBase, Mapping, limits};
 
 /// How often the store is looked at for generations that other processes publish.
 const FOLLOW_TICK: Duration = Duration::from_millis(200);
@@ -169,7 +169,7 @@ fn routes(app: &Arc<App>) -> Router {
         .route("/-/why", get(api::why))
         .route("/-/repair", get(api::repair))
         .route("/refresh", app.options.token.protect(post(api::refresh)))
-        .route("/extract", post(extract::pasted).layer(DefaultBodyLimit::max(extract::PASTED_BYTES)))
+        .route("/extract", post(extract::pasted).layer(DefaultBodyLimit::max(limits::PASTED_BYTES)))
         .route("/extract/url", app.options.token.protect(post(extract::fetched)))
         .route("/sparql", get(sparql::answer).post(sparql::answer))
         .route("/.well-known/void", get(description::get))
@@ -180,7 +180,7 @@ fn routes(app: &Arc<App>) -> Router {
         .route("/metrics", get(metrics::get))
         .fallback(get(linked::dereference))
         // In a form, each byte of a query may take three.
-        .layer(DefaultBodyLimit::max(3 * crate::sparql::MAX_BYTES))
+        .layer(DefaultBodyLimit::max(limits::REQUEST_BYTES))
         .with_state(app.clone());
     guard.protect(routes).layer(middleware::from_fn_with_state(app.clone(), metrics::count))
 }

@@ -14,11 +14,7 @@ use spargebra::term::TriplePattern;
 use sparopt::Optimizer;
 
 use super::algebra::{Node, Variables, filter, hidden_variable, join};
-
-/// The longest text that `CONCAT` takes, or that `REPLACE` could give.
-const MAX_TEXT_BYTES: usize = 256 << 20;
-/// Ordering joins cannot be stopped, and its time grows with the fourth power of their number.
-const MAX_JOINS: usize = 100;
+use crate::limits;
 
 /// Names that no query can call, since an IRI has no space.
 const STOPPED: NamedNodeRef<'_> = NamedNodeRef::new_unchecked("ontoscrape halt: stopped");
@@ -48,9 +44,11 @@ impl Halt {
         // No join is moved across a check, so the joins are ordered first.
         match joins(pattern) {
             0 | 1 => {}
-            2..=MAX_JOINS => *pattern = (&Optimizer::optimize_graph_pattern((&*pattern).into())).into(),
+            2..=limits::ORDERED_JOINS => {
+                *pattern = (&Optimizer::optimize_graph_pattern((&*pattern).into())).into()
+            }
             _ => {
-                self.stop(format!("it has more than {MAX_JOINS} joins to put in order"));
+                self.stop(format!("it has more than {} joins to put in order", limits::ORDERED_JOINS));
                 *pattern = GraphPattern::default();
             }
         }
@@ -65,8 +63,8 @@ impl Halt {
     /// The first text, unless the product of all their lengths is too much.
     fn fits(&self, terms: &[Term]) -> Option<Term> {
         let length = |term: &Term| if let Term::Literal(text) = term { text.value().len().max(1) } else { 1 };
-        if terms.iter().map(length).fold(1, usize::saturating_mul) > MAX_TEXT_BYTES {
-            self.stop(format!("it could build a text of more than {} MB", MAX_TEXT_BYTES >> 20));
+        if terms.iter().map(length).fold(1, usize::saturating_mul) > limits::BUILT_TEXT_BYTES {
+            self.stop(format!("it could build a text of more than {} MB", limits::BUILT_TEXT_BYTES >> 20));
         }
         terms.first().filter(|_| self.reason().is_none()).cloned()
     }

@@ -6,12 +6,12 @@
 mod algebra;
 mod error;
 mod halt;
-mod limits;
 mod merge;
 mod order;
 mod parse;
 mod plan;
 mod results;
+mod size;
 mod sort_key;
 mod statistics;
 #[cfg(test)]
@@ -27,7 +27,6 @@ use oxigraph::store::Store;
 
 pub use self::error::Error;
 pub(crate) use self::halt::Halt;
-pub(crate) use self::limits::MAX_BYTES;
 pub use self::results::Format;
 pub use self::statistics::Statistics;
 use crate::prefixes::Prefixes;

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use spargebra::SparqlParser;
 
 use super::tokens::{Kind, Token, tokens};
-use super::{Error, Query, algebra, limits};
+use super::{Error, Query, algebra, size};
 use crate::prefixes::{Prefixes, printable};
 
 const QUERY_FORMS: &[&str] = &["SELECT", "ASK", "CONSTRUCT", "DESCRIBE"];
@@ -20,7 +20,7 @@ const PADDING: &str = "                    ";
 
 pub fn parse(text: &str, predefined: &Prefixes) -> Result<Query, Error> {
     let text = text.trim_start_matches('\u{FEFF}');
-    limits::check_text(text)?;
+    size::check_text(text)?;
     let declared = declarations(text);
     let mut parser = SparqlParser::new();
     let mut unknown = None;
@@ -34,7 +34,7 @@ pub fn parse(text: &str, predefined: &Prefixes) -> Result<Query, Error> {
         }
     }
     if let Ok(mut algebra) = parser.clone().parse_query(text) {
-        limits::check_algebra(algebra::pattern_of(&mut algebra))?;
+        size::check_algebra(algebra::pattern_of(&mut algebra))?;
         let is_repeatable = !tokens(text).any(|token| token.is_any(UNREPEATABLE));
         return Ok(Query { algebra, declared, is_repeatable });
     }

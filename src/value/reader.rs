@@ -4,9 +4,7 @@ use super::calendar::{self, Format};
 use super::duration::{self, Layout};
 use super::text::is_digits;
 use super::{Datatype, Locale, boolean, lexical, number};
-
-/// The longest text read as a number, date, duration or boolean.
-const MAX_TEXT_BYTES: usize = 1000;
+use crate::limits;
 
 /// Turns text into the canonical lexical form of one datatype.
 ///
@@ -56,7 +54,9 @@ impl Reader {
         match kind {
             _ if self.is_canonical_count(text) => Ok(text.to_owned()),
             Kind::Verbatim => lexical::canonical(*datatype, text),
-            _ if text.len() > MAX_TEXT_BYTES => Err(format!("it is over {MAX_TEXT_BYTES} bytes long")),
+            _ if text.len() > limits::TYPED_TEXT_BYTES => {
+                Err(format!("it is over {} bytes long", limits::TYPED_TEXT_BYTES))
+            }
             Kind::Boolean => boolean::read(text, locale),
             Kind::Number => number::read(text, *datatype, locale),
             Kind::Moment(format) => calendar::read(text, *datatype, locale, format.as_ref()),

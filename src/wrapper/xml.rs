@@ -11,10 +11,8 @@ use rustc_hash::FxHashSet;
 use scraper::node::{Element, Text};
 use scraper::{Html, Node};
 
-/// The deepest nesting of elements.
-pub const MAX_DEPTH: usize = 512;
-/// The most text that a document's own entities may add to it, in bytes.
-pub const MAX_EXPANSION: usize = 1 << 28;
+use crate::limits;
+
 /// The parser allows this many references inside the expansion of one.
 const NESTED_REFERENCES: usize = 256;
 
@@ -68,8 +66,8 @@ fn declared_entities(text: &str) -> Result<FxHashSet<&str>, String> {
     };
     let nests = values.iter().any(|value| uses(value) > 0);
     let each = longest * if nests { NESTED_REFERENCES } else { 1 };
-    if uses(text).saturating_mul(each) > MAX_EXPANSION {
-        return Err(format!("the XML's entities could expand to more than {MAX_EXPANSION} bytes"));
+    if uses(text).saturating_mul(each) > limits::ENTITY_BYTES {
+        return Err(format!("the XML's entities could expand to more than {} bytes", limits::ENTITY_BYTES));
     }
     Ok(names)
 }
@@ -97,11 +95,13 @@ fn convert(document: Result<Document, Error>, text: &str) -> Result<Html, String
             _ => continue,
         };
         while open.pop_if(|(last, _)| Some(*last) != node.parent()).is_some() {}
-        if node.is_element() && open.len() > MAX_DEPTH {
+        if node.is_element() && open.len() > limits::XML_DEPTH {
             let at = document.text_pos_at(node.range().start);
             return Err(format!(
-                "line {}, column {}: the XML is nested more than {MAX_DEPTH} deep",
-                at.row, at.col
+                "line {}, column {}: the XML is nested more than {} deep",
+                at.row,
+                at.col,
+                limits::XML_DEPTH
             ));
         }
         if let Some(mut parent) = open.last().and_then(|&(_, id)| html.tree.get_mut(id)) {

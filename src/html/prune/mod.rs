@@ -14,9 +14,10 @@ use self::context::Mode;
 use self::filter::Written;
 pub use self::plan::Plan;
 use self::stack::Open;
+use super::Html;
 use super::lexer::{Lexer, Tag, Token};
 use super::tree::Builder;
-use super::{Html, MAX_DEPTH};
+use crate::limits;
 
 /// A page is given up as too irregular when more elements than this, plus one for every
 /// `BYTES_PER_REREAD` bytes, have been read back from the tree builder.
@@ -118,7 +119,7 @@ impl<'a> Pruner<'a> {
             };
             self.outer.push(std::mem::replace(&mut self.current, open));
         }
-        (self.outer.len() < MAX_DEPTH).then_some(())
+        (self.outer.len() < limits::HTML_DEPTH).then_some(())
     }
 
     #[inline]

@@ -1,8 +1,6 @@
 use super::{css, first, page};
-use crate::corpus;
-use crate::html::{
-    MAX_DEPTH, Needs, Reach, Region, TooDeep, attribute, base_href, declared_encoding, parse, text,
-};
+use crate::html::{Needs, Reach, Region, TooDeep, attribute, base_href, declared_encoding, parse, text};
+use crate::{corpus, limits};
 
 fn needs(selector: &str, reach: Reach, inner: &[&str]) -> Needs {
     let inner = inner.iter().map(|source| css(source)).collect();
@@ -76,7 +74,7 @@ fn later_tags_that_change_what_was_skipped_are_honoured() {
 fn deep_pages_are_refused() {
     let reopened: String = (0..2000).map(|id| format!("<b id={id}>")).collect();
     for needs in [Needs::whole(), Needs::default()] {
-        assert!(parse(&"<div>".repeat(MAX_DEPTH - 8), &needs).is_ok());
+        assert!(parse(&"<div>".repeat(limits::HTML_DEPTH - 8), &needs).is_ok());
         for markup in ["<div>".repeat(100_000), format!("<p>{reopened}{}", "<p>x".repeat(100_000))] {
             assert_eq!(parse(&markup, &needs).err(), Some(TooDeep));
         }

@@ -14,16 +14,14 @@ use html5ever::tree_builder::{Tracer, TreeBuilder, TreeBuilderOpts, TreeSink};
 use self::sink::Sink;
 use super::Html;
 use super::lexer::{self, Attribute, Content, Lexer, Tag, Token};
-
-/// How many elements may be open at once. Every tag can cost a step for each of them.
-pub const MAX_DEPTH: usize = 4096;
+use crate::limits;
 
 /// The depth is measured once in this many tokens.
 const CHECK_EVERY: usize = 128;
 
 /// A page that would take quadratic time to parse.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("the page nests more than {MAX_DEPTH} elements deep, or keeps reopening unclosed ones")]
+#[error("the page nests more than {} elements deep, or keeps reopening unclosed ones", limits::HTML_DEPTH)]
 pub struct TooDeep;
 
 /// Builds the whole tree.
@@ -57,7 +55,7 @@ impl Builder {
         Self {
             inner: TreeBuilder::new(Sink::new(), options),
             // Unclosed formatting is copied into each later block, so nodes can outnumber bytes.
-            max_nodes: length + 64 * MAX_DEPTH,
+            max_nodes: length + 64 * limits::HTML_DEPTH,
             tokens: 0,
         }
     }
@@ -143,7 +141,8 @@ impl Builder {
         self.tokens += 1;
         let is_past = self.tokens.is_multiple_of(CHECK_EVERY) && {
             let Handles { open, others } = self.handles();
-            open.len().max(others.len()) > MAX_DEPTH || self.html().tree.values().len() > self.max_nodes
+            open.len().max(others.len()) > limits::HTML_DEPTH
+                || self.html().tree.values().len() > self.max_nodes
         };
         if is_past { Err(TooDeep) } else { Ok(()) }
     }

@@ -1,12 +1,12 @@
 //! Reads plain values out of YAML nodes, and notes what has the wrong shape.
 
-use regex::Regex;
+use regex::{Regex, RegexBuilder};
 
 use super::Compiler;
 use crate::mapping::keys::Section;
 use crate::mapping::mistake::Mistake;
 use crate::mapping::yaml::{Kind, Node};
-use crate::{hint, html};
+use crate::{hint, html, limits};
 
 pub fn as_flag(node: &Node) -> Option<bool> {
     match node.text()?.to_ascii_lowercase().as_str() {
@@ -128,7 +128,7 @@ impl<'a> Compiler<'a> {
 
     pub(super) fn regex(&mut self, node: &'a Node) -> Option<Regex> {
         self.parsed(node, |text| {
-            Regex::new(text).map_err(|error| {
+            RegexBuilder::new(text).size_limit(limits::REGEX_BYTES).build().map_err(|error| {
                 let cause = error.to_string();
                 format!("bad regex: {}", cause.rsplit("error: ").next().unwrap_or_default())
             })

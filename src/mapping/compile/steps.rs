@@ -1,11 +1,9 @@
 //! The steps that shape a value's text.
 
 use super::Compiler;
-use crate::html;
 use crate::mapping::yaml::Node;
 use crate::mapping::{Step, keys};
-
-const WIDEST_PAD: usize = 1000;
+use crate::{html, limits};
 
 impl<'a> Compiler<'a> {
     pub(super) fn steps(&mut self, node: &'a Node) -> Vec<Step> {
@@ -52,8 +50,8 @@ impl<'a> Compiler<'a> {
                 let width = self.number(node)?;
                 self.noted(
                     node,
-                    if width > WIDEST_PAD {
-                        Err(format!("the limit for `pad` is {WIDEST_PAD}"))
+                    if width > limits::PAD_WIDTH {
+                        Err(format!("the limit for `pad` is {}", limits::PAD_WIDTH))
                     } else {
                         Ok(Step::Pad(width))
                     },

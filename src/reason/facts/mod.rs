@@ -16,7 +16,7 @@ use super::terms::{ANY, Fact, Pattern, Terms};
 pub use index::Cursor;
 use index::Index;
 use names::Names;
-pub use names::{MAX_NAMES, is_equality};
+pub use names::is_equality;
 use stored::{Appetite, Stored};
 
 /// A net change to the default graph.

@@ -7,11 +7,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::{SmallVec, smallvec};
 
 use super::Facts;
+use crate::limits;
 use crate::reason::terms::{ANY, Fact, SAME_AS, TermId};
 use crate::reason::{Error, Result};
-
-/// The most names that one thing may have. Each of its facts is stored under every one.
-pub const MAX_NAMES: usize = 500;
 
 /// Whether the fact says that two different names are one thing.
 pub fn is_equality([subject, predicate, object]: Fact) -> bool {
@@ -81,7 +79,7 @@ impl Facts {
 
     /// Makes one set of two. One of the two representatives stays.
     pub fn unite(&mut self, left: &[TermId], right: &[TermId]) -> Result<()> {
-        if left.len() + right.len() > MAX_NAMES {
+        if left.len() + right.len() > limits::EQUAL_NAMES {
             return Err(Error::TooManyNames(self.terms.text(left[0])));
         }
         let larger_first = if left.len() < right.len() { [right, left] } else { [left, right] };

@@ -4,11 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-/// The deepest nesting of brackets. The parser takes time exponential in that of some functions.
-const MAX_NESTING: usize = 16;
-
-/// The most words and signs in one rule, which bounds the depth of its expressions and joins.
-const MAX_TOKENS: usize = 1_000;
+use crate::limits;
 
 /// A comment, string, IRI, word or sign.
 static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
@@ -81,11 +77,15 @@ fn sections(text: &str) -> Result<Vec<(usize, usize, bool)>, String> {
                 _ => {}
             }
             tokens += 1;
-            if depth > MAX_NESTING {
-                return Err(format!("line {} nests brackets more than {MAX_NESTING} deep", line()));
+            if depth > limits::RULE_DEPTH {
+                return Err(format!("line {} nests brackets more than {} deep", line(), limits::RULE_DEPTH));
             }
-            if tokens > MAX_TOKENS {
-                return Err(format!("line {} takes its rule past {MAX_TOKENS} words and signs", line()));
+            if tokens > limits::RULE_TOKENS {
+                return Err(format!(
+                    "line {} takes its rule past {} words and signs",
+                    line(),
+                    limits::RULE_TOKENS
+                ));
             }
         }
     }

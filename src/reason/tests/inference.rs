@@ -1,7 +1,8 @@
 //! What is inferred and what is not, why, and within which limits.
 
 use super::*;
-use crate::reason::{Error, MAX_CONDITIONS, MAX_NAMES, Proof};
+use crate::limits;
+use crate::reason::{Error, Proof};
 
 #[test]
 fn axioms_have_their_consequences_in_a_later_session() {
@@ -126,10 +127,10 @@ fn supports_cover_every_derivation_and_nothing_else() {
 
 #[test]
 fn limits_are_refused_by_name() {
-    let people = (0..MAX_NAMES * 10).map(|n| format!(":p{n} :mail 'n/a' .")).join("\n");
+    let people = (0..limits::EQUAL_NAMES * 10).map(|n| format!(":p{n} :mail 'n/a' .")).join("\n");
     let crowd = turtle(&format!(":mail a owl:InverseFunctionalProperty . {people}"));
     assert!(matches!(Base::new().state("main", &crowd), Err(Error::TooManyNames(_))));
-    let chain = turtle(&format!(":p owl:propertyChainAxiom ({}) .", ":q ".repeat(MAX_CONDITIONS + 1)));
+    let chain = turtle(&format!(":p owl:propertyChainAxiom ({}) .", ":q ".repeat(limits::AXIOM_MEMBERS + 1)));
     assert!(matches!(Base::new().state("main", &chain), Err(Error::TooManyConditions(_))));
 }
 

@@ -9,9 +9,6 @@ use reqwest::header::{HeaderMap, RETRY_AFTER};
 use crate::limits;
 use crate::sync::Locked;
 
-/// After so many pages fail in a row the host is down, and the rest fail without a request.
-const FAILURES_IN_A_ROW: usize = 50;
-
 pub struct Pace(Mutex<State>);
 
 struct State {
@@ -32,9 +29,10 @@ impl Pace {
             let mut state = self.0.locked();
             let now = Instant::now();
             let pause = state.paused_until.saturating_duration_since(now);
-            if state.failures >= FAILURES_IN_A_ROW {
+            if state.failures >= limits::FAILURES_IN_A_ROW {
                 return Err(format!(
-                    "the host failed {FAILURES_IN_A_ROW} times in a row, and was not asked again"
+                    "the host failed {} times in a row, and was not asked again",
+                    limits::FAILURES_IN_A_ROW
                 ));
             } else if pause.as_secs() > limits::RETRY_AFTER_SECONDS {
                 return Err(format!("the server asks for a pause of {} seconds", pause.as_secs()));

@@ -1,7 +1,7 @@
 use itertools::Itertools;
 
-use super::super::limits::{MAX_BYTES, MAX_DEPTH, MAX_NESTING, MAX_OPERATORS};
 use super::*;
+use crate::limits;
 
 #[test]
 fn a_mistake_is_named_with_its_place() {
@@ -74,10 +74,11 @@ fn a_query_within_the_limits_is_answered() {
         (0..5_000).map(|n| format!("<http://shop.test/{n}>")).join(",")
     );
     let replaced = format!("FILTER({})", nest("REPLACE(", "'a'", ", 'a', 'b')", 12));
-    let mut patterns = chains(MAX_DEPTH - 8);
+    let mut patterns = chains(limits::QUERY_CHAIN - 8);
     // Each item of a collection is two triples.
     patterns.pop();
-    for pattern in patterns.into_iter().chain(nests(MAX_NESTING - 2)).chain([values, list, replaced]) {
+    for pattern in patterns.into_iter().chain(nests(limits::QUERY_DEPTH - 2)).chain([values, list, replaced])
+    {
         assert!(ask(&pattern).is_ok(), "{pattern}");
     }
 }
@@ -89,10 +90,11 @@ fn a_query_past_a_limit_is_refused() {
         format!("FILTER({})", nest("!(", "true", ")", 40)),
         format!("FILTER({})", nest("(", "1", " IN (1, 2))", 40)),
         format!("FILTER(?a<{}&&?b>1)", nest("(", "1", ")", 5_000)),
-        " ".repeat(MAX_BYTES),
+        " ".repeat(limits::QUERY_BYTES),
     ];
-    let patterns = [MAX_DEPTH + 1, MAX_OPERATORS - 10, 100_000].into_iter().flat_map(chains);
-    for pattern in patterns.chain(nests(MAX_NESTING + 2)).chain(nests(5_000)).chain(exponential) {
+    let patterns =
+        [limits::QUERY_CHAIN + 1, limits::QUERY_OPERATORS - 10, 100_000].into_iter().flat_map(chains);
+    for pattern in patterns.chain(nests(limits::QUERY_DEPTH + 2)).chain(nests(5_000)).chain(exponential) {
         assert!(matches!(ask(&pattern), Err(Error::TooLarge(_))), "{}", &pattern[..40]);
     }
 }

@@ -2,11 +2,8 @@
 
 use serde_json::{Map, Value, json};
 
+use crate::limits;
 use crate::wrapper::embedded::vocabulary::{PREFIXES, SCHEMA, is_schema_context};
-
-/// The most terms that one `@context` may define. The parser recurses through
-/// definitions that build on each other, and copies them all for each nested context.
-pub const MAX_CONTEXT_TERMS: usize = 256;
 
 /// Stands in where no vocabulary holds. A lenient parser would resolve such terms against the page.
 pub(super) const UNDEFINED: &str = "urn:undefined-term:";
@@ -16,8 +13,8 @@ pub(super) fn self_contained(block: &Value, page: &str, problems: &mut Vec<Strin
     let mut nodes = block.clone();
     let mut rewriter = Rewriter { page, problems, terms: 0 };
     rewriter.visit(&mut nodes);
-    if rewriter.terms > MAX_CONTEXT_TERMS {
-        problems.push(format!("a context defines more than {MAX_CONTEXT_TERMS} terms"));
+    if rewriter.terms > limits::CONTEXT_TERMS {
+        problems.push(format!("a context defines more than {} terms", limits::CONTEXT_TERMS));
         return None;
     }
     let mut context: Map<_, _> =

@@ -6,11 +6,8 @@ use serde_json::{Map, Value, json};
 use url::Url;
 
 use crate::html::{self, Node};
-use crate::iri;
+use crate::{iri, limits};
 
-/// The most work that one syntax may cause on a page: about the bytes of all its values.
-/// References and nested properties let a small page state the same text many times.
-pub const MAX_EMBEDDED_BYTES: usize = 1 << 26;
 /// What a value costs beside its text.
 const VALUE_BYTES: usize = 64;
 
@@ -44,13 +41,13 @@ impl Graph {
     /// Counts work against the limit, and says whether reading may go on.
     pub fn spend(&mut self, bytes: usize) -> bool {
         self.spent = self.spent.saturating_add(bytes);
-        self.spent <= MAX_EMBEDDED_BYTES
+        self.spent <= limits::EMBEDDED_BYTES
     }
 
     /// The JSON-LD document, unless the page states nothing.
     pub fn finish(self) -> Option<Result<Value, String>> {
-        if self.spent > MAX_EMBEDDED_BYTES {
-            return Some(Err(format!("the items expand to more than {MAX_EMBEDDED_BYTES} bytes")));
+        if self.spent > limits::EMBEDDED_BYTES {
+            return Some(Err(format!("the items expand to more than {} bytes", limits::EMBEDDED_BYTES)));
         }
         let nodes = self.nodes.into_values().filter(|node| node.len() > 1);
         let nodes: Vec<_> = nodes.map(Value::Object).collect();

@@ -6,11 +6,10 @@ use itertools::Itertools;
 
 use super::{is_cell, is_named};
 use crate::html::{self, Node};
+use crate::limits;
 
 /// The widest cell, as in browsers.
 pub(super) const MAX_COLSPAN: usize = 1000;
-/// The most positions that the tables of one page may cover, spans included.
-pub(super) const MAX_SLOTS: usize = 20_000_000;
 
 /// A `<td>` or `<th>`, and where it lies.
 pub(super) struct Cell<'a> {
@@ -97,8 +96,8 @@ impl<'a> Grid<'a> {
         for covered in &mut self.rows[rows.clone()] {
             let length = covered.slots.len().max(columns.end);
             *slots += columns.len().max(length - covered.slots.len());
-            if *slots > MAX_SLOTS {
-                return Err(format!("the page's tables span more than {MAX_SLOTS} cells"));
+            if *slots > limits::TABLE_SLOTS {
+                return Err(format!("the page's tables span more than {} cells", limits::TABLE_SLOTS));
             }
             covered.slots.resize(length, None);
             for slot in &mut covered.slots[columns.clone()] {

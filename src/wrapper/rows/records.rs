@@ -6,8 +6,7 @@
 use std::collections::VecDeque;
 use std::io::{BufRead, Read};
 
-/// The longest record, in bytes.
-pub const MAX_ROW_BYTES: usize = 1 << 26;
+use crate::limits;
 
 /// The bytes that end a cell and a line.
 #[derive(Clone, Copy)]
@@ -155,7 +154,7 @@ impl<R: BufRead> Records<R> {
             if !record.add_line(line, self.dialect.separator.into(), continues)? {
                 return Ok(true);
             }
-            if record.text.len() > MAX_ROW_BYTES || record.width() > self.widest || !self.next_line()? {
+            if record.text.len() > limits::ROW_BYTES || record.width() > self.widest || !self.next_line()? {
                 return Err(UNCLOSED.into());
             }
             further.push(self.line.clone());
@@ -172,10 +171,10 @@ impl<R: BufRead> Records<R> {
             return Ok(false);
         }
         self.line.clear();
-        let mut limited = self.input.by_ref().take(MAX_ROW_BYTES as u64 + 1);
+        let mut limited = self.input.by_ref().take(limits::ROW_BYTES as u64 + 1);
         let outcome = match limited.read_until(self.dialect.newline, &mut self.line) {
-            Ok(length) if length > MAX_ROW_BYTES => {
-                Err(format!("the row is longer than {MAX_ROW_BYTES} bytes"))
+            Ok(length) if length > limits::ROW_BYTES => {
+                Err(format!("the row is longer than {} bytes", limits::ROW_BYTES))
             }
             Ok(length) => Ok(length > 0),
             Err(error) => Err(error.to_string()),

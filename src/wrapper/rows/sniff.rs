@@ -3,12 +3,11 @@
 use std::cmp::Reverse;
 
 use super::records::{Dialect, Record, Records};
+use crate::limits;
 use crate::wrapper::layout::{Headers, Names};
 
 /// How much of the file is looked at, in bytes.
 pub(super) const SAMPLE_BYTES: u64 = 1 << 20;
-/// How many rows are searched for the header.
-pub const MAX_LEADING_ROWS: usize = 100;
 /// The most columns. The header has to fit into the sample.
 pub(super) const MAX_COLUMNS: usize = SAMPLE_BYTES as usize;
 
@@ -61,7 +60,7 @@ fn declared_separator(sample: &[u8]) -> Option<u8> {
 fn leading_rows(sample: &[u8], dialect: Dialect) -> Vec<Record> {
     let mut records = Records::new(sample, dialect, MAX_COLUMNS);
     let mut rows = Vec::new();
-    for _ in 0..MAX_LEADING_ROWS {
+    for _ in 0..limits::LEADING_ROWS {
         let mut row = Record::default();
         match records.read(&mut row) {
             Ok(false) => break,

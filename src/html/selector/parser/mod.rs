@@ -8,11 +8,7 @@ use cssparser::{ParseError, Parser, Token};
 use super::SelectorError;
 use super::ast::{Attribute, Case, Combinator, Complex, Name, Operator, Step, Test};
 use super::memo::Key;
-
-/// How deep brackets may nest in a selector.
-const MAX_NESTING: usize = 16;
-/// How many compound selectors one chain of combinators may join.
-const MAX_STEPS: usize = 64;
+use crate::limits;
 
 type Result<T> = std::result::Result<T, SelectorError>;
 
@@ -59,8 +55,11 @@ impl Grammar {
         }
         loop {
             parts.push((combinator, self.compound(input)?));
-            if parts.len() > MAX_STEPS {
-                return Err(error(start, format!("a selector may join at most {MAX_STEPS} parts")));
+            if parts.len() > limits::SELECTOR_STEPS {
+                return Err(error(
+                    start,
+                    format!("a selector may join at most {} parts", limits::SELECTOR_STEPS),
+                ));
             }
             let end = offset(input);
             input.skip_whitespace();
@@ -118,8 +117,8 @@ impl Grammar {
         read: impl FnOnce(&mut Self, &mut Parser<'i>) -> Result<T>,
     ) -> Result<T> {
         let opened = offset(input).saturating_sub(1);
-        if self.nesting == MAX_NESTING {
-            return Err(error(opened, format!("brackets may nest at most {MAX_NESTING} deep")));
+        if self.nesting == limits::SELECTOR_DEPTH {
+            return Err(error(opened, format!("brackets may nest at most {} deep", limits::SELECTOR_DEPTH)));
         }
         self.nesting += 1;
         let mut outcome = None;

@@ -8,6 +8,7 @@ use proptest::test_runner::RngSeed;
 
 use super::*;
 use crate::html::{self, Needs};
+use crate::limits;
 use crate::wrapper::embedded::{Syntax, read};
 
 const PAGE: &str = "http://shop.test/a/list";
@@ -83,7 +84,7 @@ fn what_cannot_be_read_is_a_problem() {
 fn the_deepest_documents_are_read() {
     let nested = r#"{"about": "#.repeat(126) + "1" + &"}".repeat(126);
     assert_eq!(of_json(&nested).0.len(), 126);
-    let terms = (1..context::MAX_CONTEXT_TERMS).map(|n| format!(r#""t{n}": "t{}:x/""#, n + 1)).join(",");
+    let terms = (1..limits::CONTEXT_TERMS).map(|n| format!(r#""t{n}": "t{}:x/""#, n + 1)).join(",");
     let (triples, problems, _) = of_json(&format!(r#"{{"@context": {{{terms}}}, "t1": 1}}"#));
     assert_eq!(triples.len() + problems.len(), 1);
 }

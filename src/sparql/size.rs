@@ -5,27 +5,7 @@ use spargebra::algebra::{Expression, GraphPattern, PropertyPathExpression};
 use super::Error;
 use super::algebra::Node;
 use super::tokens::{Kind, Token, tokens};
-
-/// The longest query, in bytes.
-pub const MAX_BYTES: usize = 4 << 20;
-
-/// The deepest nesting of brackets.
-pub const MAX_NESTING: usize = 64;
-
-/// The most operators and brackets outside `VALUES`. The parser may recurse once for each.
-pub const MAX_OPERATORS: usize = 2_000;
-
-/// The most mentions of variables. The parser's time grows with the square of their number.
-const MAX_VARIABLES: usize = 10_000;
-
-/// The longest chain of patterns or operators, each of which takes the one before.
-pub const MAX_DEPTH: usize = 256;
-
-/// The most bytes the parser reads, counting each time it reads them again.
-const MAX_PARSER_WORK: usize = 2 * MAX_BYTES;
-
-/// The most parts a query has, once the left side of each `IN` is copied for each item.
-const MAX_PARTS: usize = 1_000_000;
+use crate::limits;
 
 /// The parser reads the arguments of these again for each form of the function that it tries.
 const READ_TWICE: &[&str] = &["REPLACE", "SUBSTR", "REGEX", "GROUP_CONCAT"];
@@ -39,7 +19,7 @@ fn ensure(amount: usize, limit: usize, what: &str) -> Result<(), Error> {
 
 /// Checks the text, before it is parsed.
 pub fn check_text(text: &str) -> Result<(), Error> {
-    ensure(text.len(), MAX_BYTES, "bytes")?;
+    ensure(text.len(), limits::QUERY_BYTES, "bytes")?;
     // Each open bracket, with the number of times the parser may read what is in it.
     let mut open: Vec<(&str, usize)> = Vec::new();
     let (mut operators, mut variables, mut work) = (0, 0, 0_usize);
@@ -74,12 +54,12 @@ pub fn check_text(text: &str) -> Result<(), Error> {
         if !in_values && matches!(token.kind, Kind::Symbol | Kind::Word) {
             operators += token.text.matches(is_operator).count();
         }
-        ensure(open.len() + hidden_nesting, MAX_NESTING, "levels of brackets")?;
-        ensure(operators, MAX_OPERATORS, "operators and brackets outside VALUES")?;
+        ensure(open.len() + hidden_nesting, limits::QUERY_DEPTH, "levels of brackets")?;
+        ensure(operators, limits::QUERY_OPERATORS, "operators and brackets outside VALUES")?;
         variables += usize::from(token.text.starts_with(['?', '$']));
-        ensure(variables, MAX_VARIABLES, "mentions of variables")?;
+        ensure(variables, limits::QUERY_VARIABLES, "mentions of variables")?;
         work = work.saturating_add(readings.saturating_mul(token.text.len()));
-        if work > MAX_PARSER_WORK {
+        if work > limits::QUERY_REREAD_BYTES {
             let advice = "its function calls or negations nest too deeply; split them with BIND";
             return Err(Error::TooLarge(advice.into()));
         }
@@ -108,8 +88,8 @@ pub fn check_algebra(pattern: &mut GraphPattern) -> Result<(), Error> {
             _ => {}
         }
         parts = parts.saturating_add(copies);
-        ensure(parts, MAX_PARTS, "comparisons")?;
-        ensure(depth, MAX_DEPTH, "patterns or operators in a row; use VALUES or IN")?;
+        ensure(parts, limits::QUERY_PARTS, "comparisons")?;
+        ensure(depth, limits::QUERY_CHAIN, "patterns or operators in a row; use VALUES or IN")?;
         for (index, child) in node.children().into_iter().enumerate() {
             let copies = if index == 0 { copies_of_first } else { copies };
             pending.push((child, depth + 1, copies));
