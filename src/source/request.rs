@@ -8,7 +8,6 @@ use url::Url;
 
 use super::{Fetch, Outcome, row};
 use crate::iri;
-use crate::mapping::{Part, Template};
 
 /// In the address of a POST request, this key carries the hash of the body.
 const POST_KEY: &str = "ontoscrape-post";
@@ -136,27 +135,4 @@ impl fmt::Display for Skip {
             Self::PageLimit => "past max_pages",
         })
     }
-}
-
-pub(super) fn is_json(body: &str) -> bool {
-    body.trim_start().starts_with(['{', '['])
-}
-
-/// Fills the template of a request's body. A value stays one JSON value, or one form field.
-pub fn fill_body(template: &Template, value: impl Fn(&Part) -> Option<String>) -> Option<String> {
-    template.fill(|body, part| {
-        let value = value(part)?;
-        if !is_json(body) {
-            body.extend(url::form_urlencoded::byte_serialize(value.as_bytes()));
-            return Some(());
-        }
-        let is_in_string = body.replace("\\\\", "").replace("\\\"", "").matches('"').count() % 2 == 1;
-        let quoted = serde_json::Value::from(&*value).to_string();
-        body.push_str(match (is_in_string, value.parse::<serde_json::Number>()) {
-            (true, _) => &quoted[1..quoted.len() - 1],
-            (false, Ok(_)) => &value,
-            (false, Err(_)) => &quoted,
-        });
-        Some(())
-    })
 }

@@ -21,7 +21,7 @@ use self::guard::{Guard, Network};
 use self::pace::Pace;
 use self::robots::Robots;
 use super::scope::Scope;
-use super::{Fetch, Link, Request, Skip, request, starts};
+use super::{Fetch, Link, Request, Skip, body, starts};
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::mapping::Source;
@@ -130,7 +130,7 @@ impl Fetcher {
         };
         if let Some((_, body)) = &link.post {
             let media_type =
-                if request::is_json(body) { "application/json" } else { "application/x-www-form-urlencoded" };
+                if body::is_json(body) { "application/json" } else { "application/x-www-form-urlencoded" };
             ask.headers.insert(header::CONTENT_TYPE, header::HeaderValue::from_static(media_type));
             (ask.method, ask.body) = (Method::POST, Some(body.clone().into_bytes()));
         }

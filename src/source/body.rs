@@ -1,0 +1,26 @@
+//! The body of a request: JSON, or a form.
+
+use crate::mapping::{Part, Template};
+
+pub(super) fn is_json(body: &str) -> bool {
+    body.trim_start().starts_with(['{', '['])
+}
+
+/// Fills the template of a request's body. A value stays one JSON value, or one form field.
+pub fn fill_body(template: &Template, value: impl Fn(&Part) -> Option<String>) -> Option<String> {
+    template.fill(|body, part| {
+        let value = value(part)?;
+        if !is_json(body) {
+            body.extend(url::form_urlencoded::byte_serialize(value.as_bytes()));
+            return Some(());
+        }
+        let is_in_string = body.replace("\\\\", "").replace("\\\"", "").matches('"').count() % 2 == 1;
+        let quoted = serde_json::Value::from(&*value).to_string();
+        body.push_str(match (is_in_string, value.parse::<serde_json::Number>()) {
+            (true, _) => &quoted[1..quoted.len() - 1],
+            (false, Ok(_)) => &value,
+            (false, Err(_)) => &quoted,
+        });
+        Some(())
+    })
+}
