@@ -47,7 +47,7 @@ pub const FAILURES_IN_A_ROW: usize = 50;
 
 // Mappings, linkages and examples
 
-/// Bytes in a mapping file.
+/// Bytes in a mapping file, and in its text once its aliases are expanded.
 pub const MAPPING_BYTES: u64 = 4 << 20;
 /// Levels of nesting in a mapping, and links in a chain of fields.
 pub const MAPPING_DEPTH: usize = 64;

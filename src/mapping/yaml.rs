@@ -62,17 +62,45 @@ impl Node {
         self.entries()?.iter().find(|(name, _)| name.text() == Some(key)).map(|(_, value)| value)
     }
 
-    /// The count of nodes, and the depth.
-    fn measure(&self) -> (usize, usize) {
+    fn size(&self) -> Size {
         let children: Vec<&Self> = match &self.kind {
             Kind::Scalar { .. } => Vec::new(),
             Kind::List(items) => items.iter().collect(),
             Kind::Map(entries) => entries.iter().flat_map(|(key, value)| [key, value]).collect(),
         };
-        children
-            .into_iter()
-            .map(Self::measure)
-            .fold((1, 1), |(count, depth), child| (count + child.0, depth.max(child.1 + 1)))
+        let mut size = Size { nodes: 1, bytes: self.text().map_or(0, str::len), depth: 1 };
+        children.into_iter().for_each(|child| size.add(child.size(), 1));
+        size
+    }
+}
+
+/// How much a tree holds, with its aliases expanded.
+#[derive(Default)]
+struct Size {
+    nodes: usize,
+    bytes: usize,
+    depth: usize,
+}
+
+impl Size {
+    /// Adds a tree that stands so many levels down.
+    fn add(&mut self, tree: Self, level: usize) {
+        self.nodes += tree.nodes;
+        self.bytes += tree.bytes;
+        self.depth = self.depth.max(level + tree.depth);
+    }
+
+    fn check(&self) -> Result<(), String> {
+        let limit = if self.nodes > limits::MAPPING_NODES {
+            format!("{} values, with aliases expanded", limits::MAPPING_NODES)
+        } else if self.bytes as u64 > limits::MAPPING_BYTES {
+            format!("{} MiB, with aliases expanded", limits::MAPPING_BYTES >> 20)
+        } else if self.depth > limits::MAPPING_DEPTH {
+            format!("{} levels", limits::MAPPING_DEPTH)
+        } else {
+            return Ok(());
+        };
+        Err(format!("the file is past the limit of {limit}"))
     }
 }
 
@@ -89,13 +117,12 @@ pub fn parse(source: &str, mistakes: &mut Vec<Mistake>) -> Result<Node, Mistake>
     let mut open: Vec<Open> = Vec::new();
     let mut anchors: HashMap<usize, Node> = HashMap::new();
     let mut root = None;
-    let mut size = 0;
+    let mut size = Size::default();
     for event in Parser::new_from_str(source) {
         let (event, span) = event.map_err(|error| {
             syntax_mistake(source, error.marker().byte_offset().unwrap_or(0), &error.info())
         })?;
         let (range, line) = (span.byte_range().unwrap_or_default(), span.start.line());
-        let mut depth = open.len();
         let (node, anchor) = match event {
             Event::SequenceStart { anchor_id, .. } | Event::MappingStart { anchor_id, .. } => {
                 let is_map = matches!(event, Event::MappingStart { .. });
@@ -105,9 +132,11 @@ pub fn parse(source: &str, mistakes: &mut Vec<Mistake>) -> Result<Node, Mistake>
             Event::SequenceEnd { .. } | Event::MappingEnd { .. } => {
                 let Some(closed) = open.pop() else { continue };
                 let anchor = closed.anchor;
+                size.add(Size { nodes: 1, ..Size::default() }, open.len() + 1);
                 (close(closed, range.clone(), mistakes), anchor)
             }
             Event::Scalar { value, style, anchor_id, .. } => {
+                size.add(Size { nodes: 1, bytes: value.len(), depth: 0 }, open.len());
                 let kind =
                     Kind::Scalar { text: value.into_owned(), quoted: style.kind() != ScalarKind::Plain };
                 (Node { kind, span: range.clone(), line, end: range.end }, anchor_id)
@@ -116,21 +145,12 @@ pub fn parse(source: &str, mistakes: &mut Vec<Mistake>) -> Result<Node, Mistake>
                 let node = anchors.get(&anchor_id).ok_or_else(|| {
                     Mistake::new(range.clone(), "an alias cannot stand inside its own anchor")
                 })?;
-                let (count, height) = node.measure();
-                (size, depth) = (size + count, depth + height);
+                size.add(node.size(), open.len());
                 (node.clone(), 0)
             }
             _ => continue,
         };
-        size += 1;
-        if size > limits::MAPPING_NODES || depth > limits::MAPPING_DEPTH {
-            let message = format!(
-                "the file is past the limit of {} values or {} levels",
-                limits::MAPPING_NODES,
-                limits::MAPPING_DEPTH
-            );
-            return Err(Mistake::new(range, message));
-        }
+        size.check().map_err(|message| Mistake::new(range, message))?;
         if anchor != 0 {
             anchors.insert(anchor, node.clone());
         }

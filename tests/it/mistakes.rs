@@ -74,6 +74,7 @@ fn hostile_yaml_is_refused() {
         (1..40).map(|level| format!("x-{level}: &a{level} [*a{0}, *a{0}]\n", level - 1)).collect();
     for yaml in [
         format!("x-0: &a0 x\n{}", bomb.concat()),
+        format!("x-0: &a {}\nx-1: [{}]", "x".repeat(1 << 20), "*a, ".repeat(100_000)),
         "[".repeat(100_000),
         "- ".repeat(100_000),
         String::new(),
