@@ -1,5 +1,6 @@
 //! YAML to a checked, compiled mapping. Every mistake is found here, before any fetch.
 
+mod atom;
 mod compile;
 mod compute;
 mod entity;

@@ -147,7 +147,7 @@ impl Datatype {
     }
 
     /// The type that it restricts, or itself. Types share values only if they share this.
-    pub(super) fn primitive(self) -> Self {
+    pub fn primitive(self) -> Self {
         match self {
             Self::NormalizedString
             | Self::Token

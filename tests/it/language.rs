@@ -26,6 +26,7 @@ fn every_stage_of_a_value_works() {
         ("{compute: '?feet * 12 + ?inches'}", r#""71"^^<integer>"#),
         ("{compute: 'CONCAT(?zip, \"-\", ?feet)'}", r#""00730-5""#),
         ("{template: '{$stem}: {feet}/{inches} {{x}}'}", r#""list: 5/11 {x}""#),
+        ("{css: h1, iri: '<urn:shop:{}>'}", "<urn:shop:Shop>"),
         ("{css: h1, regex: absent}", ""),
     ] {
         let ran = extract(

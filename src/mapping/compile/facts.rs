@@ -3,19 +3,9 @@
 use super::Compiler;
 use super::fields::Role;
 use super::typing::Target;
+use crate::mapping::atom::split;
 use crate::mapping::yaml::Node;
 use crate::mapping::{Argument, Atom, EntityId, Origin, Statement, Typing, Value};
-
-/// Splits `predicate(argument, …)`.
-fn split(atom: &str) -> Result<(&str, Vec<&str>), String> {
-    let parts = atom.trim().strip_suffix(')').and_then(|atom| atom.rsplit_once('('));
-    let parts = parts.map(|(predicate, arguments)| {
-        (predicate.trim(), arguments.split(',').map(str::trim).collect::<Vec<_>>())
-    });
-    parts
-        .filter(|(_, arguments)| !arguments.contains(&""))
-        .ok_or_else(|| "expected an atom such as `golf:score(player, total)`; inside [ ], YAML needs quotes around one that holds a comma".to_owned())
-}
 
 impl<'a> Compiler<'a> {
     pub(super) fn facts(&mut self, entity: EntityId, nodes: &'a [Node]) {

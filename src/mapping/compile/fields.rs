@@ -181,6 +181,12 @@ impl<'a> Compiler<'a> {
         has_value: bool,
     ) -> Option<Template> {
         let mut template = self.template(node, entity, has_value, false)?;
+        if let [Part::Text(first), .., Part::Text(last)] = &mut template.parts[..]
+            && first.starts_with('<')
+            && last.ends_with('>')
+        {
+            last.pop();
+        }
         for (position, part) in template.parts.iter_mut().enumerate() {
             let Part::Text(text) = part else { continue };
             if position == 0 {

@@ -185,17 +185,9 @@ impl<'a> Compiler<'a> {
 
 /// Whether some value of the written type is in the range.
 fn allows(range: &Range, written: &Range) -> bool {
-    let family = |datatype: Datatype| match datatype.name() {
-        "float" | "double" => datatype.name(),
-        _ if datatype.is_numeric() => "decimal",
-        "dateTimeStamp" => "dateTime",
-        "dayTimeDuration" | "yearMonthDuration" => "duration",
-        "normalizedString" | "token" | "language" | "Name" | "NCName" | "NMTOKEN" => "string",
-        name => name,
-    };
     match (range, written) {
         (Range::Text, _) => *written != Range::Iri,
-        (Range::Datatype(range), Range::Datatype(written)) => family(*range) == family(*written),
+        (Range::Datatype(range), Range::Datatype(written)) => range.primitive() == written.primitive(),
         _ => range == written,
     }
 }

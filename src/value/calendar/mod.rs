@@ -27,7 +27,10 @@ pub(super) fn read(
         Some(Err(mismatch)) => Some(mismatch),
         None => None,
     };
-    if let Ok(form) = lexical::canonical(datatype, text) {
+    // XSD would take `20310309`, or a Unix time, for a year.
+    if split_digits(text).0.len() <= 4
+        && let Ok(form) = lexical::canonical(datatype, text)
+    {
         return Ok(form);
     }
     let text = punctuate_compact(folded(text));
