@@ -3,7 +3,7 @@ CARGO := cargo
 RUN := $(CARGO) run --release --locked --quiet --
 export PATH := $(PATH):$(HOME)/.cargo/bin
 
-.PHONY: demo build install test lint tools
+.PHONY: demo build install test lint fuzz tools
 
 demo: build
 	$(RUN) run mappings/golf.yaml
@@ -22,6 +22,11 @@ test: tools
 lint: tools
 	$(CARGO) fmt --check
 	$(CARGO) clippy --release --locked --all-targets -- --deny warnings
+	cd fuzz && $(CARGO) fmt --check && $(CARGO) clippy --locked -- --deny warnings
+
+# TARGETS names some of the fuzz targets, and FUZZ_SECONDS says how long each runs.
+fuzz: tools
+	fuzz/run $(TARGETS)
 
 tools:
 	@sh .ci/tools

@@ -1,7 +1,10 @@
 //! Seeded broken markup, and selectors that fit a given page.
 
-use super::css;
-use crate::html::{Html, Node, Reach, Region, attribute, name};
+use crate::html::{Html, Node, Reach, Region, Selector, attribute, name};
+
+pub fn css(source: &str) -> Selector {
+    Selector::parse(source).unwrap_or_else(|error| panic!("{source}: {error}"))
+}
 
 pub struct Random(pub u64);
 

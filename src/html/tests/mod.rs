@@ -1,5 +1,6 @@
 mod agreement;
 mod generate;
+mod oracle;
 mod parsing;
 mod selectors;
 mod text;
@@ -7,14 +8,11 @@ mod text;
 use html5ever::{Attribute, QualName, ns};
 use scraper::node::{Element, Text};
 
-use super::{Html, Needs, Node, Selector, new_document, parse};
+use self::generate::css;
+use super::{Html, Needs, Node, new_document, parse};
 
 fn page(markup: &str) -> Html {
     parse(markup, &Needs::whole()).unwrap()
-}
-
-fn css(source: &str) -> Selector {
-    Selector::parse(source).unwrap_or_else(|error| panic!("{source}: {error}"))
 }
 
 fn first<'a>(html: &'a Html, selector: &str) -> Node<'a> {

@@ -1,0 +1,16 @@
+//! A page. Its whole tree is html5ever's, and a pruned one holds all that a mapping needs.
+
+#![no_main]
+
+use ontoscrape_fuzz::html::{declared_encoding, markup_to_text};
+use ontoscrape_fuzz::html_tests::generate::Random;
+use ontoscrape_fuzz::html_tests::oracle::check_page;
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    declared_encoding(bytes);
+    let markup = String::from_utf8_lossy(bytes);
+    check_page(&markup, &markup, 3, &mut Random(bytes.len() as u64));
+
+    let text = markup_to_text(&markup).unwrap();
+    assert!(text.trim() == text && !text.contains("  ") && !text.contains(char::is_control), "{text:?}");
+});
