@@ -99,17 +99,16 @@ def compare(us: Engine, them: Engine, files: list[Path]) -> bool:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--store", type=Path, help="an Oxigraph store that already holds the data")
-    parser.add_argument("--timer", help="a build of benches/queries.rs")
+    parser.add_argument("--preload", action="store_true", help="query in memory, as the server does")
     options = parser.parse_args()
     lubm = Path(os.environ["ONTOSCRAPE_CORPUS"]) / "rdf/lubm"
     files = [lubm / f"queries/q{n}.rq" for n in range(1, 15)] + sorted(HERE.glob("queries/*.rq"))
     with tempfile.TemporaryDirectory() as scratch:
-        folder = str(options.store or build_store(lubm, Path(scratch) / "kb"))
-        timer = [options.timer] if options.timer else cargo("bench", "--bench", "queries", "--")
-        pipe = subprocess.PIPE
-        with subprocess.Popen([*timer, folder], stdin=pipe, stdout=pipe, text=True) as process:
-            met = compare(ours(process), theirs(pyoxigraph.Store.read_only(folder)), files)
+        kb = Path(scratch) / "kb"
+        store = pyoxigraph.Store.read_only(str(build_store(lubm, kb)))
+        timer = cargo("bench", "--bench", "queries", "--", str(kb), *["preload"] * options.preload)
+        with subprocess.Popen(timer, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
+            met = compare(ours(process), theirs(store), files)
     sys.exit(0 if met else 1)
 
 

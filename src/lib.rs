@@ -13,18 +13,20 @@
 
 #![warn(missing_docs)]
 
+#[doc(hidden)]
 pub mod cli;
-pub mod export;
+// For benches/reason.rs.
+#[doc(hidden)]
 pub mod reason;
 pub mod recommend;
 pub mod reuse;
-pub mod sparql;
 
 mod annotate;
 mod channel;
 #[cfg(test)]
 mod corpus;
 mod error;
+mod export;
 mod hint;
 mod html;
 mod inquiry;
@@ -42,6 +44,7 @@ mod project;
 mod push;
 mod server;
 mod source;
+mod sparql;
 mod sync;
 mod translate;
 mod value;
@@ -55,6 +58,7 @@ pub use self::channel::{
     extract_with,
 };
 pub use self::error::{Error, Result};
+pub use self::export::Format as RdfFormat;
 pub use self::inspect::{Coverage, EntityCoverage, Miss, Starter, ValueCoverage};
 pub use self::kb::{
     Change, Claim, Difference, FileEntry, Generation, Grounds, KnowledgeBase, LinkSetEntry, Manifest,
@@ -65,6 +69,8 @@ pub use self::link::{Link, LinkReport, Quality, Refusal};
 pub use self::mapping::{Mapping, Mistake, Mistakes};
 pub use self::prefixes::Prefixes;
 pub use self::push::{Pushed, Remote};
+pub use self::reason::Error as ReasonError;
 pub use self::source::Skip;
+pub use self::sparql::{Error as QueryError, Format as AnswerFormat};
 pub use self::verify::{Unmet, Verdict};
 pub use self::wrapper::Problem;

@@ -145,9 +145,8 @@ impl KnowledgeBase {
         if !mappings.is_empty() {
             for graph in draft.store()?.named_graphs().collect::<Result<Vec<_>, _>>()? {
                 let NamedOrBlankNode::NamedNode(graph) = graph else { continue };
-                let mapping =
-                    graph.as_str().split(['#']).nth(1).and_then(|fragment| fragment.split('/').next());
-                if mapping.is_some_and(|mapping| mappings.iter().any(|name| name == mapping)) {
+                let page_graph = kb::PageGraph::parse(graph.as_str());
+                if page_graph.is_some_and(|graph| mappings.iter().any(|name| name == graph.mapping)) {
                     draft.remove(graph.as_str())?;
                 }
             }

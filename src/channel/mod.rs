@@ -1,24 +1,18 @@
 //! Runs the flow: pages to records to facts, into a knowledge base or onto a stream.
 
-mod departures;
 mod edits;
 mod extract;
-mod ledger;
 mod load;
-mod prefetch;
 pub(crate) mod reading;
-mod refresh;
 mod replay;
 mod report;
 mod run;
 mod schedule;
 mod slugs;
-mod visitor;
 mod why;
 
 pub use self::extract::{ExtractOptions, Output, extract, extract_with};
 pub(crate) use self::load::refuse_conflicts;
-pub(crate) use self::refresh::kept_graph;
 pub(crate) use self::replay::read_facts;
 pub use self::report::{Held, PageCounts, Report};
 pub use self::run::{Progress, RunOptions};

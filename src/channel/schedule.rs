@@ -12,8 +12,7 @@ use serde::Serialize;
 
 use super::Report;
 use super::edits::Edits;
-use super::prefetch::Prefetched;
-use super::run::refuse_equal_names;
+use super::run::{Prefetched, refuse_equal_names};
 use crate::error::{Error, Result};
 use crate::kb::KnowledgeBase;
 use crate::mapping::Mapping;

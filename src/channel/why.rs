@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use super::reading::{self, Sink};
 use crate::error::{Error, Result};
-use crate::kb::{self, Generation, Grounds, PageEntry, Pages};
+use crate::kb::{self, Generation, Grounds, PageEntry, PageGraph, Pages};
 use crate::mapping::Mapping;
 use crate::prefixes::Prefixes;
 use crate::reason::{Proof, Reasoner};
@@ -156,8 +156,8 @@ impl Tracer<'_> {
             let (source, link) = (links.path.display().to_string(), self.generation.grounds(graph, triple)?);
             return Ok(Statement { source, link, ..Statement::default() });
         }
-        let (address, name) = graph.split_once('#').unwrap_or((graph, ""));
-        let name = name.split('/').next().unwrap_or(name);
+        let PageGraph { page: address, mapping: name, .. } =
+            PageGraph::parse(graph).unwrap_or(PageGraph::new(graph, ""));
         let mut statement = Statement { source: address.to_owned(), ..Statement::default() };
         let Some(entry) = self.generation.manifest().mappings.get(name) else { return Ok(statement) };
         statement.mapping = Some(entry.path.display().to_string());

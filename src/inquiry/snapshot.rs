@@ -74,11 +74,7 @@ impl Snapshot {
     }
 
     pub fn execute(&self, query: &Query, halt: &Halt) -> Result<QueryResults<'static>> {
-        Ok(query.execute_until(
-            self.generation.store()?,
-            &self.generation.manifest().statistics,
-            Some(halt),
-        )?)
+        Ok(query.execute_until(self.generation.dataset()?, Some(halt))?)
     }
 
     pub fn schema(&self) -> Result<Arc<Schema>> {
@@ -135,11 +131,14 @@ pub struct Latest {
     pub kb: KnowledgeBase,
     snapshot: watch::Sender<Option<Arc<Snapshot>>>,
     following: Mutex<()>,
+    /// A generation of up to this many facts is queried in memory.
+    preloaded_facts: u64,
 }
 
 impl Latest {
-    pub fn new(kb: KnowledgeBase) -> Result<Self> {
-        let latest = Self { kb, snapshot: watch::Sender::new(None), following: Mutex::default() };
+    pub fn new(kb: KnowledgeBase, preloaded_facts: u64) -> Result<Self> {
+        let latest =
+            Self { kb, snapshot: watch::Sender::new(None), following: Mutex::default(), preloaded_facts };
         latest.follow().map(|()| latest)
     }
 
@@ -148,8 +147,12 @@ impl Latest {
         let _following = self.following.locked();
         let known = self.get().ok().map(|snapshot| snapshot.generation.number());
         if self.kb.numbers()?.last().copied() != known
-            && let Some(generation) = self.kb.newest()?
+            && let Some(mut generation) = self.kb.newest()?
         {
+            // Not later: rows come in another order from memory, which would upset a client that pages.
+            if generation.manifest().facts <= self.preloaded_facts {
+                generation.preload()?;
+            }
             self.snapshot.send_replace(Some(Arc::new(Snapshot::open(generation)?)));
         }
         Ok(())

@@ -14,9 +14,10 @@ use super::digests::{DIGESTS, Digests};
 use super::folder::{optional, read_json};
 use super::{KnowledgeBase, Manifest, PROVENANCE, Pages};
 use crate::error::{At, Result};
+use crate::prefixes::Prefixes;
 use crate::project::Project;
 use crate::reason::Reasoner;
-use crate::sparql::{self, Query};
+use crate::sparql::{self, Dataset, Memory, Query};
 
 /// A state of the knowledge base that never changes. While it is held, it is not pruned.
 pub struct Generation {
@@ -24,6 +25,8 @@ pub struct Generation {
     path: PathBuf,
     manifest: Manifest,
     store: OnceLock<Store>,
+    prefixes: OnceLock<Prefixes>,
+    memory: Option<Memory>,
     pub(crate) kb: KnowledgeBase,
     _lock: File,
 }
@@ -40,6 +43,8 @@ impl Generation {
             path,
             manifest,
             store: OnceLock::new(),
+            prefixes: OnceLock::new(),
+            memory: None,
             kb: kb.clone(),
             _lock: lock,
         }))
@@ -69,22 +74,35 @@ impl Generation {
         Ok(self.store.get_or_init(|| store))
     }
 
+    /// Reads its default graph into memory, where queries run several times as fast.
+    ///
+    /// That takes about 3 seconds and 100 MB for each million facts.
+    pub fn preload(&mut self) -> Result<()> {
+        self.memory = Some(Memory::read(self.store()?)?);
+        Ok(())
+    }
+
     /// Answers a SPARQL query, in which the prefixes of the mappings and ontologies are predefined.
     pub fn query(&self, text: &str) -> Result<QueryResults<'_>> {
-        Ok(Query::parse(text, &self.manifest.prefixes())?
-            .execute(self.store()?, &self.manifest.statistics)?)
+        Ok(Query::parse(text, self.prefixes())?.execute(self.dataset()?)?)
     }
 
     /// Writes a query's answer: without a format, as a table, or as Turtle for a graph.
     pub fn answer(&self, text: &str, format: Option<sparql::Format>, out: impl Write) -> Result<()> {
-        let prefixes = self.manifest.prefixes();
-        Ok(Query::parse(text, &prefixes)?.answer(
-            self.store()?,
-            &self.manifest.statistics,
-            format,
-            &prefixes,
-            out,
-        )?)
+        Ok(Query::parse(text, self.prefixes())?.answer(self.dataset()?, format, self.prefixes(), out)?)
+    }
+
+    /// The prefixes of its mappings and ontologies.
+    pub fn prefixes(&self) -> &Prefixes {
+        self.prefixes.get_or_init(|| self.manifest.prefixes())
+    }
+
+    pub(crate) fn dataset(&self) -> Result<Dataset<'_>> {
+        Ok(Dataset {
+            store: self.store()?,
+            statistics: &self.manifest.statistics,
+            memory: self.memory.as_ref(),
+        })
     }
 
     /// Each mapping's pages.

@@ -36,9 +36,8 @@ impl KnowledgeBase {
         self.refuse_namesake(&linkage, &draft)?;
         // Earlier links have merged the values of their entities, and would prove themselves.
         draft.remove(&kb::link_graph(&linkage.name))?;
-        let statistics = draft.manifest.statistics.clone();
         let mut report = LinkReport::default();
-        let tables = Tables::read(&linkage, draft.store()?, &statistics, &mut report.notes)?;
+        let tables = Tables::read(&linkage, draft.dataset()?, &mut report.notes)?;
         let decisions = Decisions::read(&linkage, &tables, &mut report.notes)?;
         let reference = known::reference(&linkage, &tables, &mut report.notes)?;
 

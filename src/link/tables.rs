@@ -3,7 +3,6 @@
 use itertools::Itertools;
 use oxigraph::model::{NamedOrBlankNode, Term};
 use oxigraph::sparql::QueryResults;
-use oxigraph::store::Store;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -13,7 +12,7 @@ use super::set::{Aliases, EntitySet};
 use crate::error::{Error, Result};
 use crate::kb::Grounds;
 use crate::mapping::{Comparison, Linkage};
-use crate::sparql::{Query, Statistics};
+use crate::sparql::{Dataset, Query};
 use crate::{hint, iri, wrapper};
 
 const SIDES: [&str; 2] = ["left", "right"];
@@ -31,12 +30,7 @@ pub struct Tables {
 }
 
 impl Tables {
-    pub fn read(
-        linkage: &Linkage,
-        store: &Store,
-        statistics: &Statistics,
-        notes: &mut Vec<String>,
-    ) -> Result<Self> {
+    pub fn read(linkage: &Linkage, dataset: Dataset<'_>, notes: &mut Vec<String>) -> Result<Self> {
         let of_path = |path: &String| format!("?entity ({path}) ?value");
         let paths = linkage.comparisons.iter().flat_map(|comparison| &comparison.paths);
         let patterns = paths
@@ -45,7 +39,7 @@ impl Tables {
             .chain([SAME_AS.to_owned()])
             .unique()
             .collect_vec();
-        let solve = |pattern: String| Ok((pattern.clone(), solve(&pattern, linkage, store, statistics)?));
+        let solve = |pattern: String| Ok((pattern.clone(), solve(&pattern, linkage, dataset)?));
         let solutions: FxHashMap<String, Solutions> =
             patterns.into_par_iter().map(solve).collect::<Result<_>>()?;
 
@@ -141,9 +135,9 @@ impl Tables {
     }
 }
 
-fn solve(pattern: &str, linkage: &Linkage, store: &Store, statistics: &Statistics) -> Result<Solutions> {
+fn solve(pattern: &str, linkage: &Linkage, dataset: Dataset<'_>) -> Result<Solutions> {
     let query = Query::parse(&format!("SELECT ?entity ?value {{ {pattern}\n}}"), &linkage.prefixes)?;
-    let QueryResults::Solutions(solutions) = query.execute(store, statistics)? else { return Ok(Vec::new()) };
+    let QueryResults::Solutions(solutions) = query.execute(dataset)? else { return Ok(Vec::new()) };
     let rows =
         solutions.filter_map_ok(|row| Some((row.get(0)?.clone().try_into().ok()?, row.get(1).cloned())));
     rows.try_collect().map_err(|cause| Error::Failed(format!("the pattern `{pattern}` failed: {cause}")))

@@ -25,7 +25,7 @@ const INSTRUCTIONS: &str = "A read-only RDF knowledge base of facts from web pag
 /// Answers one client until it closes standard input.
 pub fn serve(kb: KnowledgeBase, limits: Limits) -> Result<()> {
     kb.current()?;
-    let tools = Tools { latest: Arc::new(Latest::new(kb)?), workers: Workers::new(limits) };
+    let tools = Tools { latest: Arc::new(Latest::new(kb, 0)?), workers: Workers::new(limits) };
     let runtime = inquiry::runtime()?;
     let served = runtime.block_on(async {
         let service = tools.serve(rmcp::transport::stdio()).await.map_err(|cause| cause.to_string())?;

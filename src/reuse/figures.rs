@@ -12,7 +12,7 @@ use super::statement::{self, DQV};
 use crate::error::Result;
 use crate::kb::{Generation, MappingEntry, own};
 use crate::prefixes::{Prefixes, printable};
-use crate::sparql::{Query, Statistics};
+use crate::sparql::{Dataset, Query, Statistics};
 
 /// How reliable a mapping was on one data set.
 #[derive(Clone, Debug, Serialize)]
@@ -46,7 +46,7 @@ impl Figure {
         let mut prefixes = Prefixes::well_known();
         prefixes.extend(&Prefixes::from_iter([("", own("").as_str()), ("dqv", DQV)]));
         let QueryResults::Solutions(rows) =
-            Query::parse(&text, &prefixes)?.execute(store, &Statistics::default())?
+            Query::parse(&text, &prefixes)?.execute(Dataset::new(store, &Statistics::default()))?
         else {
             return Ok(Vec::new());
         };

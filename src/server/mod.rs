@@ -56,6 +56,7 @@ pub struct Options {
     pub queries: PathBuf,
     pub limits: Limits,
     pub answer_bytes: u64,
+    pub preloaded_facts: u64,
 }
 
 /// What every handler can reach.
@@ -96,7 +97,7 @@ pub fn serve(
     if mappings.is_empty() {
         kb.current()?;
     }
-    let (runtime, latest) = (inquiry::runtime()?, Arc::new(Latest::new(kb)?));
+    let (runtime, latest) = (inquiry::runtime()?, Arc::new(Latest::new(kb, options.preloaded_facts)?));
     let served = runtime.block_on(async {
         let cannot_listen = |cause| Error::Failed(format!("cannot listen on {}: {cause}", options.bind));
         let socket = TcpListener::bind(&options.bind).await.map_err(cannot_listen)?;

@@ -4,8 +4,10 @@
 //! `merge` makes several `FROM` graphs one, and `order` puts a total order in place of Oxigraph's.
 
 mod algebra;
+mod dataset;
 mod error;
 mod halt;
+mod memory;
 mod merge;
 mod order;
 mod parse;
@@ -23,10 +25,11 @@ use std::io::Write;
 
 use oxigraph::model::NamedNode;
 use oxigraph::sparql::QueryResults;
-use oxigraph::store::Store;
 
+pub use self::dataset::Dataset;
 pub use self::error::Error;
-pub(crate) use self::halt::Halt;
+pub use self::halt::Halt;
+pub use self::memory::Memory;
 pub use self::results::Format;
 pub use self::statistics::Statistics;
 use crate::prefixes::Prefixes;
@@ -46,12 +49,12 @@ impl Query {
         parse::parse(text, prefixes)
     }
 
-    pub(crate) fn into_algebra(self) -> spargebra::Query {
+    pub fn into_algebra(self) -> spargebra::Query {
         self.algebra
     }
 
     /// The names of the answer's columns, if it is a `SELECT`.
-    pub(crate) fn columns(&self) -> Option<Vec<String>> {
+    pub fn columns(&self) -> Option<Vec<String>> {
         let spargebra::Query::Select { pattern, .. } = &self.algebra else { return None };
         let mut columns = Vec::new();
         pattern.on_in_scope_variable(|variable| columns.push(variable.as_str().to_owned()));
@@ -82,24 +85,22 @@ impl Query {
     }
 
     /// Runs the query. Solutions and triples are found as they are read.
-    ///
-    /// Empty statistics give the same answers, more slowly.
-    pub fn execute(&self, store: &Store, statistics: &Statistics) -> Result<QueryResults<'static>, Error> {
-        self.execute_until(store, statistics, None)
+    pub fn execute(&self, dataset: Dataset<'_>) -> Result<QueryResults<'static>, Error> {
+        self.execute_until(dataset, None)
     }
 
     /// Like [`Self::execute`], but another thread can stop it.
-    pub(crate) fn execute_until(
+    pub fn execute_until(
         &self,
-        store: &Store,
-        statistics: &Statistics,
+        dataset: Dataset<'_>,
         halt: Option<&Halt>,
     ) -> Result<QueryResults<'static>, Error> {
         let mut query = self.algebra.clone();
+        let dataset = dataset.for_query(&mut query);
         let merges_graphs = merge::prepare(&mut query);
         let is_describe = matches!(query, spargebra::Query::Describe { .. });
-        plan::plan(&mut query, store, statistics);
-        let of_default_graph = query.dataset().is_none().then_some(statistics);
+        plan::plan(&mut query, dataset);
+        let of_default_graph = query.dataset().is_none().then_some(dataset.statistics);
         let pattern = algebra::pattern_of(&mut query);
         if merges_graphs {
             merge::rewrite(pattern);
@@ -108,7 +109,7 @@ impl Query {
         if let Some(halt) = halt {
             evaluator = halt.install(pattern, evaluator);
         }
-        Ok(match evaluator.for_query(query).on_store(store).execute()? {
+        Ok(match dataset.evaluate(evaluator, query)? {
             QueryResults::Graph(triples) if merges_graphs && is_describe => merge::distinct(triples).into(),
             results => results,
         })
@@ -117,18 +118,17 @@ impl Query {
     /// Runs the query and writes its answer: without a format, as a table, or Turtle for a graph.
     pub fn answer(
         &self,
-        store: &Store,
-        statistics: &Statistics,
+        dataset: Dataset<'_>,
         format: Option<Format>,
         prefixes: &Prefixes,
         out: impl Write,
     ) -> Result<(), Error> {
         let format = Format::choose(format, self.gives_graph())?;
-        self.write(self.execute(store, statistics)?, format, prefixes, out)
+        self.write(self.execute(dataset)?, format, prefixes, out)
     }
 
     /// Writes this query's results.
-    pub(crate) fn write(
+    pub fn write(
         &self,
         results: QueryResults<'_>,
         format: Format,

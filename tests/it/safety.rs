@@ -116,3 +116,25 @@ fn page_text_never_reaches_the_terminal_as_an_escape() {
     .exits(3);
     assert!(!ran.err.contains('\u{1b}'));
 }
+
+#[test]
+fn an_address_from_a_public_page_does_not_lead_a_query_to_a_private_host() {
+    let (site, sandbox) = (Site::new(), Sandbox::new());
+    site.page("/cup", "<h1>Cup</h1>");
+    let page = format!("<a href='{}'>cup</a>", site.url("/cup"));
+    let list = "entities: {e: {id: list, properties: {ex:item: 'a @href'}}}";
+    let items = "source: {query: 'SELECT ?url { [] ex:item ?url }', start: '{url}'}
+entities: {e: {id: item, properties: {ex:name: h1}}}";
+    let response = format!("HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n\r\n{page}");
+    sandbox.write("list.html", &page).write("list.warc", crate::formats::record("list", response.as_bytes()));
+    sandbox.mapping(items).write("items.yaml", sandbox.read("m.yaml"));
+
+    sandbox.mapping(&format!("source: {{start: list.warc}}\n{list}"));
+    sandbox.run("run m.yaml items.yaml --store public").exits(1).says("private");
+    sandbox.run("run m.yaml --store public").exits(0);
+    sandbox.run("run items.yaml --store public").exits(1).says("private");
+    assert!(site.requests().is_empty());
+
+    sandbox.mapping(&format!("source: {{start: list.html}}\n{list}")).run("run m.yaml items.yaml").exits(0);
+    assert_eq!(sandbox.rows("SELECT ?name { [] ex:name ?name }"), ["Cup"]);
+}

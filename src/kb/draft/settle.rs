@@ -6,6 +6,7 @@ use oxigraph::store::Store;
 use super::Edit;
 use crate::error::Result;
 use crate::kb::{Draft, PROVENANCE};
+use crate::sparql::Dataset;
 
 /// How many facts go to the reasoner at once, so that loading starts before a huge page is through.
 const CHUNK: usize = 16_384;
@@ -94,6 +95,12 @@ impl Draft {
     pub fn store(&mut self) -> Result<&Store> {
         self.settle()?;
         Ok(&self.store)
+    }
+
+    /// The same, for queries.
+    pub fn dataset(&mut self) -> Result<Dataset<'_>> {
+        self.settle()?;
+        Ok(Dataset::new(&self.store, &self.manifest.statistics))
     }
 
     /// Has the reasoner follow the rule files that the manifest now lists.

@@ -11,9 +11,9 @@ use oxigraph::model::{GraphNameRef, NamedNodeRef, NamedOrBlankNode};
 use super::metadata::{METADATA, Metadata, Part, Role};
 use super::recipe::Recipe;
 use super::{Bundle, Packed, canonical, digest, pages};
-use crate::channel::kept_graph;
 use crate::error::{At, Error, Result};
 use crate::export::{Format, Writer};
+use crate::kb::PageGraph;
 use crate::kb::{self, Generation, MappingEntry, PROVENANCE, Pages};
 use crate::mapping::Mapping;
 use crate::project;
@@ -166,13 +166,7 @@ impl Packer<'_> {
                 )));
             }
         }
-        let is_kept = |graph: &str| {
-            generation
-                .manifest()
-                .mappings
-                .keys()
-                .any(|name| graph.ends_with(&kept_graph(&format!("#{name}"))))
-        };
+        let is_kept = |graph: &str| PageGraph::parse(graph).is_some_and(|graph| graph.is_kept);
         let graphs: Vec<NamedOrBlankNode> = generation.store()?.named_graphs().try_collect()?;
         let kept = graphs.into_iter().filter_map(|graph| match graph {
             NamedOrBlankNode::NamedNode(graph) if is_kept(graph.as_str()) => Some(graph.into_string()),

@@ -49,10 +49,10 @@ impl Planner<'_> {
                 let mut estimate = between(subject, self.predicate_extent(predicate), object);
                 let count = match (subject, object) {
                     (TermPattern::Variable(_), TermPattern::Variable(_)) => {
-                        self.statistics.predicate(predicate.as_str()).map(|extent| extent.triples)
+                        self.dataset.statistics.predicate(predicate.as_str()).map(|extent| extent.triples)
                     }
                     (TermPattern::Variable(_), TermPattern::NamedNode(class)) if *predicate == rdf::TYPE => {
-                        self.statistics.members(class.as_str())
+                        self.dataset.statistics.members(class.as_str())
                     }
                     _ => None,
                 };
@@ -90,7 +90,7 @@ impl Planner<'_> {
             aggregates: vec![(count.clone(), AggregateExpression::CountSolutions { distinct: false })],
         };
         let query = Query::Select { dataset: None, pattern, base_iri: None };
-        let results = SparqlEvaluator::new().for_query(query).on_store(self.store).execute();
+        let results = self.dataset.evaluate(SparqlEvaluator::new(), query);
         let Ok(QueryResults::Solutions(mut solutions)) = results else {
             return None;
         };
@@ -101,7 +101,7 @@ impl Planner<'_> {
     }
 
     fn whole_extent(&self) -> Extent {
-        let triples = match self.statistics.triples() {
+        let triples = match self.dataset.statistics.triples() {
             0.0 => TYPICAL.triples * PREDICATES_PER_SUBJECT,
             triples => triples,
         };
@@ -111,8 +111,8 @@ impl Planner<'_> {
 
     fn predicate_extent(&self, predicate: &NamedNode) -> Extent {
         let unused = Extent { triples: 1.0, subjects: 1.0, objects: 1.0 };
-        let unknown = if self.statistics.triples() == 0.0 { TYPICAL } else { unused };
-        self.statistics.predicate(predicate.as_str()).unwrap_or(unknown)
+        let unknown = if self.dataset.statistics.triples() == 0.0 { TYPICAL } else { unused };
+        self.dataset.statistics.predicate(predicate.as_str()).unwrap_or(unknown)
     }
 
     fn path_extent(&self, path: &PropertyPathExpression) -> Extent {

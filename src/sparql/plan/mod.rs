@@ -12,24 +12,22 @@ mod step;
 
 use std::mem::take;
 
-use oxigraph::store::Store;
 use spargebra::Query;
 use spargebra::algebra::{Expression, GraphPattern};
 
 use self::joins::{Demand, Plan, subquery};
 use self::step::Step;
-use super::Statistics;
+use super::Dataset;
 use super::algebra::{Node, Variables, filter, pattern_of, variables_read};
 
 /// Rewrites a query into one with the same solutions.
-pub fn plan(query: &mut Query, store: &Store, statistics: &Statistics) {
+pub fn plan(query: &mut Query, dataset: Dataset<'_>) {
     let rows = matches!(query, Query::Ask { .. }).then_some(1.0);
-    Planner { store, statistics }.visit(pattern_of(query), Demand::first(rows));
+    Planner { dataset }.visit(pattern_of(query), Demand::first(rows));
 }
 
 struct Planner<'a> {
-    store: &'a Store,
-    statistics: &'a Statistics,
+    dataset: Dataset<'a>,
 }
 
 /// What is known of a pattern's solutions.

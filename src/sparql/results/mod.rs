@@ -4,8 +4,10 @@ mod csv;
 mod table;
 
 use std::io::{BufWriter, Write};
+use std::sync::LazyLock;
 
 use clap::ValueEnum;
+use clap::builder::PossibleValue;
 use itertools::Itertools;
 use oxigraph::model::GraphNameRef;
 use oxigraph::sparql::results::{QueryResultsFormat, QueryResultsSerializer};
@@ -15,69 +17,71 @@ use super::Error;
 use crate::export::{self, xml::Checked};
 use crate::prefixes::Prefixes;
 
-/// The format of an answer. The first five hold solutions or a boolean; the others hold a graph.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
-#[value(rename_all = "lower")]
+/// The format of an answer. All but the last hold solutions or a boolean.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
-    /// Aligned columns, for reading
+    /// Aligned columns, for reading.
     Table,
-    /// SPARQL results as CSV
+    /// SPARQL results as CSV.
     Csv,
-    /// SPARQL results as TSV
+    /// SPARQL results as TSV.
     Tsv,
-    /// SPARQL results as JSON
+    /// SPARQL results as JSON.
     Json,
-    /// SPARQL results as XML
+    /// SPARQL results as XML.
     Xml,
-    /// A graph as Turtle
-    #[value(alias = "ttl")]
-    Turtle,
-    /// A graph as N-Triples
-    #[value(aliases = ["nt", "n-triples"])]
-    NTriples,
-    /// A graph as N-Quads
-    #[value(aliases = ["nq", "n-quads"])]
-    NQuads,
-    /// A graph as TriG
-    TriG,
-    /// A graph as RDF/XML
-    RdfXml,
-    /// A graph as JSON-LD
-    #[value(alias = "json-ld")]
-    JsonLd,
+    /// The graph that `CONSTRUCT` or `DESCRIBE` gives.
+    Graph(export::Format),
+}
+
+impl ValueEnum for Format {
+    fn value_variants<'a>() -> &'a [Self] {
+        static ALL: LazyLock<Vec<Format>> = LazyLock::new(|| {
+            let graphs = export::Format::value_variants().iter().copied().map(Format::Graph);
+            [Format::Table, Format::Csv, Format::Tsv, Format::Json, Format::Xml]
+                .into_iter()
+                .chain(graphs)
+                .collect()
+        });
+        &ALL
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        let (name, help) = match self {
+            Self::Table => ("table", "Aligned columns, for reading"),
+            Self::Csv => ("csv", "SPARQL results as CSV"),
+            Self::Tsv => ("tsv", "SPARQL results as TSV"),
+            Self::Json => ("json", "SPARQL results as JSON"),
+            Self::Xml => ("xml", "SPARQL results as XML"),
+            Self::Graph(format) => return format.to_possible_value(),
+        };
+        Some(PossibleValue::new(name).help(help))
+    }
 }
 
 impl Format {
     /// The format asked for if it fits the answer, or the usual one if none was.
     pub(super) fn choose(asked: Option<Self>, is_graph: bool) -> Result<Self, Error> {
-        let format = asked.unwrap_or(if is_graph { Self::Turtle } else { Self::Table });
-        if format.for_graphs().is_some() == is_graph { Ok(format) } else { Err(misfit(is_graph)) }
+        let format =
+            asked.unwrap_or(if is_graph { Self::Graph(export::Format::Turtle) } else { Self::Table });
+        if format.is_graph() == is_graph { Ok(format) } else { Err(misfit(is_graph)) }
     }
 
-    fn for_graphs(self) -> Option<export::Format> {
-        Some(match self {
-            Self::Table | Self::Csv | Self::Tsv | Self::Json | Self::Xml => return None,
-            Self::Turtle => export::Format::Turtle,
-            Self::NTriples => export::Format::NTriples,
-            Self::NQuads => export::Format::NQuads,
-            Self::TriG => export::Format::TriG,
-            Self::RdfXml => export::Format::RdfXml,
-            Self::JsonLd => export::Format::JsonLd,
-        })
+    fn is_graph(self) -> bool {
+        matches!(self, Self::Graph(_))
     }
 }
 
 impl From<export::Format> for Format {
     fn from(format: export::Format) -> Self {
-        let mut formats = Self::value_variants().iter().copied();
-        formats.find(|own| own.for_graphs() == Some(format)).unwrap_or(Self::Turtle)
+        Self::Graph(format)
     }
 }
 
 fn misfit(is_graph: bool) -> Error {
     let formats = Format::value_variants()
         .iter()
-        .filter(|format| format.for_graphs().is_some() == is_graph)
+        .filter(|format| format.is_graph() == is_graph)
         .filter_map(|format| Some(format.to_possible_value()?.get_name().to_owned()))
         .join(", ");
     let answer = if is_graph { "a graph" } else { "not a graph" };
@@ -100,7 +104,7 @@ pub fn write(
     .map(QueryResultsSerializer::from_format);
     match (results, standard) {
         (QueryResults::Graph(triples), _) => {
-            let format = format.for_graphs().ok_or_else(|| misfit(true))?;
+            let Format::Graph(format) = format else { return Err(misfit(true)) };
             let mut writer = export::Writer::new(format, &prefixes(), &mut out);
             for triple in triples {
                 writer.write(triple?.as_ref().in_graph(GraphNameRef::DefaultGraph))?;

@@ -86,9 +86,25 @@ proptest! {
 }
 
 #[test]
+fn memory_takes_literals_as_the_store_does() {
+    let store =
+        store(":a :n 1, 1.50, 1e0, true, '2020-01-01T00:00:00Z'^^xsd:dateTime, 'a'@en, 'x'^^xsd:integer .");
+    let statistics = statistics(&store, 1);
+    for term in ["01", "'1'^^xsd:int", "1.5", "10e-1", "'1'^^xsd:boolean", "'a'@EN", "'x'^^xsd:integer"]
+        .into_iter()
+        .chain(["'2020-01-01T00:00:00+00:00'^^xsd:dateTimeStamp"])
+    {
+        assert_eq!(select(&store, &statistics, &format!("SELECT ?s {{ ?s :n {term} }}")), [":a"], "{term}");
+    }
+    assert_eq!(select(&store, &statistics, "SELECT ?s { BIND(3 - 2 AS ?n) ?s :n ?n }"), [":a"]);
+    assert_eq!(select(&store, &statistics, "SELECT DISTINCT ?n { VALUES ?n { 07 7 } }"), ["7"]);
+}
+
+#[test]
 fn describe_and_from_named_repeat_nothing() {
     let store = store(":g { :a :p 1 } :h { :a :p 1 }");
-    let triples = answer(&store, "DESCRIBE :a FROM :g FROM :h", Some(Format::NTriples)).unwrap();
+    let triples =
+        answer(&store, "DESCRIBE :a FROM :g FROM :h", Some(Format::Graph(export::Format::NTriples))).unwrap();
     assert_eq!(triples.lines().count(), 1);
     let query = "SELECT ?g FROM NAMED :g FROM NAMED :g { GRAPH ?g { ?s ?p ?o } }";
     assert_eq!(select(&store, &Statistics::default(), query), [":g"]);
@@ -100,7 +116,7 @@ fn the_plan_follows_the_statistics() {
     let store = store(&(items.collect::<String>() + ":i1 a :Rare . :i2 :recalled true ."));
     let planned = |query: &str| {
         let mut query = Query::parse(query, &prefixes()).unwrap().algebra;
-        plan::plan(&mut query, &store, &statistics(&store, 1));
+        plan::plan(&mut query, Dataset::new(&store, &statistics(&store, 1)));
         query.to_sse()
     };
     let rare_first = planned("SELECT * { ?i a :Item ; :price ?p ; a :Rare }");

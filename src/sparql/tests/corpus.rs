@@ -81,7 +81,7 @@ fn expected(iri: &str, is_ordered: bool) -> Option<Graph> {
     as_graph(all.on_store(&store).execute().unwrap(), is_ordered)
 }
 
-/// Whether Oxigraph passes the case, and whether we do under every kind of statistics.
+/// Whether Oxigraph passes the case, and whether we do under every kind of statistics, in the store and in memory.
 fn passes([query, result, default, named]: [&str; 4]) -> (bool, bool) {
     let text = format!("BASE <{query}>\n{}", read(query));
     let theirs = SparqlEvaluator::new().parse_query(&text);
@@ -98,10 +98,12 @@ fn passes([query, result, default, named]: [&str; 4]) -> (bool, bool) {
     let expected = expected(result, is_ordered);
     let is_right = |results: Option<_>| results.is_some_and(|r| as_graph(r, is_ordered) == expected);
     let theirs = is_right(theirs.ok().and_then(|query| query.on_store(&store).execute().ok()));
+    let (memory, halt) = (Memory::read(&store).unwrap(), Halt::default());
     let ours = ours.is_ok_and(|query| {
-        [0, 1, 100].into_iter().flat_map(|weight| [(weight, None), (weight, Some(Halt::default()))]).all(
-            |(weight, halt)| {
-                is_right(query.execute_until(&store, &statistics(&store, weight), halt.as_ref()).ok())
+        itertools::iproduct!([0, 1, 100], [None, Some(&memory)], [None, Some(&halt)]).all(
+            |(weight, memory, halt)| {
+                let dataset = Dataset { store: &store, statistics: &statistics(&store, weight), memory };
+                is_right(query.execute_until(dataset, halt).ok())
             },
         )
     });

@@ -50,13 +50,13 @@ fn each_form_of_query_is_written_in_each_of_its_formats() {
         ("ASK { ?s ?p ?o }", None, "true\n"),
         ("ASK { ?s ?p 1 }", Some(Format::Json), r#""boolean":false"#),
         (construct, None, ":p \"x\\ry\""),
-        (construct, Some(Format::JsonLd), "@graph"),
+        (construct, Some(Format::Graph(export::Format::JsonLd)), "@graph"),
         ("PREFIX own: <urn:x:> SELECT (own:a AS ?x) {}", None, "\nown:a\n"),
     ] {
         let text = answer(&store, query, format).unwrap();
         assert!(text.contains(part), "{query}: {text}");
     }
-    for (query, format) in [(select, Format::Turtle), (construct, Format::Csv)] {
+    for (query, format) in [(select, Format::Graph(export::Format::Turtle)), (construct, Format::Csv)] {
         assert!(answer(&store, query, Some(format)).unwrap_err().is_mistake());
     }
 }
@@ -70,7 +70,9 @@ fn a_closed_pipe_keeps_its_kind() {
             .map(|query| {
                 let (_, closed) = io::pipe().unwrap();
                 let query = Query::parse(query, &prefixes()).unwrap();
-                query.answer(&store, &Statistics::default(), Some(format), &prefixes(), closed).unwrap_err()
+                query
+                    .answer(Dataset::new(&store, &Statistics::default()), Some(format), &prefixes(), closed)
+                    .unwrap_err()
             })
             .find(|error| !error.is_mistake());
         assert!(matches!(&error, Some(Error::Io(e)) if e.kind() == io::ErrorKind::BrokenPipe), "{error:?}");

@@ -7,8 +7,10 @@ mod order;
 use oxigraph::io::RdfFormat;
 use oxigraph::model::GraphNameRef;
 use oxigraph::sparql::{QuerySolutionIter, SparqlEvaluator};
+use oxigraph::store::Store;
 
 use super::*;
+use crate::export;
 
 fn prefixes() -> Prefixes {
     let mut prefixes = Prefixes::well_known();
@@ -39,7 +41,12 @@ fn statistics(store: &Store, weight: usize) -> Statistics {
 
 fn answer(store: &Store, query: &str, format: Option<Format>) -> Result<String, Error> {
     let mut out = Vec::new();
-    Query::parse(query, &prefixes())?.answer(store, &statistics(store, 1), format, &prefixes(), &mut out)?;
+    Query::parse(query, &prefixes())?.answer(
+        Dataset::new(store, &statistics(store, 1)),
+        format,
+        &prefixes(),
+        &mut out,
+    )?;
     Ok(String::from_utf8(out).unwrap())
 }
 
@@ -63,14 +70,18 @@ fn solutions(results: QueryResults<'_>) -> QuerySolutionIter<'_> {
 
 fn select(store: &Store, statistics: &Statistics, query: &str) -> Vec<String> {
     let query = Query::parse(query, &prefixes()).unwrap_or_else(|error| panic!("{error}: {query}"));
-    let free = rows(solutions(query.execute(store, statistics).unwrap()));
-    let stoppable = std::thread::scope(|scope| {
-        let run = || rows(solutions(query.execute_until(store, statistics, Some(&Halt::default())).unwrap()));
-        let worker =
-            std::thread::Builder::new().stack_size(crate::limits::STACK_BYTES).spawn_scoped(scope, run);
-        worker.unwrap().join().unwrap()
-    });
-    let [one, other] = [&free, &stoppable].map(itertools::sorted);
-    assert!(one.eq(other), "the checks for a halt change {free:?} to {stoppable:?}");
+    let dataset = Dataset::new(store, statistics);
+    let free = rows(solutions(query.execute(dataset).unwrap()));
+    for memory in [None, Some(&Memory::read(store).unwrap())] {
+        let dataset = Dataset { memory, ..dataset };
+        let stoppable = std::thread::scope(|scope| {
+            let run = || rows(solutions(query.execute_until(dataset, Some(&Halt::default())).unwrap()));
+            let worker =
+                std::thread::Builder::new().stack_size(crate::limits::STACK_BYTES).spawn_scoped(scope, run);
+            worker.unwrap().join().unwrap()
+        });
+        let [one, other] = [&free, &stoppable].map(itertools::sorted);
+        assert!(one.eq(other), "{free:?} became {stoppable:?}; in memory: {}", memory.is_some());
+    }
     free
 }

@@ -1,20 +1,26 @@
 //! The main job: fetch, extract, reason, verify, publish.
 
+mod departures;
+mod intake;
+mod ledger;
+mod prefetch;
+mod query;
+mod refresh;
+mod register;
+mod visitor;
+
 use std::sync::Arc;
 
 use itertools::Itertools;
-use oxigraph::model::Term;
-use oxigraph::sparql::QueryResults;
-use oxigraph::store::Store;
 
-use super::refresh::{Refresh, kept_graph};
+pub(super) use self::ledger::duplicates;
+pub(super) use self::prefetch::Prefetched;
+use self::refresh::Refresh;
 use super::{Report, load};
 use crate::error::{Error, Result};
-use crate::kb::{Draft, Generation, KnowledgeBase, MappingEntry, Pages};
+use crate::kb::{Draft, KnowledgeBase, PageGraph, Pages};
 use crate::mapping::Mapping;
-use crate::source::starts::{self, Row};
-use crate::source::{Archive, Fetch, Location, Request, Target};
-use crate::sparql::{Query, Statistics};
+use crate::source::{Archive, starts};
 
 /// Is told how many pages are done, and how many are known so far.
 pub type Progress<'a> = &'a (dyn Fn(usize, usize) + Sync);
@@ -47,7 +53,7 @@ impl KnowledgeBase {
     }
 
     /// With `fetched`, the one mapping's pages come from there.
-    pub(super) fn run_on(
+    fn run_on(
         &self,
         mappings: &[Mapping],
         options: &RunOptions,
@@ -73,6 +79,7 @@ impl KnowledgeBase {
             self.register(mapping, &mut draft, &mut report)?;
         }
         draft.remove_unneeded_files()?;
+        let mut has_public_page = query::has_public(draft.pages.values().flat_map(Pages::values));
         let old: Vec<Pages> =
             mappings.iter().map(|mapping| draft.pages.remove(&mapping.name).unwrap_or_default()).collect();
         // With no page in the store, a contradiction is the ontology's own, and no crawl can mend it.
@@ -81,11 +88,14 @@ impl KnowledgeBase {
         }
         let (mut refreshes, mut failures) = (Vec::new(), Vec::new());
         for ((mapping, old), starts) in mappings.iter().zip(&old).zip(early) {
-            let mut starts = starts
-                .map_or_else(|| starts::expand(mapping, &[], Some(&draft_rows(mapping, &mut draft)?)), Ok)?;
-            trust_private_starts(mapping, &mut starts, draft.previous.as_ref(), &refreshes);
+            let starts = match starts {
+                Some(starts) => starts,
+                // Over the draft, so that it sees what earlier mappings of this run found.
+                None => query::starts(mapping, draft.dataset()?, has_public_page)?,
+            };
             let mut refresh = Refresh::new(mapping, old, self, options, fetched.take(), &mut draft);
             failures.extend(refresh.run(starts, &mut draft, &mut report, progress)?);
+            has_public_page = has_public_page || query::has_public(refresh.ledger.changes.values().flatten());
             refreshes.push(refresh);
         }
         reconcile(&mut refreshes, &mut draft, &mut report)?;
@@ -122,80 +132,6 @@ impl KnowledgeBase {
     pub fn held(&self, mapping: &str) -> Result<Vec<super::Held>> {
         Ok(self.read_journal(&held_journal(mapping))?.unwrap_or_default())
     }
-
-    /// Puts the mapping and its ontology into the draft.
-    pub(super) fn register(&self, mapping: &Mapping, draft: &mut Draft, report: &mut Report) -> Result<()> {
-        let project = self.project();
-        let known = draft.manifest.mappings.get(&mapping.name).map(|entry| project.locate(&entry.path));
-        if let Some(other) = known.filter(|known| crate::project::is_other_file(known, &mapping.path)) {
-            return Err(Error::Usage(format!(
-                "the store has another mapping named `{}`, from {}; give this one a `name`, or `unload` that one",
-                mapping.name,
-                other.display()
-            )));
-        }
-        let is_renamed = |(name, entry): &(&String, &MappingEntry)| {
-            let path = project.locate(&entry.path);
-            **name != mapping.name && (path == mapping.path || (entry.hash == mapping.hash && !path.exists()))
-        };
-        if let Some((name, _)) = draft.manifest.mappings.iter().find(is_renamed) {
-            return Err(Error::Usage(format!(
-                "the store has this mapping under the name `{name}`; write `name: {name}` in it, or first `unload {name}`"
-            )));
-        }
-        let activity = draft.activity(None);
-        let mut ontology = Vec::new();
-        for document in &mapping.ontology.documents {
-            if !draft.has_file(&document.file) {
-                let facts = document.triples.iter().map(|triple| draft.intern(triple.clone())).collect();
-                draft.put_file(&document.file, &document.contents, facts, &activity)?;
-                load::note_outside_profile(&document.file, &document.triples, report);
-            }
-            ontology.push(draft.graph_of(&document.file));
-        }
-        report.notes.extend(
-            mapping.ontology.missing_imports(draft.manifest.files.values().flat_map(|file| &file.names)),
-        );
-        let entry = MappingEntry {
-            path: project.relative(&mapping.path),
-            hash: mapping.hash.clone(),
-            base: mapping.base.clone(),
-            prefixes: mapping.prefixes.beyond_well_known(),
-            ontology,
-            pages: 0,
-            records: 0,
-        };
-        draft.manifest.mappings.insert(mapping.name.clone(), entry);
-        Ok(())
-    }
-}
-
-/// Starts that a query gave may lead to a private host only if no page came from the public web.
-pub(super) fn trust_private_starts(
-    mapping: &Mapping,
-    starts: &mut [Request],
-    previous: Option<&Generation>,
-    refreshes: &[Refresh<'_>],
-) {
-    if mapping.source.query.is_some() && !has_public_page(refreshes, previous) {
-        for start in starts {
-            if let Target::Web { from_public, .. } = &mut start.target {
-                *from_public = false;
-            }
-        }
-    }
-}
-
-/// Whether an address in the store may have come from the public web, and so must not lead to a private host.
-fn has_public_page(refreshes: &[Refresh<'_>], previous: Option<&Generation>) -> bool {
-    let stored = previous
-        .iter()
-        .flat_map(|previous| previous.pages())
-        .flat_map(|pages| pages.into_values().flat_map(Pages::into_values));
-    let mut pages =
-        stored.chain(refreshes.iter().flat_map(|refresh| refresh.ledger.changes.values().flatten().cloned()));
-    pages
-        .any(|page| matches!(page.location, Location::Web(Fetch { is_public: true, .. }) | Location::Warc(_)))
 }
 
 pub(super) fn refuse_equal_names(mappings: &[Mapping]) -> Result<()> {
@@ -222,10 +158,8 @@ fn reconcile(refreshes: &mut [Refresh<'_>], draft: &mut Draft, report: &mut Repo
                 .iter()
                 .flat_map(|conflict| conflict.graphs.iter().map(move |graph| (conflict, graph)))
             {
-                let own = |page: &&str| {
-                    [refresh.mapping.graph(page), kept_graph(&refresh.mapping.graph(page))].contains(graph)
-                };
-                let Some(page) = graph.split('#').next().filter(own) else { continue };
+                let own = PageGraph::parse(graph).filter(|graph| graph.mapping == refresh.mapping.name);
+                let Some(PageGraph { page, .. }) = own else { continue };
                 if let Some(Some(entry)) = refresh.ledger.changes.remove(page) {
                     refresh.ledger.followed.insert(page.to_owned(), entry.links);
                     refresh.hold(
@@ -249,30 +183,4 @@ fn reconcile(refreshes: &mut [Refresh<'_>], draft: &mut Draft, report: &mut Repo
             );
         }
     }
-}
-
-/// The rows of `source.query`, over the draft, so that it sees what earlier mappings of this run found.
-fn draft_rows(mapping: &Mapping, draft: &mut Draft) -> Result<Vec<Row>> {
-    let statistics = draft.manifest.statistics.clone();
-    query_rows(mapping, draft.store()?, &statistics)
-}
-
-pub(super) fn query_rows(mapping: &Mapping, store: &Store, statistics: &Statistics) -> Result<Vec<Row>> {
-    let query = Query::parse(mapping.source.query.as_deref().unwrap_or_default(), &mapping.prefixes)?;
-    let QueryResults::Solutions(solutions) = query.execute(store, statistics)? else {
-        return Ok(Vec::new());
-    };
-    let text = |term: &Term| match term {
-        Term::NamedNode(node) => Some(node.as_str().to_owned()),
-        Term::Literal(literal) => Some(literal.value().to_owned()),
-        Term::BlankNode(_) => None,
-    };
-    let rows = solutions.map(|solution| {
-        let solution = solution.map_err(|cause| Error::Failed(format!("`source.query` failed: {cause}")))?;
-        Ok(solution
-            .iter()
-            .filter_map(|(variable, term)| Some((variable.as_str().to_owned(), text(term)?)))
-            .collect())
-    });
-    rows.collect()
 }

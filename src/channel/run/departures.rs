@@ -5,9 +5,9 @@ use std::collections::{BTreeSet, HashSet};
 use itertools::Itertools;
 
 use super::Report;
-use super::refresh::{Refresh, kept_graph};
+use super::refresh::Refresh;
 use crate::error::Result;
-use crate::kb::{Draft, PageEntry};
+use crate::kb::{Draft, PageEntry, PageGraph};
 use crate::source::{Link, Skip};
 use crate::verify::Profile;
 
@@ -208,7 +208,7 @@ impl Refresh<'_> {
 
     /// Undoes what this run did to the graphs of these pages.
     pub(super) fn revert(&self, addresses: &[String], draft: &mut Draft) -> Result<()> {
-        let graphs = addresses.iter().map(|address| self.mapping.graph(address));
-        draft.revert(&graphs.flat_map(|graph| [kept_graph(&graph), graph]).collect_vec())
+        let graphs = addresses.iter().map(|address| PageGraph::new(address, &self.mapping.name));
+        draft.revert(&graphs.flat_map(|graph| [graph.kept().to_string(), graph.to_string()]).collect_vec())
     }
 }

@@ -7,11 +7,10 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::run::{query_rows, trust_private_starts};
 use super::visitor::{Message, Verdict, Visitor};
-use super::{Report, RunOptions};
+use super::{Report, RunOptions, query};
 use crate::error::Result;
-use crate::kb::{Generation, KnowledgeBase};
+use crate::kb::{Generation, KnowledgeBase, Pages};
 use crate::mapping::Mapping;
 use crate::source::{Archive, Crawl, Miss, Request, starts};
 use crate::verify::Verifier;
@@ -27,12 +26,17 @@ impl<'a> Prefetched<'a> {
     /// Makes the requests that a run of the mapping would make now.
     pub fn fetch(kb: &'a KnowledgeBase, mapping: &'a Mapping) -> Result<Self> {
         let current = kb.newest()?;
-        let rows = current.as_ref().filter(|_| mapping.source.query.is_some());
-        let rows = rows.map(|current| query_rows(mapping, current.store()?, &current.manifest().statistics));
-        let mut starts = starts::expand(mapping, &[], Some(&rows.transpose()?.unwrap_or_default()))?;
-        trust_private_starts(mapping, &mut starts, current.as_ref(), &[]);
+        let mut pages = current.as_ref().map(Generation::pages).transpose()?.unwrap_or_default();
+        let starts = match current.as_ref().filter(|_| mapping.source.query.is_some()) {
+            Some(current) => {
+                let has_public_page = query::has_public(pages.values().flat_map(Pages::values));
+                query::starts(mapping, current.dataset()?, has_public_page)?
+            }
+            None => starts::expand(mapping, &[], Some(&[]))?,
+        };
+        let old = pages.remove(&mapping.name).unwrap_or_default();
         let archive =
-            Crawl::reaches_web(mapping, &starts).then(|| crawl(kb, mapping, starts, current.as_ref()));
+            Crawl::reaches_web(mapping, &starts).then(|| crawl(kb, mapping, starts, &old, current.as_ref()));
         Ok(Self { kb, mapping, archive: archive.transpose()? })
     }
 
@@ -50,18 +54,17 @@ fn crawl(
     kb: &KnowledgeBase,
     mapping: &Mapping,
     starts: Vec<Request>,
+    old: &Pages,
     current: Option<&Generation>,
 ) -> Result<Archive> {
     kb.create()?;
-    let pages = current.map(Generation::pages).transpose()?;
-    let old = pages.and_then(|mut pages| pages.remove(&mapping.name)).unwrap_or_default();
     let archive = Archive::open(kb.path(), &mapping.name, mapping.source.refresh);
     let crawl = Crawl::new(mapping, &starts, Some(&archive), false)?;
     let (sender, receiver) = crossbeam_channel::bounded(0);
     let profiles = old.iter().map(|(address, entry)| (&**address, &entry.profile));
     let visitor = Visitor {
         mapping,
-        old: &old,
+        old,
         previous: current.map(Generation::store).transpose()?,
         verifier: Some(Verifier::new(mapping, profiles)),
         project: kb.project(),

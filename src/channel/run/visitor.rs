@@ -5,7 +5,7 @@ use itertools::Itertools;
 use oxigraph::model::{NamedNodeRef, Triple};
 use oxigraph::store::Store;
 
-use super::reading::{self, Sink, Summary};
+use crate::channel::reading::{self, Sink, Summary};
 use crate::error::{Error, Result};
 use crate::kb::{PageEntry, Pages};
 use crate::mapping::Mapping;
