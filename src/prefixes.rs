@@ -1,7 +1,8 @@
 //! Short names for namespaces, and terms written with them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
+use itertools::Itertools;
 use oxigraph::model::vocab::xsd;
 use oxigraph::model::{BlankNode, LiteralRef, NamedNode, NamedOrBlankNode, TermRef};
 use serde::{Deserialize, Serialize};
@@ -27,7 +28,12 @@ const WELL_KNOWN: &[(&str, &str)] = &[
 /// Prefixes and the namespaces they stand for, in alphabetical order.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(transparent)]
-pub struct Prefixes(BTreeMap<String, String>);
+pub struct Prefixes {
+    namespaces: BTreeMap<String, String>,
+    /// Those that are left out because they have two meanings.
+    #[serde(skip)]
+    contested: BTreeSet<String>,
+}
 
 impl Prefixes {
     /// The prefixes that need no declaration: `rdf`, `owl`, `xsd`, `schema` and the like.
@@ -37,22 +43,38 @@ impl Prefixes {
 
     /// Declares a prefix, in place of any earlier one of that name.
     pub fn insert(&mut self, prefix: &str, namespace: &str) {
-        self.0.insert(prefix.to_owned(), namespace.to_owned());
+        self.namespaces.insert(prefix.to_owned(), namespace.to_owned());
     }
 
     /// Adds every prefix of `other`, which wins where both have one.
     pub fn extend(&mut self, other: &Self) {
-        self.0.extend(other.0.clone());
+        self.namespaces.extend(other.namespaces.clone());
+    }
+
+    /// Adds the prefixes of equals. One that they disagree on is left with no meaning.
+    pub(crate) fn extend_with_agreed<'a>(&mut self, equals: impl Iterator<Item = &'a Self>) {
+        for (prefix, namespaces) in equals.flat_map(Self::iter).into_group_map() {
+            if namespaces.iter().all_equal() {
+                self.insert(prefix, namespaces[0]);
+            } else {
+                self.namespaces.remove(prefix);
+                self.contested.insert(prefix.to_owned());
+            }
+        }
+    }
+
+    pub(crate) fn is_contested(&self, prefix: &str) -> bool {
+        self.contested.contains(prefix)
     }
 
     /// The namespace of a prefix.
     pub fn get(&self, prefix: &str) -> Option<&str> {
-        self.0.get(prefix).map(String::as_str)
+        self.namespaces.get(prefix).map(String::as_str)
     }
 
     /// Each prefix with its namespace.
     pub fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.0.iter().map(|(p, n)| (p.as_str(), n.as_str()))
+        self.namespaces.iter().map(|(p, n)| (p.as_str(), n.as_str()))
     }
 
     /// The IRI that a name such as `golf:name` stands for, if its prefix is known.
@@ -74,7 +96,7 @@ impl Prefixes {
     /// Those that a store has to remember.
     pub(crate) fn beyond_well_known(&self) -> Self {
         let mut own = self.clone();
-        own.0.retain(|prefix, namespace| !WELL_KNOWN.contains(&(prefix, namespace)));
+        own.namespaces.retain(|prefix, namespace| !WELL_KNOWN.contains(&(prefix, namespace)));
         own
     }
 
@@ -136,7 +158,7 @@ impl Prefixes {
 impl<'a> FromIterator<(&'a str, &'a str)> for Prefixes {
     fn from_iter<I: IntoIterator<Item = (&'a str, &'a str)>>(pairs: I) -> Self {
         let owned = pairs.into_iter().map(|(p, n)| (p.to_owned(), n.to_owned()));
-        Self(owned.collect())
+        Self { namespaces: owned.collect(), contested: BTreeSet::new() }
     }
 }
 

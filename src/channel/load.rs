@@ -76,7 +76,7 @@ impl KnowledgeBase {
             )?;
         }
         (report.generation, report.facts) = draft.publish(format!("load {}", names(paths)), false)?;
-        Ok(report)
+        self.relinked(report)
     }
 
     /// Takes out files, mappings and link sets, given by path or name, with all that followed from them.

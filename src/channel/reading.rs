@@ -50,6 +50,7 @@ pub fn read(
         sink.document(document.records).map_err(|error| stopped.insert(error).to_string())
     });
     profile.records = translator.records;
+    profile.follows = findings.iter().flat_map(|findings| &findings.follows).copied().collect();
     stopped
         .map_or(Ok(findings.map(|findings| Summary { profile, findings, lacking: translator.lacking })), Err)
 }

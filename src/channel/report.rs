@@ -13,7 +13,7 @@ use crate::source::Skip;
 use crate::verify::Profile;
 use crate::wrapper::{Findings, Problem};
 
-/// How many problems a report lists; the count is always whole.
+/// How many problems and gone pages a report lists; the count is always whole.
 const PROBLEMS_KEPT: usize = 1000;
 /// How many of each kind are printed. JSON has the rest.
 const SHOWN: usize = 10;
@@ -36,6 +36,9 @@ pub struct Report {
     pub problems: Vec<Problem>,
     /// The pages that keep their last good facts.
     pub held: Vec<Held>,
+    /// The first of the pages that are gone.
+    #[serde(default)]
+    pub gone: Vec<String>,
     /// What is worth knowing, though nothing is wrong with the facts.
     pub notes: Vec<String>,
 }
@@ -84,12 +87,19 @@ impl Report {
         }
     }
 
+    pub(super) fn add_gone(&mut self, page: String) {
+        self.pages.gone += 1;
+        self.gone.push(page);
+    }
+
     pub(super) fn skip(&mut self, reason: Skip, count: usize) {
         *self.pages.skipped.entry(reason).or_default() += count;
     }
 
     /// Names what matched nowhere: most often a wrong selector.
     pub(super) fn note_unmatched(&mut self, mapping: &Mapping, total: &Profile) {
+        let idle = total.idle_follows(mapping);
+        self.notes.extend(idle.map(|place| finds_no_link(mapping, place)));
         for entity in &mapping.entities {
             let (label, records) = (&entity.label, total.records_of(&entity.label));
             if records == 0
@@ -138,9 +148,11 @@ impl Report {
         self.problems.sort_by(|one, other| one.page.cmp(&other.page));
         self.problems.truncate(PROBLEMS_KEPT);
         self.held.sort();
+        self.gone.sort();
+        self.gone.truncate(PROBLEMS_KEPT);
     }
 
-    /// The held pages, refused values and notes, one to a line.
+    /// The held and gone pages, refused values and notes, one to a line.
     pub fn details(&self) -> impl fmt::Display {
         fmt::from_fn(|out| {
             for Held { page, reason, .. } in self.held.iter().take(SHOWN) {
@@ -154,6 +166,10 @@ impl Report {
                     out,
                     "A held page keeps its last good facts. Mend the mapping, or if the change is real, run again with `--accept`."
                 )?;
+            }
+            self.gone.iter().take(SHOWN / 2).try_for_each(|page| writeln!(out, "gone: {page}"))?;
+            if self.gone.len() > SHOWN / 2 {
+                writeln!(out, "gone: {} more pages, which `--json` lists", self.pages.gone - SHOWN / 2)?;
             }
             // One broken field must not hide the others.
             let mut per_field = BTreeMap::new();
@@ -197,6 +213,12 @@ impl Report {
         }
         summary
     }
+}
+
+pub(super) fn finds_no_link(mapping: &Mapping, place: usize) -> String {
+    let follows = &mapping.source.follows;
+    let number = if follows.len() > 1 { format!(" number {}", place + 1) } else { String::new() };
+    format!("`follow`{number} (line {}) finds no link on any page", follows[place].line)
 }
 
 impl fmt::Display for Problem {

@@ -158,14 +158,6 @@ impl Keeper {
         activity.mistake = None;
     }
 
-    /// New facts may make or break links.
-    fn relinked(&self, mut report: Report) -> Result<Report> {
-        if report.generation.is_some() {
-            report.notes.extend(self.kb.relink()?);
-        }
-        Ok(report)
-    }
-
     /// Says whether the run succeeded; nothing, if the schedule has stopped.
     fn run(&self, mapping: &Mapping) -> Option<bool> {
         self.activity.locked().is_running = true;
@@ -173,7 +165,7 @@ impl Keeper {
         let refresh = || {
             let fetched = Prefetched::fetch(&self.kb, mapping)?;
             let may_write = self.may_write.locked();
-            may_write.then(|| self.relinked(fetched.publish()?)).transpose()
+            may_write.then(|| fetched.publish()).transpose()
         };
         let result = catch_unwind(AssertUnwindSafe(refresh))
             .unwrap_or_else(|_| Err(Error::Failed("the run met a fault in ontoscrape".to_owned())))

@@ -51,12 +51,17 @@ pub fn run(arguments: Arguments, console: Console) -> Result<Ending> {
         Command::Load { files, accept } => console.change(&kb.load(&files, accept)?, false),
         Command::Unload { targets } => console.change(&kb.unload(&targets)?, false),
         Command::Query { query, format, at } => {
-            let text = query_text(&query)?;
-            open(&kb, at)?.answer(
+            let (text, generation) = (query_text(&query)?, open(&kb, at)?);
+            generation.answer(
                 &text,
                 format.or(console.json.then_some(sparql::Format::Json)),
                 console::stdout(),
-            )
+            )?;
+            generation
+                .misspellings(&text)?
+                .iter()
+                .for_each(|hint| console::tell(format_args!("note: {hint}\n")));
+            Ok(())
         }
         Command::Link(arguments) => return super::link::link(&kb, &arguments, console),
         Command::Serve(arguments) => {

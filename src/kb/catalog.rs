@@ -138,8 +138,8 @@ impl Manifest {
         let files = self.files.values().map(|file| &file.prefixes);
         (self.links.values().map(|links| &links.prefixes))
             .chain(files)
-            .chain(self.mappings.values().map(|mapping| &mapping.prefixes))
             .for_each(|more| prefixes.extend(more));
+        prefixes.extend_with_agreed(self.mappings.values().map(|mapping| &mapping.prefixes));
         prefixes
     }
 }

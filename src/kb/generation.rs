@@ -92,6 +92,11 @@ impl Generation {
         Ok(Query::parse(text, self.prefixes())?.answer(self.dataset()?, format, self.prefixes(), out)?)
     }
 
+    /// Hints on the terms of a query that look misspelt.
+    pub fn misspellings(&self, text: &str) -> Result<Vec<String>> {
+        Ok(sparql::misspellings(text, self.dataset()?, self.prefixes()))
+    }
+
     /// The prefixes of its mappings and ontologies.
     pub fn prefixes(&self) -> &Prefixes {
         self.prefixes.get_or_init(|| self.manifest.prefixes())

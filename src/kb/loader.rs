@@ -5,6 +5,7 @@ use std::thread::JoinHandle;
 use crossbeam_channel::Sender;
 use oxigraph::model::{Quad, QuadRef};
 use oxigraph::store::{StorageError, Store};
+use rayon::prelude::*;
 
 use crate::sync;
 
@@ -54,10 +55,7 @@ impl Loader {
     }
 
     /// Writes all that was inserted, and then removes these quads.
-    pub fn commit<'q>(
-        &mut self,
-        mut removals: impl Iterator<Item = QuadRef<'q>>,
-    ) -> Result<(), StorageError> {
+    pub fn commit<'q>(&mut self, removals: impl Iterator<Item = QuadRef<'q>>) -> Result<(), StorageError> {
         let (mut few, mut threads) = (Vec::new(), Vec::new());
         for Side { quads, bulk } in std::mem::take(&mut self.sides) {
             match bulk {
@@ -75,7 +73,8 @@ impl Loader {
         }
         // No one reads a draft, so the changes need not be atomic, and a transaction's own index would be wasted.
         self.store.extend(few)?;
-        removals.try_for_each(|quad| self.store.remove(quad))
+        let removals: Vec<_> = removals.collect();
+        removals.into_par_iter().with_min_len(FEW).try_for_each(|quad| self.store.remove(quad))
     }
 }
 

@@ -31,6 +31,9 @@ pub struct Claim {
     pub is_inferred: bool,
     /// The graphs that state it, or else those that it follows from.
     pub sources: Vec<String>,
+    /// The stated facts that it follows from, if it is inferred.
+    #[serde(default)]
+    pub premises: Vec<String>,
 }
 
 /// The graphs of pages and files that state a triple.
@@ -57,15 +60,19 @@ pub fn violation(
     for &fact in &contradiction.facts {
         let mut sources = graphs_stating(store, reasoner.triple_ref(fact))?;
         let is_inferred = sources.is_empty();
+        let mut premises = Vec::new();
         if is_inferred {
             for support in reasoner.supports(&[fact])? {
                 sources.extend(graphs_stating(store, reasoner.triple_ref(support))?);
+                premises.push(prefixes.show_triple(reasoner.triple_ref(support)));
             }
         }
+        premises.sort();
         claims.push(Claim {
             fact: prefixes.show_triple(reasoner.triple_ref(fact)),
             is_inferred,
             sources: sources.into_iter().collect(),
+            premises,
         });
     }
     Ok(Violation { cause: contradiction.cause.clone(), claims })
@@ -74,13 +81,18 @@ pub fn violation(
 impl fmt::Display for Violation {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         const SOURCES_SHOWN: usize = 4;
+        const PREMISES_SHOWN: usize = 6;
         write!(out, "{}", self.cause)?;
-        for Claim { fact, is_inferred, sources } in &self.claims {
+        for Claim { fact, is_inferred, sources, premises } in &self.claims {
             let how = if *is_inferred { "follows from" } else { "is stated by" };
             write!(out, "\n    {fact}\n      {how} {}", sources.iter().take(SOURCES_SHOWN).format(", "))?;
             if sources.len() > SOURCES_SHOWN {
                 write!(out, " and {} more", sources.len() - SOURCES_SHOWN)?;
             }
+            premises
+                .iter()
+                .take(PREMISES_SHOWN)
+                .try_for_each(|premise| write!(out, "\n        {premise}"))?;
         }
         Ok(())
     }

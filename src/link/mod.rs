@@ -56,8 +56,11 @@ impl KnowledgeBase {
         Ok(report)
     }
 
-    /// Runs every linkage of the store again, and says of each what came of it. One that fails keeps its links.
-    pub(crate) fn relink(&self) -> Result<Vec<String>> {
+    /// New facts may make or break links, so every linkage runs again. One that fails keeps its links.
+    pub(crate) fn relinked(&self, mut report: crate::Report) -> Result<crate::Report> {
+        if report.generation.is_none() {
+            return Ok(report);
+        }
         let links = self.current()?.manifest().links.clone();
         let outcome = |(name, entry): (String, LinkSetEntry)| match self
             .link(self.project().locate(&entry.path), false)
@@ -65,7 +68,8 @@ impl KnowledgeBase {
             Ok(report) => format!("linked `{name}` again; {}", report.summary()),
             Err(error) => format!("`{name}` keeps its old links: {}", error.without_source()),
         };
-        Ok(links.into_iter().map(outcome).collect())
+        report.notes.extend(links.into_iter().map(outcome));
+        Ok(report)
     }
 
     fn refuse_namesake(&self, linkage: &Linkage, draft: &Draft) -> Result<()> {

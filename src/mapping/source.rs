@@ -45,6 +45,7 @@ pub struct Follow {
     pub address: Option<Template>,
     /// Makes the request a POST.
     pub body: Option<Template>,
+    pub line: usize,
 }
 
 #[derive(Debug)]

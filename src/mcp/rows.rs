@@ -9,7 +9,7 @@ use crate::sparql::{self, Halt, Query};
 
 pub fn answer(snapshot: &Snapshot, text: &str, limit: usize, halt: &Halt) -> Result<String, Refusal> {
     let prefixes = &snapshot.prefixes;
-    Ok(match snapshot.execute(&Query::parse(text, prefixes)?, halt)? {
+    let answer = match snapshot.execute(&Query::parse(text, prefixes)?, halt)? {
         QueryResults::Boolean(value) => value.to_string(),
         QueryResults::Graph(triples) => {
             first(triples.map_ok(|triple| format!("{} .", prefixes.show_triple(triple.as_ref()))), limit)?
@@ -24,7 +24,12 @@ pub fn answer(snapshot: &Snapshot, text: &str, limit: usize, halt: &Halt) -> Res
             });
             format!("{head}\n{}", first(rows, limit)?)
         }
-    })
+    };
+    Ok(snapshot
+        .generation
+        .misspellings(text)?
+        .iter()
+        .fold(answer, |answer, hint| format!("{answer}\n# {hint}")))
 }
 
 fn first(

@@ -145,12 +145,7 @@ impl Reasoner {
     ///
     /// The named graphs must be up to date: a fact that one of them still states stays.
     pub fn retract(&mut self, facts: &[Fact]) -> Result<()> {
-        let mut gone = Vec::new();
-        for &fact in facts {
-            if self.facts.contains(fact)? && !self.facts.recheck_asserted(fact)? {
-                gone.push(fact);
-            }
-        }
+        let gone = self.facts.no_longer_asserted(facts)?;
         self.withdraw(gone, FxHashSet::default())?;
         self.settle()
     }

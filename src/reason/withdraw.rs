@@ -27,6 +27,7 @@ impl Reasoner {
         let mut damage = Damage {
             facts: &mut self.facts,
             program: &program,
+            unasserted: gone.iter().copied().collect(),
             doubted: gone.into_iter().collect(),
             doomed: FactSet::default(),
             kept: Vec::new(),
@@ -92,6 +93,8 @@ fn computes_subject(rule: &Rule, place: usize) -> bool {
 struct Damage<'a> {
     facts: &'a mut Facts,
     program: &'a Program,
+    /// Facts that the named graphs are known not to state.
+    unasserted: FxHashSet<Fact>,
     /// Facts that lost a derivation, in the order in which they are looked at.
     doubted: FactSet,
     /// Those of them that go, unless they can be derived again.
@@ -183,7 +186,7 @@ impl Damage<'_> {
     /// Whether the fact is asserted, or follows in one step from asserted facts. Stopping there
     /// keeps a removal from spreading through things that many pages mention.
     fn is_safe(&mut self, fact: Fact) -> Result<bool> {
-        let mut safe = self.facts.is_asserted(fact)?;
+        let mut safe = all_asserted(self.facts, &mut self.unasserted, [fact])?;
         if safe || !is_informative(fact) {
             return Ok(safe);
         }
@@ -194,10 +197,10 @@ impl Damage<'_> {
             }
             let mut tried = 0;
             let judge = |facts: &mut Facts, bindings: &Bindings| {
-                if !all_asserted(facts, rule.axioms.iter().copied())? {
+                if !all_asserted(facts, &mut self.unasserted, rule.axioms.iter().copied())? {
                     return Ok(Break(()));
                 }
-                safe = all_asserted(facts, rule.premises(bindings))?;
+                safe = all_asserted(facts, &mut self.unasserted, rule.premises(bindings))?;
                 tried += 1;
                 Ok(if safe || tried == DERIVATIONS_TRIED { Break(()) } else { Continue(()) })
             };
@@ -209,9 +212,14 @@ impl Damage<'_> {
     }
 }
 
-fn all_asserted(facts: &mut Facts, premises: impl Iterator<Item = Fact>) -> Result<bool> {
+fn all_asserted(
+    facts: &mut Facts,
+    unasserted: &mut FxHashSet<Fact>,
+    premises: impl IntoIterator<Item = Fact>,
+) -> Result<bool> {
     for premise in premises {
-        if !facts.is_asserted(premise)? {
+        if unasserted.contains(&premise) || !facts.is_asserted(premise)? {
+            unasserted.insert(premise);
             return Ok(false);
         }
     }

@@ -15,6 +15,7 @@ mod plan;
 mod results;
 mod size;
 mod sort_key;
+mod spelling;
 mod statistics;
 #[cfg(test)]
 mod tests;
@@ -31,6 +32,7 @@ pub use self::error::Error;
 pub use self::halt::Halt;
 pub use self::memory::Memory;
 pub use self::results::Format;
+pub use self::spelling::misspellings;
 pub use self::statistics::Statistics;
 use crate::prefixes::Prefixes;
 

@@ -44,6 +44,11 @@ pub fn parse(text: &str, predefined: &Prefixes) -> Result<Query, Error> {
         return Err(Error::Update);
     }
     if let Some((prefix, token)) = unknown {
+        if predefined.is_contested(prefix) {
+            let message =
+                format!("the store's mappings give `{prefix}:` different namespaces; declare it with PREFIX");
+            return Err(mistake(text, token.offset, message));
+        }
         let known = predefined.iter().chain(declared.iter()).map(|(p, _)| p);
         let hint = match known.filter(|p| strsim::osa_distance(p, prefix) == 1).find(|p| p.len() > 2) {
             Some(near) => format!("did you mean `{near}:`?"),
@@ -51,12 +56,16 @@ pub fn parse(text: &str, predefined: &Prefixes) -> Result<Query, Error> {
         };
         return Err(mistake(text, token.offset, format!("unknown prefix `{prefix}:`; {hint}")));
     }
+    if let Some((open, close)) = mismatched_brackets(text) {
+        let message = format!("this `{}` is closed by `{}`; a bracket is missing", open.text, close.text);
+        return Err(mistake(text, open.offset, message));
+    }
     let complaint = parser.parse_query(&format!("{text}\n{PADDING}")).err();
     Err(explain(text, &complaint.map(|e| e.to_string()).unwrap_or_default()))
 }
 
 /// The prefixes that the prologue declares.
-fn declarations(text: &str) -> Prefixes {
+pub fn declarations(text: &str) -> Prefixes {
     tokens(text)
         .take_while(|token| !token.is_any(QUERY_FORMS))
         .tuple_windows()
@@ -71,6 +80,21 @@ fn prefixes_used(text: &str) -> impl Iterator<Item = (&str, Token<'_>)> {
         .filter(|token| token.kind == Kind::Name)
         .filter_map(|token| Some((token.text.split_once(':')?.0, token)))
         .unique_by(|(prefix, _)| *prefix)
+}
+
+fn mismatched_brackets(text: &str) -> Option<(Token<'_>, Token<'_>)> {
+    let mut open = Vec::new();
+    for token in tokens(text) {
+        match token.text {
+            "(" | "[" | "{" => open.push(token),
+            ")" | "]" | "}" => match open.pop()? {
+                last if matches!((last.text, token.text), ("(", ")") | ("[", "]") | ("{", "}")) => {}
+                last => return Some((last, token)),
+            },
+            _ => {}
+        }
+    }
+    None
 }
 
 /// Turns the parser's `error at 2:14: expected one of …` into a place and a sentence.

@@ -1,6 +1,6 @@
 //! What a mapping found on one page, in numbers.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
@@ -13,6 +13,9 @@ pub struct Profile {
     /// The records that gave facts.
     pub records: usize,
     pub links: usize,
+    /// The places in `source.follow` that gave links.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub follows: BTreeSet<usize>,
     /// Changes with the values that are read, whatever their order.
     pub digest: u32,
     /// By the entity's label.
@@ -54,11 +57,17 @@ impl Profile {
     pub fn add(&mut self, other: &Self) {
         self.records += other.records;
         self.links += other.links;
+        self.follows.extend(&other.follows);
         for (label, other) in &other.entities {
             let coverage = slot(&mut self.entities, label);
             coverage.records += other.records;
             other.fields.iter().for_each(|(name, figures)| slot(&mut coverage.fields, name).add(*figures));
         }
+    }
+
+    /// The places in `source.follow` that gave no link.
+    pub fn idle_follows(&self, mapping: &Mapping) -> impl Iterator<Item = usize> {
+        (0..mapping.source.follows.len()).filter(|place| !self.follows.contains(place))
     }
 
     pub fn records_of(&self, entity: &str) -> usize {
@@ -72,6 +81,14 @@ impl Profile {
 
     pub(super) fn figures(&self, entity: &str, field: &str) -> Figures {
         self.entities.get(entity).and_then(|coverage| coverage.fields.get(field)).copied().unwrap_or_default()
+    }
+}
+
+impl<'a> std::iter::Sum<&'a Self> for Profile {
+    fn sum<I: Iterator<Item = &'a Self>>(profiles: I) -> Self {
+        let mut total = Self::default();
+        profiles.for_each(|profile| total.add(profile));
+        total
     }
 }
 

@@ -22,6 +22,7 @@ impl Reading<'_, '_> {
             for value in values.iter().filter(|value| value.form != Form::Exact || value.text != "false") {
                 self.follow(follow, value);
             }
+            self.findings.follows.extend((self.findings.links.len() > first).then_some(index));
             self.note_links(first);
             self.note_read(&follow.value, &document, !values.is_empty());
         }

@@ -98,6 +98,8 @@ pub struct Slug {
 #[derive(Debug, Default)]
 pub struct Findings {
     pub links: Vec<Link>,
+    /// The places in `source.follow` that gave them.
+    pub follows: std::collections::BTreeSet<usize>,
     /// The first few problems.
     pub problems: Vec<Problem>,
     pub problem_count: usize,

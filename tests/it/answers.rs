@@ -126,3 +126,35 @@ fn a_closed_pipe_is_no_error() {
     drop(child.stdout.take());
     assert_eq!(Ran::from(child.wait_with_output().unwrap()).exits(0).err, "");
 }
+
+#[test]
+fn a_prefix_that_two_mappings_disagree_on_must_be_declared() {
+    let sandbox = Sandbox::new();
+    sandbox.write("p.html", "<h1>Cup</h1>");
+    for name in ["a", "b"] {
+        let rest = "source: {start: p.html}\nentities: {e: {id: e, properties: {my:name: h1}}}";
+        let head = format!("base: http://{name}.test/\nprefixes: {{my: 'http://{name}.test/ns#'}}");
+        sandbox
+            .write(&format!("{name}.yaml"), format!("{head}\n{rest}"))
+            .run(&format!("run {name}.yaml"))
+            .exits(0);
+    }
+    sandbox.call(&["query", "SELECT ?s { ?s my:name ?o }"]).exits(2).says("different namespaces");
+    assert_eq!(
+        sandbox.rows("PREFIX my: <http://a.test/ns#> SELECT ?s { ?s my:name ?o }"),
+        ["http://a.test/e"]
+    );
+}
+
+#[test]
+fn a_misspelt_term_gets_a_hint() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .ontology("ex:cup a ex:Product ; ex:title 'Cup' . ex:titles a owl:DatatypeProperty .")
+        .run("load o.ttl")
+        .exits(0);
+    let asked = |pattern: &str| sandbox.call(&["query", &format!("SELECT * {{ {pattern} }}")]).exits(0);
+    asked("?s ex:titel ?o.").says("no `ex:titel`; did you mean `ex:title`?");
+    asked("?s a ex:product.").says("did you mean `ex:Product`?");
+    assert_eq!(asked("?s a ex:Product ; ex:titles ?o ; ex:weight ?w").err, "");
+}

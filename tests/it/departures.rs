@@ -179,3 +179,58 @@ fn a_deleted_input_is_held_when_the_mapping_changes_until_that_is_accepted() {
     sandbox.run("run m.yaml --accept").exits(0);
     assert_eq!(names(&sandbox), "Cup");
 }
+
+/// Three list pages, each with five products, and a mapping with a `follow` for each kind of link.
+fn paged(site: &Site, next: &str) -> String {
+    for page in 0..3 {
+        let items = (0..5).map(|item| format!("/p{page}{item}")).collect::<Vec<_>>();
+        items.iter().for_each(|path| _ = site.page(path, &product(path, 5)));
+        let more =
+            if page < 2 { format!("<a {next} href=/list{}>next</a>", page + 1) } else { String::new() };
+        site.page(&format!("/list{page}"), &format!("<ul>{}</ul>{more}", list(&items)));
+    }
+    shop_mapping(&format!("'{}'", site.url("/list0")), "")
+        .replace("follow: a", "follow: [ul a, 'a[rel=next]']")
+}
+
+#[test]
+fn a_follow_that_stops_finding_links_removes_nothing() {
+    let (site, sandbox) = (Site::new(), Sandbox::new());
+    let mapping = paged(&site, "rel=next");
+    sandbox.ontology(SHOP_ONTOLOGY).mapping(&mapping).run("run m.yaml").exits(0);
+    let before = names(&sandbox);
+    for (right, typo, complaint) in [("rel=next", "rel=nxt", "number 2"), ("ul a", "ol a", "number 1")] {
+        for _ in 0..2 {
+            sandbox.mapping(&mapping.replace(right, typo)).run("run m.yaml").exits(3).says(complaint);
+            assert_eq!(names(&sandbox), before);
+        }
+        sandbox.mapping(&mapping).run("run m.yaml").exits(0);
+    }
+    paged(&site, "class=next");
+    sandbox.run("run m.yaml").exits(3).says("finds no link on any page");
+    assert_eq!(names(&sandbox), before);
+    sandbox.run("run m.yaml --accept").exits(0).says(&format!("gone: {}", site.url("/list1")));
+    assert_eq!(sandbox.rows(PRICES).len(), 5);
+}
+
+#[test]
+fn a_page_that_an_edited_mapping_does_not_fit_is_held_for_that_reason() {
+    let (site, sandbox) = (Site::new(), Sandbox::new());
+    let mapping = paged(&site, "rel=next");
+    sandbox.ontology(SHOP_ONTOLOGY).mapping(&mapping).run("run m.yaml").exits(0);
+    let ran = sandbox.mapping(&mapping.replace(".price", ".prize")).run("run m.yaml").exits(3);
+    ran.says("it has lost `ex:price`").says("pages: 18 read, 15 held");
+}
+
+#[test]
+fn an_outage_that_answers_200_everywhere_is_not_taken_for_data() {
+    for outage in [Reply::html(product("Back soon", 1)), Reply::redirect("/outage")] {
+        let (site, sandbox) = (Site::new(), Sandbox::new());
+        sandbox.ontology(SHOP_ONTOLOGY).mapping(&paged(&site, "rel=next")).run("run m.yaml").exits(0);
+        let before = sandbox.facts();
+        site.page("/outage", &product("Back soon", 1));
+        (0..3).for_each(|item| _ = site.reply(&format!("/p0{item}"), outage.clone()));
+        sandbox.run("run m.yaml").exits(3).says("now all give the same");
+        assert_eq!(sandbox.facts(), before);
+    }
+}

@@ -157,7 +157,7 @@ impl<'a, W: Write> Extraction<'a, W> {
             },
             Outcome::Failed(reason) | Outcome::Broken(reason) => reason.clone(),
             Outcome::Gone => {
-                self.state.locked().report.pages.gone += 1;
+                self.state.locked().report.add_gone(visit.address.clone());
                 return Ok(());
             }
             Outcome::Skipped(reason) => {

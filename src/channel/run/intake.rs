@@ -78,7 +78,7 @@ impl Refresh<'_> {
                 }
             }
             Verdict::Gone if old.is_some() => _ = self.departures.missing.insert(address),
-            Verdict::Gone => report.pages.gone += 1,
+            Verdict::Gone => report.add_gone(address),
         }
         Ok(())
     }

@@ -1,6 +1,7 @@
 //! The main job: fetch, extract, reason, verify, publish.
 
 mod departures;
+mod doubts;
 mod intake;
 mod ledger;
 mod prefetch;
@@ -125,7 +126,7 @@ impl KnowledgeBase {
         }
         (report.generation, report.facts) = draft
             .publish(format!("run {}", mappings.iter().map(Mapping::name).format(" ")), has_new_pages)?;
-        Ok(report)
+        self.relinked(report)
     }
 
     /// The pages that a mapping's last run held.

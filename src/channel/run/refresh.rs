@@ -16,7 +16,7 @@ use crate::kb::{Activity, Draft, KnowledgeBase, PageEntry, Pages};
 use crate::mapping::Mapping;
 use crate::reason::Fact;
 use crate::source::{Archive, Crawl, Location, Request, Root, Skip};
-use crate::verify::{Profile, Verifier};
+use crate::verify::Verifier;
 
 /// Pages that may wait for the store, which bounds memory when extraction is the faster side.
 const BACKLOG: usize = 256;
@@ -131,7 +131,13 @@ impl<'a> Refresh<'a> {
         let crawled = std::thread::scope(|scope| {
             let crawler = scope.spawn(move || crawl.run(starts, &|visit| visitor.visit(visit)));
             let taken = receiver.into_iter().try_for_each(|message| {
-                // Reading a page again says nothing about what leads to it.
+                // A page that is read again is not reported twice, and says nothing about what leads to it.
+                if let Message::Done(visited) = &message
+                    && only.is_some()
+                    && self.ledger.visited.contains_key(&visited.address)
+                {
+                    return self.take(message, draft, &mut Report::default());
+                }
                 if let (Message::Done(visited), None) = (&message, only) {
                     self.ledger.visited.insert(visited.address.clone(), visited.root.clone());
                     progress(self.ledger.visited.len(), visited.known);
@@ -187,10 +193,11 @@ impl<'a> Refresh<'a> {
         for address in
             only.into_iter().filter(|address| !self.ledger.changes.contains_key(address)).collect_vec()
         {
-            self.held.remove(&address);
             if self.options.accept {
+                self.held.remove(&address);
                 self.departures.missing.insert(address);
-            } else {
+            } else if !self.held.get(&address).is_some_and(|held| held.can_accept) {
+                self.held.remove(&address);
                 self.hold(
                     address,
                     "the mapping has changed, and there is no copy of the page to read again".to_owned(),
@@ -202,21 +209,16 @@ impl<'a> Refresh<'a> {
     }
 
     fn conclude(&self, has_starts: bool, report: &mut Report) -> Result<()> {
-        let mut total = Profile::default();
-        self.ledger
-            .visited
-            .keys()
-            .filter_map(|address| self.ledger.get(address))
-            .for_each(|entry| total.add(&entry.profile));
         let mut known = self.ledger.visited.keys().filter_map(|address| self.ledger.old.get(address));
         let had_facts =
             known.any(|old| old.profile.records > 0 || (old.profile.links > 0 && !self.held.is_empty()));
-        if total.records == 0 && !had_facts && has_starts {
+        if self.ledger.visited_profile().records == 0 && !had_facts && has_starts {
             return Err(Report { held: self.held.values().cloned().collect(), ..report.clone() }
                 .nothing_found(self.mapping));
         }
         if self.options.inputs.is_empty() || self.ledger.old.is_empty() {
-            report.note_unmatched(self.mapping, &total);
+            report
+                .note_unmatched(self.mapping, &self.ledger.entries().map(|(_, entry)| &entry.profile).sum());
         }
         report.note_axioms_left_out(self.axioms_left_out);
         if self.is_cut_short {

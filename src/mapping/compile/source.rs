@@ -88,6 +88,7 @@ impl<'a> Compiler<'a> {
             unless: node.get("unless").and_then(|node| self.outermost_entity(node)),
             address: node.get("iri").and_then(|node| self.template(node, None, true, false)),
             body: self.body(node, body),
+            line: node.line,
         }
     }
 

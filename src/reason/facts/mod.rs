@@ -9,6 +9,7 @@ use std::hash::BuildHasher;
 use hashbrown::HashTable;
 use oxigraph::model::NamedNodeRef;
 use oxigraph::store::Store;
+use rayon::prelude::*;
 use rustc_hash::FxBuildHasher;
 
 use super::Result;
@@ -27,6 +28,9 @@ pub struct Changes {
     /// Facts to delete.
     pub removed: Vec<Fact>,
 }
+
+/// Fewer searches of the store are not worth a thread.
+const LOOKUPS_PER_THREAD: usize = 500;
 
 type RowId = u32;
 
@@ -130,14 +134,25 @@ impl Facts {
         if self.row(fact).is_some_and(|row| row.asserted) {
             return Ok(true);
         }
-        Ok(!self.stored.began_empty() && self.recheck_asserted(fact)?)
-    }
-
-    /// Asks the named graphs whether the fact is asserted, whatever was known before.
-    pub fn recheck_asserted(&mut self, fact: Fact) -> Result<bool> {
-        let asserted = self.stored.is_stated(fact, &self.terms)?;
+        let asserted = !self.stored.began_empty() && self.stored.is_stated(fact, &self.terms)?;
         self.set_asserted(fact, asserted);
         Ok(asserted)
+    }
+
+    /// Asks the named graphs about these facts, whatever was known before, and gives the present ones that they lack.
+    pub fn no_longer_asserted(&mut self, facts: &[Fact]) -> Result<Vec<Fact>> {
+        let stated = facts
+            .par_iter()
+            .with_min_len(LOOKUPS_PER_THREAD)
+            .map(|&fact| self.stored.is_stated(fact, &self.terms));
+        let mut gone = Vec::new();
+        for (&fact, is_stated) in facts.iter().zip(stated.collect::<Result<Vec<_>>>()?) {
+            if self.contains(fact)? {
+                self.set_asserted(fact, is_stated);
+                gone.extend((!is_stated).then_some(fact));
+            }
+        }
+        Ok(gone)
     }
 
     pub fn set_asserted(&mut self, fact: Fact, asserted: bool) {

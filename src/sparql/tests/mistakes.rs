@@ -13,6 +13,7 @@ fn a_mistake_is_named_with_its_place() {
         ("SELECT * {\n ?s ?p ?o\n ?x ?y ?z .\n ?a ?b ?c }", "line 3, column 2"),
         ("SELECT * { ?s ?p 'é' } LIMT 5", "column 24: not valid SPARQL near `LIMT`"),
         ("SELECT * { ?s ?p ?o", "ends too early"),
+        ("SELECT * { ?s ?p ?o FILTER(?o = ')' }", "column 27: this `(` is closed by `}`"),
         ("", "ends too early"),
         ("SELECT ?s (COUNT(*) AS ?n) { ?s ?p ?o }", "neither in GROUP BY"),
         ("SELECT ?o { ?s ?p ?o } GROUP BY ?s\n\n# Some remark that follows the query", "neither in GROUP BY"),
