@@ -113,4 +113,5 @@ pub const MCP_ANSWER_BYTES: usize = 1 << 20;
 pub const LOOKALIKE_BLANK_NODES: usize = 200;
 
 /// Bytes of stack for a thread that recurses over mappings, JSON or queries, all of limited depth.
-pub const STACK_BYTES: usize = 16 << 20;
+/// The frames of an unoptimised build are far larger.
+pub const STACK_BYTES: usize = if cfg!(debug_assertions) { 256 << 20 } else { 16 << 20 };

@@ -31,3 +31,10 @@ pub fn resident_bytes() -> Option<u64> {
     let kilobytes = status.split_once("VmRSS:")?.1.split_whitespace().next()?;
     Some(kilobytes.parse::<u64>().ok()? << 10)
 }
+
+/// Runs a test on a thread with the stack that the program's own threads have.
+#[cfg(test)]
+pub fn on_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    let thread = std::thread::Builder::new().stack_size(crate::limits::STACK_BYTES);
+    std::thread::scope(|scope| joined(thread.spawn_scoped(scope, work).unwrap().join()))
+}

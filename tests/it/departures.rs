@@ -184,7 +184,7 @@ fn a_deleted_input_is_held_when_the_mapping_changes_until_that_is_accepted() {
 fn paged(site: &Site, next: &str) -> String {
     for page in 0..3 {
         let items = (0..5).map(|item| format!("/p{page}{item}")).collect::<Vec<_>>();
-        items.iter().for_each(|path| _ = site.page(path, &product(path, 5)));
+        items.iter().for_each(|path| _ = site.page(path, &product(&format!("Item {path}"), 5)));
         let more =
             if page < 2 { format!("<a {next} href=/list{}>next</a>", page + 1) } else { String::new() };
         site.page(&format!("/list{page}"), &format!("<ul>{}</ul>{more}", list(&items)));

@@ -5,6 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 use itertools::Itertools;
 
 use super::departures::Departures;
+use super::ledger::Ledger;
 use super::refresh::Refresh;
 use crate::channel::report::{Report, finds_no_link};
 use crate::error::Result;
@@ -52,17 +53,22 @@ impl Refresh<'_> {
 
     /// A `follow` that finds nothing at all may be mistyped, or have met new markup.
     fn hold_unfollowed(&mut self, draft: &mut Draft) -> Result<()> {
-        let orphans = self.departures.orphans.iter().filter_map(|orphan| self.ledger.old.get(orphan));
-        let is_edited = orphans.clone().any(|old| old.mapping != self.mapping.hash);
-        let lost: Profile = orphans.map(|old| &old.profile).sum();
+        let Ledger { old, visited, .. } = &self.ledger;
+        let was_linked = |orphan: &&String| old.get(*orphan).is_some_and(|old| old.root.is_none());
+        let orphans = self.departures.orphans.iter().filter(was_linked).cloned().collect_vec();
+        let is_edited = orphans.iter().any(|orphan| old[orphan].mapping != self.mapping.hash);
+        let lost: Profile = orphans.iter().map(|orphan| &old[orphan].profile).sum();
+        let entries = visited.keys().filter_map(|address| self.ledger.get(address));
+        let found: Profile =
+            entries.filter(|entry| entry.mapping == self.mapping.hash).map(|entry| &entry.profile).sum();
         // A list may well shrink to one page, but hardly from three.
         let is_suspect =
             |place: &usize| is_edited || (lost.follows.contains(place) && lost.records >= MASS_LOSS);
-        let idle = self.ledger.visited_profile().idle_follows(self.mapping).find(is_suspect);
+        let idle = found.idle_follows(self.mapping).find(is_suspect);
         let Some(place) = idle.filter(|_| lost.records > 0) else { return Ok(()) };
         let reason = format!("nothing leads to it any more, and {}", finds_no_link(self.mapping, place));
-        let orphans = std::mem::take(&mut self.departures.orphans);
-        self.take_back(orphans.into_iter().collect(), &reason, draft)
+        orphans.iter().for_each(|orphan| _ = self.departures.orphans.remove(orphan));
+        self.take_back(orphans, &reason, draft)
     }
 
     /// Only a sound list page can drop the pages that it led to.

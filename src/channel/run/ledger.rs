@@ -4,7 +4,6 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use crate::kb::{PageEntry, Pages};
 use crate::source::{Link, Location, Root};
-use crate::verify::Profile;
 
 pub struct Ledger<'a> {
     pub old: &'a Pages,
@@ -39,11 +38,6 @@ impl<'a> Ledger<'a> {
     pub fn entries(&self) -> impl Iterator<Item = (&String, &PageEntry)> {
         let kept = self.old.iter().filter(|(address, _)| !self.changes.contains_key(*address));
         kept.chain(self.changes.iter().filter_map(|(address, entry)| Some((address, entry.as_ref()?))))
-    }
-
-    /// The sum over the pages that were asked for.
-    pub fn visited_profile(&self) -> Profile {
-        self.visited.keys().filter_map(|address| self.get(address)).map(|entry| &entry.profile).sum()
     }
 
     /// Why a page is a start now. `--input` does not make a start of a page that the crawl finds by itself.

@@ -212,7 +212,8 @@ impl<'a> Refresh<'a> {
         let mut known = self.ledger.visited.keys().filter_map(|address| self.ledger.old.get(address));
         let had_facts =
             known.any(|old| old.profile.records > 0 || (old.profile.links > 0 && !self.held.is_empty()));
-        if self.ledger.visited_profile().records == 0 && !had_facts && has_starts {
+        let mut now = self.ledger.visited.keys().filter_map(|address| self.ledger.get(address));
+        if now.all(|entry| entry.profile.records == 0) && !had_facts && has_starts {
             return Err(Report { held: self.held.values().cloned().collect(), ..report.clone() }
                 .nothing_found(self.mapping));
         }

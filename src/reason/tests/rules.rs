@@ -60,9 +60,11 @@ fn what_a_rule_cannot_have_is_refused_with_its_line() {
         assert!(error.contains(expected) && error.contains("line 3"), "{error}");
     }
     let longest = format!("CONSTRUCT {{ ?x :q ?z }} WHERE {{ ?x :p ?y BIND(?y{} AS ?z) }}", "+1".repeat(480));
-    let mut base = Base::of(":a :p 1 .");
-    base.set_rules(vec![rules(&longest).unwrap()]).unwrap();
-    assert!(base.holds(":a :q 481 ."));
+    crate::sync::on_deep_stack(|| {
+        let mut base = Base::of(":a :p 1 .");
+        base.set_rules(vec![rules(&longest).unwrap()]).unwrap();
+        assert!(base.holds(":a :q 481 ."));
+    });
     let files = [
         ("", "no CONSTRUCT"),
         ("SELECT * { ?s ?p ?o }", "has SELECT"),

@@ -64,7 +64,7 @@ fn nests(depth: usize) -> Vec<String> {
 }
 
 fn ask(pattern: &str) -> Result<String, Error> {
-    answer(&store(":a :p :a ."), &format!("ASK {{ {pattern} }}"), None)
+    crate::sync::on_deep_stack(|| answer(&store(":a :p :a ."), &format!("ASK {{ {pattern} }}"), None))
 }
 
 #[test]

@@ -74,11 +74,8 @@ fn select(store: &Store, statistics: &Statistics, query: &str) -> Vec<String> {
     let free = rows(solutions(query.execute(dataset).unwrap()));
     for memory in [None, Some(&Memory::read(store).unwrap())] {
         let dataset = Dataset { memory, ..dataset };
-        let stoppable = std::thread::scope(|scope| {
-            let run = || rows(solutions(query.execute_until(dataset, Some(&Halt::default())).unwrap()));
-            let worker =
-                std::thread::Builder::new().stack_size(crate::limits::STACK_BYTES).spawn_scoped(scope, run);
-            worker.unwrap().join().unwrap()
+        let stoppable = crate::sync::on_deep_stack(|| {
+            rows(solutions(query.execute_until(dataset, Some(&Halt::default())).unwrap()))
         });
         let [one, other] = [&free, &stoppable].map(itertools::sorted);
         assert!(one.eq(other), "{free:?} became {stoppable:?}; in memory: {}", memory.is_some());
