@@ -75,7 +75,7 @@ fn routes(session: Session, token: &Token) -> Router {
         .route("/pages/{page}/{node}", token.protect(get(node)))
         .route("/learn", token.protect(post(learn)))
         .route("/save", token.protect(post(save)));
-    Guard::new(None, &[]).protect(routes.with_state(Arc::new(session)))
+    Guard::default().protect(routes.with_state(Arc::new(session)))
 }
 
 async fn asset(Path(name): Path<String>, headers: HeaderMap) -> Reply {

@@ -7,6 +7,7 @@ mod server;
 
 use std::collections::BTreeSet;
 
+use itertools::Itertools;
 use oxigraph::model::{GraphNameRef, NamedNode, Term, Triple};
 use serde::{Deserialize, Serialize};
 
@@ -79,7 +80,12 @@ impl KnowledgeBase {
                 return Err(Error::Failed("that graph already holds facts that this store did not push; name another with `--graph`, or give `--replace`".to_owned()));
             }
         };
-        if !server.has_all(&journal.newest)? {
+        if !journal
+            .newest
+            .iter()
+            .map(|fact| server.has(fact))
+            .process_results(|mut found| found.all(|has| has))?
+        {
             journal.unsure.append(&mut journal.sure);
         }
         journal.unsure.extend(journal.sure.extract_if(.., |fact| !facts.contains(fact)));
@@ -106,6 +112,15 @@ impl KnowledgeBase {
                 facts.len()
             ))
         })?;
+        // A server may answer 200 to an update that it does not understand.
+        if foreign > 0
+            && let Some(fact) = removed.first()
+            && server.has(fact)?
+        {
+            return Err(Error::Failed(
+                "the server took every request, but still holds a fact that was deleted; give its `--update-url`".to_owned(),
+            ));
+        }
         let pushed =
             Pushed { generation: generation.number(), added: added.len(), removed: removed.len(), foreign };
         let newest = added

@@ -100,8 +100,8 @@ impl Server {
         self.count_at(&self.query, ANY)
     }
 
-    pub fn has_all(&self, facts: &[String]) -> Result<bool> {
-        facts.iter().try_fold(true, |has_all, fact| Ok(has_all && self.count_at(&self.query, fact)? > 0))
+    pub fn has(&self, fact: &str) -> Result<bool> {
+        Ok(self.count_at(&self.query, fact)? > 0)
     }
 
     pub fn insert(&self, facts: &[&String]) -> Result<()> {

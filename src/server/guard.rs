@@ -20,12 +20,15 @@ use crate::error::{Error, Result};
 const POLICY: &str =
     "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'self'; frame-ancestors 'self'";
 
-/// Checks `Host` and `Origin`.
+/// Checks `Host` and `Origin`. The default lets in only the server's own pages.
+#[derive(Default)]
 pub struct Guard {
     /// The host name and the origin under which a proxy shows the server.
     public: Option<(String, String)>,
     /// The other origins that may read.
     readers: Vec<String>,
+    /// Whether the command has flags for those two, which a complaint can then name.
+    has_flags: bool,
 }
 
 impl Guard {
@@ -34,6 +37,7 @@ impl Guard {
         Self {
             public: public_url.map(|url| (url.host_str().unwrap_or_default().to_owned(), origin(url))),
             readers: readers.iter().map(origin).collect(),
+            has_flags: true,
         }
     }
 
@@ -51,10 +55,13 @@ impl Guard {
     }
 
     /// Gives the origin if it is another site's that may read, and a complaint if the request is refused.
-    fn admit(&self, headers: &HeaderMap) -> Result<Option<HeaderValue>, &'static str> {
+    fn admit(&self, headers: &HeaderMap) -> Result<Option<HeaderValue>, String> {
+        let complain = |fault: &str, remedy| {
+            Err(if self.has_flags { format!("{fault}; {remedy}") } else { fault.to_owned() })
+        };
         let host = header_text(headers, header::HOST);
         if !self.knows_host(host) {
-            return Err("this server does not go by that host name; `--public-url` gives it one");
+            return complain("this server does not go by that host name", "`--public-url` gives it one");
         }
         let Some(origin) = headers.get(header::ORIGIN) else { return Ok(None) };
         let is_own = origin.as_bytes().strip_prefix(b"http://") == Some(host.as_bytes())
@@ -64,7 +71,7 @@ impl Guard {
         } else if self.readers.iter().any(|reader| origin == reader) {
             Ok(Some(origin.clone()))
         } else {
-            Err("pages of other sites may not use this server; `--allow-origin` lets one")
+            complain("pages of other sites may not use this server", "`--allow-origin` lets one")
         }
     }
 }
@@ -89,6 +96,8 @@ async fn check(State(guard): State<Arc<Guard>>, request: Request, next: Next) ->
     }
     if let Some(reader) = reader {
         headers.insert(header::ACCESS_CONTROL_ALLOW_ORIGIN, reader);
+        // Without this, its scripts could not see which generation answered.
+        headers.insert(header::ACCESS_CONTROL_EXPOSE_HEADERS, HeaderValue::from_static("*"));
     }
     response
 }

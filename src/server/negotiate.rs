@@ -4,7 +4,6 @@ use axum::http::{HeaderMap, header};
 use clap::ValueEnum;
 use itertools::Itertools;
 
-use super::reply::header_text;
 use crate::inquiry::Refusal;
 use crate::{export, sparql};
 
@@ -43,7 +42,8 @@ pub struct Wish {
 
 impl Wish {
     pub fn of(headers: &HeaderMap, format: Option<&String>) -> Self {
-        Self { accept: header_text(headers, header::ACCEPT).to_owned(), format: format.cloned() }
+        let accept = headers.get_all(header::ACCEPT).iter().filter_map(|line| line.to_str().ok()).join(",");
+        Self { accept, format: format.cloned() }
     }
 
     pub fn choose<F: ValueEnum + Copy + PartialEq>(

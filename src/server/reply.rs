@@ -5,7 +5,7 @@ use std::fmt::Display;
 
 use axum::body::{Body, Bytes};
 use axum::http::StatusCode;
-use axum::http::header::{self, HeaderMap, HeaderName, HeaderValue};
+use axum::http::header::{self, HeaderMap, HeaderName};
 use axum::response::{IntoResponse, Response};
 
 use crate::error::Error;
@@ -14,6 +14,9 @@ use crate::inquiry::{Refusal, Snapshot};
 pub type Reply = Result<Response, Refusal>;
 /// The parameters in an address.
 pub type Parameters = axum::extract::Query<HashMap<String, String>>;
+
+/// A 304 must repeat these (RFC 9110, 15.4.5).
+const CACHING: [(HeaderName, &str); 2] = [(header::VARY, "accept"), (header::CACHE_CONTROL, "no-cache")];
 
 impl IntoResponse for Refusal {
     fn into_response(self) -> Response {
@@ -52,9 +55,7 @@ pub fn header_text(headers: &HeaderMap, name: HeaderName) -> &str {
 
 /// A body whose format was negotiated.
 pub fn typed(media_type: &'static str, body: impl Into<Body>) -> Response {
-    let headers =
-        [(header::CONTENT_TYPE, media_type), (header::VARY, "accept"), (header::CACHE_CONTROL, "no-cache")];
-    (headers.map(|(name, value)| (name, HeaderValue::from_static(value))), body.into()).into_response()
+    ([(header::CONTENT_TYPE, media_type)], CACHING, body.into()).into_response()
 }
 
 /// Says which generation gave a response, which is where a reader of the change feed goes on from.
@@ -78,7 +79,7 @@ impl Tag {
     pub fn unmodified(&self, request: &HeaderMap) -> Option<Response> {
         let mut known = header_text(request, header::IF_NONE_MATCH).split(',').map(str::trim);
         let is_known = known.any(|tag| tag == "*" || tag.trim_start_matches("W/") == self.0);
-        is_known.then(|| self.mark((StatusCode::NOT_MODIFIED, [(header::VARY, "accept")])))
+        is_known.then(|| self.mark((StatusCode::NOT_MODIFIED, CACHING)))
     }
 
     pub fn mark(&self, response: impl IntoResponse) -> Response {

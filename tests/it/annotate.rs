@@ -179,7 +179,7 @@ fn only_the_holder_of_the_token_gets_a_page_and_it_names_no_address() {
     let bearer = ("authorization", &*format!("Bearer {token}"));
     for path in ["session", "pages/0", "pages/0/1"] {
         server.get(path, &[]).is(401);
-        server.get(path, &[bearer, ("origin", "http://shop.test")]).is(403);
+        assert!(!server.get(path, &[bearer, ("origin", "http://shop.test")]).is(403).body.contains("--"));
     }
     for path in ["learn", "save"] {
         post(&server, "guess", path, &marks("ex:name", "Assam")).is(401);

@@ -1,7 +1,9 @@
 //! Pushing to real servers on loopback.
 
+use std::collections::HashSet;
 use std::net::{TcpListener, TcpStream};
 use std::process::{Child, Command, Stdio};
+use std::sync::Mutex;
 use std::time::Duration;
 
 use crate::sandbox::{PROGRAM, Ran, Sandbox};
@@ -184,4 +186,23 @@ fn a_push_carries_its_credentials_and_converges_after_an_interruption() {
     open(false);
     push().exits(0).says("1 added, 2 removed");
     server.answers_as(&sandbox);
+}
+
+#[test]
+fn an_update_that_the_server_only_pretends_to_take_fails_the_push() {
+    let (site, sandbox, stored) = (Site::new(), golf(), Mutex::new(HashSet::new()));
+    site.handle("*", move |request| {
+        let mut stored = stored.lock().unwrap();
+        if request.path.starts_with("/store") {
+            stored.extend(request.body.lines().map(str::to_owned));
+        }
+        Reply::of(
+            "application/json",
+            serde_json::json!({"results": {"bindings": [{"n": {"value": stored.len().to_string()}}]}})
+                .to_string(),
+        )
+    });
+    sandbox.call(&["push", &site.url("")]).exits(0);
+    refresh(&sandbox, "Rich Beem", "Richard Beem");
+    sandbox.call(&["push", &site.url("")]).exits(1).says("still holds a fact that was deleted");
 }

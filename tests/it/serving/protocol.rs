@@ -142,3 +142,21 @@ fn there_must_be_something_to_serve() {
     Sandbox::new().run("serve --bind 127.0.0.1:0").exits(1).says("there is no knowledge base");
     Sandbox::new().mapping("entities: 7").run("serve m.yaml --bind 127.0.0.1:0").exits(2);
 }
+
+#[test]
+fn every_accept_line_counts_and_caches_and_allowed_pages_get_the_headers_that_they_need() {
+    let sandbox = Sandbox::with_examples();
+    sandbox.run("run mappings/golf.yaml").exits(0);
+    let server = Server::start(&sandbox, "serve --allow-origin https://app.test");
+    let headers = [
+        ("accept", "text/html"),
+        ("accept", "text/turtle"),
+        ("if-none-match", "*"),
+        ("origin", "https://app.test"),
+    ];
+    let answer = server.get("dump", &headers).is(304);
+    assert_eq!(
+        [answer.header("cache-control"), answer.header("access-control-expose-headers")],
+        ["no-cache", "*"]
+    );
+}
