@@ -65,6 +65,11 @@ impl Template {
         }
     }
 
+    /// What stands between the placeholders.
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        self.parts.iter().filter_map(|part| if let Part::Text(text) = part { Some(&**text) } else { None })
+    }
+
     pub fn fields(&self) -> impl Iterator<Item = FieldId> {
         self.parts.iter().filter_map(|part| match part {
             Part::Field(field) => Some(*field),

@@ -29,6 +29,9 @@ pub struct Fetch {
     pub etag: Option<String>,
     pub last_modified: Option<String>,
     pub is_public: bool,
+    /// A hash of what, besides the address, shaped the answer: the mapping's headers, and rendering.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub variant: Option<String>,
 }
 
 /// Each address with its last answer; none if the page was gone.

@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use url::Url;
 
-use super::{Outcome, Page, Request, Root, Skip, Target, bytes, is_file_extension, scope};
+use super::{Outcome, Page, Request, Root, Skip, Target, bytes, format, scope, sitemap};
 use crate::error::{At, Error, Result};
-use crate::mapping::{Format, Mapping};
+use crate::mapping::Mapping;
 use crate::project;
 
 /// The requests for a location, which is relative to `folder`.
@@ -49,9 +49,9 @@ pub fn requests(mapping: &Mapping, folder: &Path, location: &str, root: &Root) -
                 Err(error) => return Err(error).at(&found),
             };
             let extension = bytes::extension(&file);
-            if file != found && !may_be_page(mapping, &extension) {
+            if file != found && !format::may_be_page(mapping, &extension) {
                 // Images and styles are expected beside saved pages; anything else is counted.
-                requests.extend((!is_file_extension(&extension)).then(|| passed_over(&file)));
+                requests.extend((!format::is_file_extension(&extension)).then(|| passed_over(&file)));
             } else if file.to_str().is_none() {
                 requests.push(request(
                     &file,
@@ -98,28 +98,15 @@ fn matches(mapping: &Mapping, folder: &Path, location: &str) -> Result<Vec<PathB
 
 /// A sitemap that the user saved and named gives start pages, unless it stands among saved pages.
 fn sitemap_links(mapping: &Mapping, file: &Path) -> Option<Result<Vec<super::Link>, String>> {
-    if bytes::extension(file) != "xml" || !mapping.source.addresses.is_empty() {
+    if !matches!(&*bytes::extension(file), "xml" | "txt") || !mapping.source.addresses.is_empty() {
         return None;
     }
     let start = bytes::read_at_most(std::io::Read::take(bytes::open(file).ok()?, 4096), 4096, 0).ok()?;
-    match super::sitemap::is_sitemap(&start)
+    match (sitemap::is_xml(&start) || sitemap::is_text(&start))
         .then(|| Page::from_file(mapping, &mapping.project.address(file), file))?
         .ok()?
     {
         Outcome::Page(page) => page.as_sitemap(mapping),
         _ => None,
-    }
-}
-
-fn may_be_page(mapping: &Mapping, extension: &str) -> bool {
-    match (Format::from_extension(extension), mapping.source.format) {
-        (Some(format), Some(wanted)) => {
-            format == wanted || (format, wanted) == (Format::Json, Format::JsonLines)
-        }
-        (Some(format), None) => mapping.formats.contains(&format),
-        (None, wanted) => {
-            matches!(extension, "" | "warc" | "php" | "asp" | "aspx" | "jsp")
-                || (wanted.is_some() && extension == "txt")
-        }
     }
 }

@@ -11,7 +11,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use super::{Fetch, Outcome, Skip, Target, bytes, sitemap};
+use super::{Fetch, Outcome, Skip, Target, bytes, format};
 use crate::mapping::{Format, Mapping};
 use crate::project::Project;
 use crate::{html, limits};
@@ -70,35 +70,50 @@ enum Body {
 }
 
 impl Page {
+    fn assemble(
+        address: &str,
+        fetch: &Fetch,
+        location: Location,
+        format: Format,
+        body: Body,
+    ) -> io::Result<Outcome> {
+        Ok(Outcome::Page(Box::new(Self {
+            address: address.to_owned(),
+            base: Url::parse(&fetch.landed).map_err(io::Error::other)?,
+            format,
+            hash: fetch.hash.clone(),
+            fetched: fetch.fetched,
+            location,
+            charset: fetch.content_type.as_deref().and_then(format::charset),
+            encoding: OnceLock::new(),
+            body,
+        })))
+    }
+
     pub(super) fn from_file(mapping: &Mapping, address: &str, path: &Path) -> io::Result<Outcome> {
         let file = File::open(path)?;
         let metadata = file.metadata()?;
         let fetched =
             metadata.modified().ok().and_then(|time| time.try_into().ok()).unwrap_or_else(Timestamp::now);
-        let (base, location) =
-            (Url::parse(address).map_err(io::Error::other)?, Location::File(path.to_owned()));
-        let extension = bytes::extension(path);
-        let format = mapping.source.format.or(Format::from_extension(&extension));
-        if let Some(format) = format
-            .filter(|format| format.is_streamed() && mapping.formats.contains(format) && metadata.is_file())
-        {
-            let (hash, body) = (bytes::hash_file(path)?, Body::Disk(path.to_owned()));
-            return Ok(Outcome::Page(Box::new(Self {
-                address: address.to_owned(),
-                base,
-                format,
-                hash,
-                fetched,
-                location,
-                charset: None,
-                encoding: OnceLock::new(),
-                body,
-            })));
+        let fetch = |hash| Fetch { landed: address.to_owned(), hash, fetched, ..Fetch::default() };
+        let location = Location::File(path.to_owned());
+        match mapping.source.format.or(Format::from_extension(&bytes::extension(path))) {
+            Some(format)
+                if format.is_streamed() && mapping.formats.contains(&format) && metadata.is_file() =>
+            {
+                Self::assemble(
+                    address,
+                    &fetch(bytes::hash_file(path)?),
+                    location,
+                    format,
+                    Body::Disk(path.to_owned()),
+                )
+            }
+            _ => {
+                let body = bytes::read_at_most(file, limits::PAGE_BYTES, metadata.len())?;
+                Self::from_body(mapping, address, &fetch(bytes::hash(&body)), location, body)
+            }
         }
-        let body = bytes::read_at_most(file, limits::PAGE_BYTES, metadata.len())?;
-        let fetch =
-            Fetch { landed: address.to_owned(), hash: bytes::hash(&body), fetched, ..Fetch::default() };
-        Self::from_body(mapping, address, &fetch, location, body)
     }
 
     /// A page, or a skip if the mapping cannot read what this is.
@@ -112,44 +127,14 @@ impl Page {
         if bytes::is_compressed(&body) {
             body = bytes::read_at_most(bytes::decompressed(io::Cursor::new(body))?, limits::PAGE_BYTES, 0)?;
         }
-        let base = Url::parse(&fetch.landed).map_err(io::Error::other)?;
-        let media_type: Option<mime::Mime> = fetch.content_type.as_deref().and_then(|text| text.parse().ok());
-        let extension = bytes::extension(if let Location::File(path) = &location {
-            path
-        } else {
-            Path::new(base.path())
-        });
-        let named =
-            [media_type.as_ref().and_then(Format::from_media_type), Format::from_extension(&extension)];
-        let is_asset = named == [None, None]
-            && is_file_extension(&extension)
-            && !matches!(&*extension, "txt" | "php" | "asp" | "aspx" | "jsp");
-        let shown =
-            sniff(&body).filter(|&format| !is_asset && (format != Format::Csv || named == [None, None]));
-        let mut formats = named.into_iter().chain([shown]).flatten();
-        let readable = |format: &Format| mapping.formats.contains(format) || *format == Format::Xml;
-        let given = if sitemap::is_sitemap(&body) { Some(Format::Xml) } else { mapping.source.format };
-        let Some(format) = given
-            .or_else(|| formats.find(readable))
-            .or((shown == Some(Format::Csv) && readable(&Format::Html)).then_some(Format::Html))
-        else {
-            return Ok(Outcome::Skipped(Skip::Format));
+        let extension = match &location {
+            Location::File(path) => bytes::extension(path),
+            _ => bytes::extension(Path::new(Url::parse(&fetch.landed).map_err(io::Error::other)?.path())),
         };
-        let charset = media_type.and_then(|media_type| {
-            Encoding::for_label(media_type.get_param(mime::CHARSET)?.as_str().as_bytes())
-        });
-        let (hash, fetched) = (fetch.hash.clone(), fetch.fetched);
-        Ok(Outcome::Page(Box::new(Self {
-            address: address.to_owned(),
-            base,
-            format,
-            hash,
-            fetched,
-            location,
-            charset,
-            encoding: OnceLock::new(),
-            body: Body::Memory(body),
-        })))
+        match format::of_page(mapping, fetch.content_type.as_deref(), &extension, &body) {
+            Some(format) => Self::assemble(address, fetch, location, format, Body::Memory(body)),
+            None => Ok(Outcome::Skipped(Skip::Format)),
+        }
     }
 
     /// The text of a page that is read whole, and whether some bytes were not in its encoding.
@@ -168,7 +153,7 @@ impl Page {
     fn encoding(&self) -> &'static Encoding {
         let label = self.charset.or_else(|| match self.format {
             Format::Html => html::declared_encoding(self.bytes()),
-            Format::Xml => xml_encoding(self.bytes()),
+            Format::Xml => format::xml_encoding(self.bytes()),
             _ => None,
         });
         self.encoding.get_or_init(|| bytes::encoding(self.bytes(), label))
@@ -212,33 +197,9 @@ impl Page {
             .decode_utf8_lossy();
         let name = name.strip_suffix(".gz").or_else(|| name.strip_suffix(".zst")).unwrap_or(&name);
         // In `St._Louis` and `v1.2` the end is no extension.
-        let stem =
-            name.rsplit_once('.').filter(|(_, extension)| is_file_extension(&extension.to_ascii_lowercase()));
+        let stem = name
+            .rsplit_once('.')
+            .filter(|(_, extension)| format::is_file_extension(&extension.to_ascii_lowercase()));
         Some(stem.map_or(name, |(stem, _)| stem).to_owned())
     }
-}
-
-/// Whether a lower-case word is the extension of a kind of file that is common on the web.
-pub fn is_file_extension(extension: &str) -> bool {
-    const OTHERS: &str = "php asp aspx jsp cfm cgi txt md pdf doc docx xls xlsx zip tar css js map png jpg jpeg gif webp avif svg ico mp3 mp4 webm woff woff2 ttf yaml yml ttl rq";
-    Format::from_extension(extension).is_some() || OTHERS.split(' ').any(|other| other == extension)
-}
-
-/// The format that the first bytes suggest. Text that is neither markup nor JSON may be rows.
-fn sniff(body: &[u8]) -> Option<Format> {
-    let mut start = body.iter().take(1024).filter(|byte| byte.is_ascii_graphic());
-    match (start.next(), start.next()) {
-        (Some(b'<'), Some(b'?')) => Some(Format::Xml),
-        (Some(b'<'), _) => Some(Format::Html),
-        (Some(b'{' | b'['), _) => Some(Format::Json),
-        _ if Encoding::for_bom(body).is_none() && body.iter().take(1024).any(|&byte| byte == 0) => None,
-        _ => Some(Format::Csv),
-    }
-}
-
-/// The label in `<?xml … encoding="…"?>`. If it could be read as ASCII, the text is not UTF-16.
-fn xml_encoding(body: &[u8]) -> Option<&'static Encoding> {
-    let declaration = body.trim_ascii_start().strip_prefix(b"<?xml")?.split(|&byte| byte == b'>').next()?;
-    let rest = &declaration[memchr::memmem::find(declaration, b"encoding")?..];
-    Encoding::for_label(rest.split(|byte| b"\"'".contains(byte)).nth(1)?).map(Encoding::output_encoding)
 }

@@ -94,6 +94,8 @@ pub enum Target {
 pub enum Skip {
     /// The site's robots.txt disallows it.
     Robots,
+    /// It redirects to an address that robots.txt disallows, as a login page often is.
+    RobotsAfterRedirect,
     /// It is on a host that the mapping does not name.
     OtherHost,
     /// A public page led to a private address.
@@ -112,6 +114,8 @@ pub enum Skip {
     Duplicate,
     /// A WARC file has only a failed capture of it.
     Unsuccessful,
+    /// A WARC file says that it was seen again, and leaves its body to another file.
+    Revisit,
     /// The address is past the limit of length.
     TooLong,
     /// The crawl had reached `max_pages`.
@@ -122,6 +126,7 @@ impl fmt::Display for Skip {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_str(match self {
             Self::Robots => "disallowed by robots.txt",
+            Self::RobotsAfterRedirect => "disallowed by robots.txt after a redirect",
             Self::OtherHost => "on another host",
             Self::PrivateAddress => "at a private address",
             Self::LocalFile => "a file out of bounds",
@@ -131,6 +136,7 @@ impl fmt::Display for Skip {
             Self::Format => "in a format that the mapping does not read",
             Self::Duplicate => "the same as another page",
             Self::Unsuccessful => "recorded only with an error",
+            Self::Revisit => "recorded only as a revisit",
             Self::TooLong => "too long an address",
             Self::PageLimit => "past max_pages",
         })

@@ -69,7 +69,7 @@ fn robots_txt_holds_and_every_skip_is_counted() {
     let report = shop(&site, "").run("run m.yaml --json").exits(0).json();
     assert_eq!(
         report["pages"]["skipped"],
-        serde_json::json!({"robots": 2, "other_host": 1, "local_file": 1, "scheme": 1, "format": 1})
+        serde_json::json!({"robots": 1, "robots_after_redirect": 1, "other_host": 1, "local_file": 1, "scheme": 1, "format": 1})
     );
     assert_eq!(report["pages"]["gone"], 1);
     let requests = site.requests();
@@ -169,6 +169,47 @@ fn a_sitemap_is_known_by_its_content_wherever_it_is() {
                 .len(),
             3
         );
+    }
+}
+
+#[test]
+fn a_list_of_addresses_is_a_sitemap() {
+    let (site, sandbox) = (Site::new(), Sandbox::new());
+    let lines = format!("\u{feff}{}\r\n\r\n{}", site.url("/cup"), site.url("/pot"));
+    site.reply("/map.txt", Reply::of("text/plain", &lines))
+        .page("/cup", &product("Cup", 5))
+        .page("/pot", &product("Pot", 9));
+    sandbox.ontology(SHOP_ONTOLOGY).write("saved.txt", lines);
+    for start in [&format!("'{}'", site.url("/map.txt")), "saved.txt"] {
+        sandbox.mapping(&shop_mapping(start, "")).run("run m.yaml").exits(0);
+        assert_eq!(sandbox.rows(PRICES), ["Cup,5", "Pot,9"]);
+    }
+}
+
+#[test]
+fn a_careless_server_is_understood() {
+    let site = Site::new();
+    site.reply("/robots.txt", Reply::status(404).with("content-length", "99"));
+    site.reply(
+        "/list",
+        Reply::of("text/html ;\tCharset=\"iso-8859-15\"", b"<main><h1>\xA4</h1><p class=price>1"),
+    );
+    let sandbox = shop(&site, "");
+    sandbox.run("run m.yaml").exits(0);
+    assert_eq!(sandbox.rows(PRICES), ["€,1"]);
+}
+
+#[test]
+fn an_answer_to_other_headers_is_not_taken_from_the_archive() {
+    let (site, sandbox) = (Site::new(), Sandbox::new());
+    site.handle("/list", |request| {
+        Reply::of("text/html", product(&request.headers["accept-language"], 5)).with("etag", "\"1\"")
+    });
+    for language in ["de", "en"] {
+        let headers = format!("headers: {{Accept-Language: {language}}}");
+        sandbox.ontology(SHOP_ONTOLOGY).mapping(&shop_mapping(&format!("'{}'", site.url("/list")), &headers));
+        sandbox.run("run m.yaml").exits(0);
+        assert_eq!(sandbox.rows(PRICES), [format!("{language},5")]);
     }
 }
 

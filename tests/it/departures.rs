@@ -126,6 +126,15 @@ fn a_replay_does_not_bring_back_what_robots_txt_forbade() {
 }
 
 #[test]
+fn a_redirect_to_a_forbidden_login_page_deletes_nothing() {
+    let (site, sandbox) = two_lists();
+    site.reply("/robots.txt", Reply::of("text/plain", "User-agent: *\nDisallow: /login"));
+    site.reply("/cup", Reply::redirect("/login"));
+    sandbox.run("run m.yaml").exits(3).says("robots.txt after a redirect");
+    assert_eq!(sandbox.rows(PRICES).len(), 14);
+}
+
+#[test]
 fn one_site_that_is_down_does_not_stop_another_and_a_query_sees_what_has_left() {
     let (site, sandbox) = two_lists();
     let details = "source: {start: 'URL/{name}', query: 'SELECT ?name { [] ex:wanted ?name }'}\nentities: {e: {properties: {ex:title: h1}}}";

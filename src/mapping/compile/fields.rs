@@ -143,9 +143,19 @@ impl<'a> Compiler<'a> {
         node: &'a Node,
         entity: Option<EntityId>,
         has_value: bool,
-        allows_braces: bool,
     ) -> Option<Template> {
         let text = self.text(node)?;
+        self.template_of(node, text, entity, has_value, false)
+    }
+
+    pub(super) fn template_of(
+        &mut self,
+        node: &'a Node,
+        text: &str,
+        entity: Option<EntityId>,
+        has_value: bool,
+        allows_braces: bool,
+    ) -> Option<Template> {
         let template = Template::parse(text, allows_braces, |name| match name {
             "" if has_value => Ok(Part::Value),
             "" => Err("`{}` has no value to stand for here; name a field".to_owned()),
@@ -180,7 +190,7 @@ impl<'a> Compiler<'a> {
         entity: Option<EntityId>,
         has_value: bool,
     ) -> Option<Template> {
-        let mut template = self.template(node, entity, has_value, false)?;
+        let mut template = self.template(node, entity, has_value)?;
         if let [Part::Text(first), .., Part::Text(last)] = &mut template.parts[..]
             && first.starts_with('<')
             && last.ends_with('>')

@@ -9,7 +9,7 @@ use super::typing::{Hints, Target};
 use super::{Compiler, nodes};
 use crate::mapping::yaml::Node;
 use crate::mapping::{Follow, Format, Header, Part, Render, Source, Start, Template, keys};
-use crate::source::starts;
+use crate::source::{VARIABLE, starts};
 use crate::{project, sparql};
 
 impl<'a> Compiler<'a> {
@@ -56,7 +56,7 @@ impl<'a> Compiler<'a> {
 
     fn start(&mut self, node: &'a Node, variables: &[String]) -> Option<Start> {
         let parse = |text: &str, is_body| {
-            Template::parse(text, is_body, |name| {
+            Template::parse(&keep_variables(text), is_body, |name| {
                 let column = name.trim_start_matches('?');
                 if variables.iter().any(|variable| variable == column) || starts::range(name)?.is_some() {
                     Ok(Part::Variable(column.to_owned()))
@@ -81,15 +81,20 @@ impl<'a> Compiler<'a> {
     }
 
     fn follow(&mut self, node: &'a Node) -> Follow {
-        let body = node.get("body").and_then(|body| self.template(body, None, true, true));
+        let body = node.get("body").and_then(|body| self.request_template(body, true));
         Follow {
             value: self.value(node, None, &Target::Follow, Hints::default()),
             pages: node.get("pages").and_then(|node| self.regex(node)),
             unless: node.get("unless").and_then(|node| self.outermost_entity(node)),
-            address: node.get("iri").and_then(|node| self.template(node, None, true, false)),
+            address: node.get("iri").and_then(|node| self.request_template(node, false)),
             body: self.body(node, body),
             line: node.line,
         }
+    }
+
+    fn request_template(&mut self, node: &'a Node, is_body: bool) -> Option<Template> {
+        let text = keep_variables(self.text(node)?);
+        self.template_of(node, &text, None, true, is_body)
     }
 
     /// A request is a POST exactly when it has a body, which may be empty.
@@ -142,6 +147,11 @@ impl<'a> Compiler<'a> {
         };
         Some(Render { wait: wait.and_then(|node| self.selector(node)) })
     }
+}
+
+/// Escapes each `${NAME}`, so that it stays as text until the request is sent.
+fn keep_variables(text: &str) -> String {
+    VARIABLE.replace_all(text, "$${{$1}}").into_owned()
 }
 
 fn host(text: &str) -> Result<String, String> {

@@ -134,7 +134,7 @@ impl<'a> Compiler<'a> {
                 let field = self.field_named(name, entity);
                 Origin::Field(self.noted(node, field)?)
             }
-            "template" => Origin::Template(self.template(node, entity, false, false)?),
+            "template" => Origin::Template(self.template(node, entity, false)?),
             "value" => Origin::Constant(self.texts(node)),
             "any" => {
                 let target = if *target == Target::Follow { target } else { &Target::Record };

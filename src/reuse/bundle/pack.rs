@@ -15,10 +15,10 @@ use crate::error::{At, Error, Result};
 use crate::export::{Format, Writer};
 use crate::kb::PageGraph;
 use crate::kb::{self, Generation, MappingEntry, PROVENANCE, Pages};
-use crate::mapping::Mapping;
+use crate::mapping::{Mapping, Template};
 use crate::project;
 use crate::reuse::statement;
-use crate::source::bytes;
+use crate::source::{self, Root, bytes};
 
 /// The folder in a bundle where the user's files keep their places.
 const PROJECT: &str = "project";
@@ -93,6 +93,7 @@ impl Packer<'_> {
                 "{address} is held with the facts of an earlier {path}; see `status`"
             )));
         }
+        refuse_written_keys(&mapping, &pages)?;
         pages.retain(|_, page| !page.is_duplicate());
         let warc = format!("pages/{}.warc", mapping.name);
         let at = self.folder.join(&warc);
@@ -238,6 +239,22 @@ impl Packer<'_> {
         self.parts.push(Part { path, sha256: digest::of_file(&file)?, role });
         Ok(())
     }
+}
+
+/// A page's address is part of its facts, so a key in it cannot be taken out afterwards.
+fn refuse_written_keys(mapping: &Mapping, pages: &Pages) -> Result<()> {
+    let follows = mapping.source.follows.iter().filter_map(|follow| follow.address.as_ref());
+    let templates = mapping.source.starts.iter().map(|start| &start.location).chain(follows);
+    let inputs = pages.values().filter_map(|page| match &page.root {
+        Some(Root::Input(input)) => Some(&**input),
+        _ => None,
+    });
+    templates.flat_map(Template::texts).chain(inputs).find_map(source::written_key).map_or(Ok(()), |name| {
+        Err(Error::Failed(format!(
+            "nothing was packed: an address of `{}` holds a key. Write `{name}=${{KEY}}` in its place, set KEY in the environment, and `run` again",
+            mapping.name
+        )))
+    })
 }
 
 fn create(path: &Path, fill: impl FnOnce(&mut BufWriter<File>) -> Result<()>) -> Result<()> {

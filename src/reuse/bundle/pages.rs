@@ -1,15 +1,14 @@
 //! A mapping's pages as a WARC file. No HTTP header was kept, so each is a `resource` record.
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read, Write};
+use std::io::{self, BufRead, BufReader, Write};
 use std::path::Path;
 
-use warc::{WarcHeader, WarcReader};
+use warc::WarcHeader;
 
 use super::digest;
 use crate::error::{At, Error, Result};
-use crate::limits;
-use crate::source::{Fetch, PageCopy, bytes};
+use crate::source::{Fetch, PageCopy, WarcRecord, bytes};
 
 /// Where the redirects ended, which is what the page's links resolve against.
 const BASE: &str = "ontoscrape-base";
@@ -44,30 +43,21 @@ pub fn read(path: &Path) -> Result<impl Iterator<Item = Result<PageCopy>> + use<
 }
 
 fn next(stream: &mut impl BufRead) -> io::Result<Option<PageCopy>> {
-    while stream.fill_buf()?.first().is_some_and(u8::is_ascii_whitespace) {
-        stream.consume(1);
-    }
-    let mut reader = WarcReader::new(stream);
-    let mut records = reader.stream_records();
-    let Some(mut record) = records.next_item().transpose().map_err(io::Error::other)? else {
-        return Ok(None);
-    };
-    let length = record.content_length();
-    let body = bytes::read_at_most(record.by_ref().take(length), limits::PAGE_BYTES, 0)?;
-    let header = |name: WarcHeader| record.header(name).map(String::from).unwrap_or_default();
-    let address = header(WarcHeader::TargetURI);
+    let Some(record) = WarcRecord::read(stream)? else { return Ok(None) };
+    let [address, listed, landed, content_type] =
+        [WarcHeader::TargetURI, WarcHeader::BlockDigest, BASE.into(), WarcHeader::ContentType]
+            .map(|name| record.header(name).unwrap_or_default());
+    let body = record.block?;
     if !crate::iri::is_valid(&address) {
         return Err(io::Error::other("a page has no valid address"));
-    } else if header(WarcHeader::BlockDigest) != format!("sha256:{}", digest::of([&body])) {
+    } else if listed != format!("sha256:{}", digest::of([&body])) {
         return Err(io::Error::other(format!("the page {address} has changed since it was packed")));
     }
-    let date = record.date();
     let fetch = Fetch {
-        landed: header(BASE.into()),
+        landed,
         hash: bytes::hash(&body),
-        fetched: jiff::Timestamp::new(date.timestamp(), date.timestamp_subsec_nanos().cast_signed())
-            .map_err(io::Error::other)?,
-        content_type: Some(header(WarcHeader::ContentType)),
+        fetched: record.date,
+        content_type: Some(content_type),
         ..Fetch::default()
     };
     Ok(Some(PageCopy { address, fetch, body }))

@@ -1,20 +1,18 @@
 //! The mapping's headers and the cookie jar. A secret goes to its own host, and nowhere else.
 
 use std::collections::HashMap;
-use std::sync::{LazyLock, Mutex};
+use std::sync::Mutex;
 
 use itertools::Itertools;
-use regex::Regex;
 use reqwest::cookie::{CookieStore, Jar};
 use reqwest::header::{COOKIE, HeaderMap, HeaderName, HeaderValue, SET_COOKIE};
 use url::Url;
 
+use super::secrets::{self, VARIABLE};
 use crate::error::{Error, Result};
-use crate::mapping::{Header, Part, Source};
+use crate::mapping::{Header, Part, Source, Template};
 use crate::source::{Request, Target, starts};
 use crate::sync::Locked;
-
-static VARIABLE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\$\{(\w+)\}").expect("a valid regex"));
 
 pub struct Credentials {
     headers: Vec<Sent>,
@@ -63,8 +61,13 @@ impl Credentials {
         };
         let is_plain = |home: &Url| home.scheme() == "http" && Some(starts::host(home)) == host;
         let is_home = |home: &Url| Some(starts::host(home)) == host;
-        let needs_tls = homes.iter().any(is_home) && !homes.iter().any(is_plain);
-        let text = with_environment(header)?;
+        // A host that no start names is expected to be as secure as those that one does.
+        let needs_tls = if homes.iter().any(is_home) {
+            !homes.iter().any(is_plain)
+        } else {
+            host.is_some() && !homes.is_empty() && homes.iter().all(|home| home.scheme() == "https")
+        };
+        let text = secrets::expand(&header.value)?;
         let invalid = || {
             Error::Usage(format!(
                 "the value of the `{}` header holds a character that HTTP does not allow",
@@ -117,11 +120,8 @@ impl Credentials {
 }
 
 /// The sites that the headers were written for: those that the mapping names, even when `--input` leads elsewhere.
-fn homes(source: &Source, requests: &[Request]) -> Vec<Url> {
-    let written = source.starts.iter().filter_map(|start| match start.location.parts.first()? {
-        Part::Text(text) => starts::web_address(text).ok(),
-        _ => None,
-    });
+pub fn homes(source: &Source, requests: &[Request]) -> Vec<Url> {
+    let written = source.starts.iter().filter_map(|start| home(&start.location));
     let saved = source.addresses.iter().filter_map(|(_, address)| Url::parse(address).ok());
     let written: Vec<Url> = written.chain(saved).collect();
     if !written.is_empty() || source.query.is_some() {
@@ -133,18 +133,27 @@ fn homes(source: &Source, requests: &[Request]) -> Vec<Url> {
     given.unique_by(Url::origin).collect()
 }
 
-fn with_environment(header: &Header) -> Result<String> {
-    let mut unset = None;
-    let text = VARIABLE.replace_all(&header.value, |found: &regex::Captures<'_>| {
-        std::env::var(&found[1]).unwrap_or_else(|_| {
-            unset = Some(found[1].to_owned());
-            String::new()
-        })
-    });
-    unset.map_or(Ok(text.into_owned()), |name| {
-        Err(Error::Usage(format!(
-            "the `{}` header needs the environment variable {name}, which is not set",
-            header.name
-        )))
-    })
+/// The site that a template of addresses names, if it starts with one.
+pub fn home(template: &Template) -> Option<Url> {
+    match template.parts.first()? {
+        Part::Text(text) => starts::web_address(text).ok(),
+        _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_header_for_a_further_host_of_a_secure_site_is_not_sent_in_the_clear() {
+        let header = Header { host: Some("api.test".into()), name: "x-key".into(), value: "k".into() };
+        let credentials = Credentials::new(&Source::default(), &[]).unwrap();
+        let credentials = credentials.with(&header, &["https://shop.test/".parse().unwrap()]).unwrap();
+        for (url, count) in [("https://api.test/", 1), ("http://api.test/", 0)] {
+            let mut headers = HeaderMap::new();
+            credentials.add_to(&mut headers, &url.parse().unwrap());
+            assert_eq!(headers.len(), count, "{url}");
+        }
+    }
 }

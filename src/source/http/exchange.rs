@@ -6,15 +6,14 @@ use std::time::Instant;
 
 use reqwest::Method;
 use reqwest::blocking::Response;
-use reqwest::header::{self};
+use reqwest::header;
 
 use super::guard::Network;
 use super::pace::Pace;
 use super::{Ask, Failure, Fetcher, Purpose, Reply, root_cause};
 use crate::error::Result;
 use crate::limits;
-use crate::mapping::Format;
-use crate::source::{Link, Skip, bytes};
+use crate::source::{Fetch, Link, Skip, bytes, format};
 
 /// The time-out holds for each read; a whole body may take this many times as long.
 const BODY_TIMEOUTS: u32 = 10;
@@ -25,7 +24,7 @@ impl Fetcher {
         self.credentials.add_to(&mut headers, &ask.url);
         if let Purpose::Page(_, Some(last)) = purpose
             && ask.method == Method::GET
-            && Link::new(ask.url.clone(), None).is_some_and(|link| link.address == last.landed)
+            && self.has_landed(ask, last)
         {
             let validators =
                 [(header::IF_NONE_MATCH, &last.etag), (header::IF_MODIFIED_SINCE, &last.last_modified)];
@@ -52,23 +51,24 @@ impl Fetcher {
             return Err(Failure::Passing(format!("the server answered {status}")));
         }
         let is_public = self.guard.network(&ask.url) == Network::Public;
-        Ok(Reply { url: ask.url.clone(), status, headers, body: self.body(response, purpose)?, is_public })
+        let body = match self.body(response, purpose) {
+            // Of a redirect or an error, only the head counts.
+            Err(_) if !status.is_success() => Vec::new(),
+            body => body?,
+        };
+        Ok(Reply { url: ask.url.clone(), status, headers, body, is_public })
+    }
+
+    /// Validators belong to the address that gave them, and not to those that redirect there.
+    fn has_landed(&self, ask: &Ask, last: &Fetch) -> bool {
+        let landed =
+            last.landed.parse().ok().and_then(|url| self.secrets.reveal(Ask { url, ..ask.clone() }).ok());
+        landed.is_some_and(|landed| Link::new(landed.url, None) == Link::new(ask.url.clone(), None))
     }
 
     fn body(&self, response: Response, purpose: Purpose<'_>) -> Result<Vec<u8>, Failure> {
-        let media_type = response
-            .headers()
-            .get(header::CONTENT_TYPE)
-            .and_then(|value| value.to_str().ok()?.parse::<mime::Mime>().ok());
-        let is_media = |media_type: mime::Mime| {
-            Format::from_media_type(&media_type).is_none()
-                && (matches!(media_type.type_().as_str(), "image" | "audio" | "video" | "font")
-                    || matches!(media_type.subtype().as_str(), "pdf" | "zip"))
-        };
-        if matches!(purpose, Purpose::Page(..))
-            && response.status().is_success()
-            && media_type.is_some_and(is_media)
-        {
+        let content_type = response.headers().get(header::CONTENT_TYPE).and_then(|value| value.to_str().ok());
+        if matches!(purpose, Purpose::Page(..)) && content_type.is_some_and(format::is_media) {
             return Err(Failure::Skipped(Skip::Format));
         }
         let (length, limit) = match purpose {

@@ -5,9 +5,10 @@ mod exchange;
 mod guard;
 mod pace;
 mod robots;
+mod secrets;
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use backon::{BlockingRetryable, ExponentialBuilder};
@@ -19,7 +20,9 @@ use url::Url;
 use self::credentials::Credentials;
 use self::guard::{Guard, Network};
 use self::pace::Pace;
-use self::robots::Robots;
+use self::robots::RobotsCell;
+use self::secrets::Secrets;
+pub use self::secrets::{VARIABLE, written_key};
 use super::scope::Scope;
 use super::{Fetch, Link, Request, Skip, body, starts};
 use crate::error::{Error, Result};
@@ -78,13 +81,11 @@ enum Purpose<'a> {
     Robots,
 }
 
-/// Filled by the first request to a site, while the others wait.
-type RobotsCell = Arc<OnceLock<Result<Robots, Failure>>>;
-
 pub struct Fetcher {
     client: Client,
     guard: Arc<Guard>,
     credentials: Credentials,
+    pub secrets: Secrets,
     interval: Option<Duration>,
     pub timeout: Duration,
     paces: Mutex<HashMap<String, Arc<Pace>>>,
@@ -107,6 +108,7 @@ impl Fetcher {
             client,
             guard,
             credentials,
+            secrets: Secrets::new(source, starts)?,
             interval: source.interval,
             timeout,
             paces: Mutex::default(),
@@ -121,8 +123,9 @@ impl Fetcher {
         last: Option<&Fetch>,
         scope: &Scope<'_>,
     ) -> Result<Answer, Failure> {
+        let written = link.url().ok_or(Failure::Skipped(Skip::Scheme))?;
         let mut ask = Ask {
-            url: link.url().ok_or(Failure::Skipped(Skip::Scheme))?,
+            url: written.clone(),
             method: Method::GET,
             headers: HeaderMap::new(),
             body: None,
@@ -134,6 +137,8 @@ impl Fetcher {
             ask.headers.insert(header::CONTENT_TYPE, header::HeaderValue::from_static(media_type));
             (ask.method, ask.body) = (Method::POST, Some(body.clone().into_bytes()));
         }
+        let ask = self.secrets.reveal(ask)?;
+        let asked = ask.url.clone();
         let reply = self.follow_redirects(ask, Purpose::Page(scope, last))?;
         let text = |name| reply.headers.get(name).and_then(|value| value.to_str().ok()).map(str::to_owned);
         match reply.status {
@@ -143,11 +148,15 @@ impl Fetcher {
             | StatusCode::CREATED
             | StatusCode::NON_AUTHORITATIVE_INFORMATION
             | StatusCode::NO_CONTENT => {
-                // A change within the same second as the last would go unseen (RFC 9110, 8.8.2.2).
-                let last_modified = text(header::LAST_MODIFIED)
-                    .filter(|modified| Some(modified) != text(header::DATE).as_ref());
+                // A change before the clock has passed that time would go unseen (RFC 9110, 8.8.2.2).
+                let time = |name| httpdate::parse_http_date(&text(name)?).ok();
+                let is_past = time(header::LAST_MODIFIED)
+                    .zip(time(header::DATE))
+                    .is_none_or(|(modified, now)| modified < now);
+                let last_modified = text(header::LAST_MODIFIED).filter(|_| is_past);
                 let landed =
-                    Link::new(reply.url.clone(), None).ok_or(Failure::Skipped(Skip::Scheme))?.address;
+                    if reply.url == asked { written } else { self.secrets.conceal_address(&reply.url) };
+                let landed = Link::new(landed, None).ok_or(Failure::Skipped(Skip::Scheme))?.address;
                 let fetch = Fetch {
                     landed,
                     content_type: text(header::CONTENT_TYPE),
@@ -163,16 +172,21 @@ impl Fetcher {
     }
 
     pub fn resource(&self, ask: Ask, scope: &Scope<'_>) -> Result<Reply, Failure> {
-        self.follow_redirects(ask, Purpose::Resource(scope))
+        self.follow_redirects(self.secrets.reveal(ask)?, Purpose::Resource(scope))
     }
 
     /// Every hop is checked as a link would be. A cookie can end what looks like a loop, so only the count does.
     fn follow_redirects(&self, mut ask: Ask, purpose: Purpose<'_>) -> Result<Reply, Failure> {
-        for _ in 0..=limits::REDIRECTS {
+        for hop in 0..=limits::REDIRECTS {
             if let Purpose::Page(scope, _) | Purpose::Resource(scope) = purpose {
                 scope.admits(&ask.url).map_err(Failure::Skipped)?;
             }
-            let reply = self.with_retries(&ask, purpose)?;
+            let reply = match self.with_retries(&ask, purpose) {
+                Err(Failure::Skipped(Skip::Robots)) if hop > 0 => {
+                    Err(Failure::Skipped(Skip::RobotsAfterRedirect))
+                }
+                reply => reply,
+            }?;
             let location = reply
                 .headers
                 .get(header::LOCATION)
@@ -224,38 +238,6 @@ impl Fetcher {
             .call();
         pace.note(!matches!(reply, Err(Failure::Passing(_) | Failure::Lasting(_))));
         reply
-    }
-
-    fn check_robots(&self, ask: &Ask, pace: &Pace) -> Result<(), Failure> {
-        let cell = self.robots.locked().entry(ask.url.origin()).or_default().clone();
-        let robots = cell.get_or_init(|| {
-            let url = ask.url.join("/robots.txt").map_err(|_| Failure::Skipped(Skip::Scheme))?;
-            let ask = Ask {
-                url,
-                method: Method::GET,
-                headers: HeaderMap::new(),
-                body: None,
-                from_public: ask.from_public,
-            };
-            // RFC 9309: if the file is unavailable all is allowed, and if it is unreachable nothing is.
-            let robots = match self.follow_redirects(ask, Purpose::Robots) {
-                Ok(reply) if reply.status.is_success() => Robots::parse("ontoscrape", &reply.body),
-                Ok(reply) if reply.status.is_server_error() => {
-                    return Err(Failure::Lasting(format!("robots.txt answered {}", reply.status)));
-                }
-                Ok(_) | Err(Failure::Skipped(_)) => Robots::default(),
-                Err(failure) => {
-                    return Err(Failure::Lasting(format!("robots.txt could not be read: {failure}")));
-                }
-            };
-            pace.slow_to(robots.delay());
-            Ok(robots)
-        });
-        if robots.as_ref().map_err(Clone::clone)?.allows(ask.url.as_str()) {
-            Ok(())
-        } else {
-            Err(Failure::Skipped(Skip::Robots))
-        }
     }
 }
 

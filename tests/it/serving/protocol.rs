@@ -145,8 +145,7 @@ fn there_must_be_something_to_serve() {
 
 #[test]
 fn every_accept_line_counts_and_caches_and_allowed_pages_get_the_headers_that_they_need() {
-    let sandbox = Sandbox::with_examples();
-    sandbox.run("run mappings/golf.yaml").exits(0);
+    let sandbox = golf();
     let server = Server::start(&sandbox, "serve --allow-origin https://app.test");
     let headers = [
         ("accept", "text/html"),
