@@ -12,16 +12,22 @@ pub const LEADING_ROWS: usize = 100;
 pub const HTML_DEPTH: usize = 4096;
 /// Levels of nesting in XML.
 pub const XML_DEPTH: usize = 512;
+/// Levels of nesting in JSON. The parser sets this one.
+pub const JSON_DEPTH: usize = 127;
 /// Bytes that an XML document's own entities may add to it.
 pub const ENTITY_BYTES: usize = 256 << 20;
+/// Elements and texts that they may add.
+pub const ENTITY_NODES: usize = 1_000_000;
 /// Positions that the tables of one page cover, spans included.
 pub const TABLE_SLOTS: usize = 20_000_000;
 /// Combinations of values in one atom, template or computation of one record.
 pub const COMBINATIONS: usize = 1_000_000;
+/// Bytes of the values in all combinations of one template or computation.
+pub const COMBINED_BYTES: usize = 256 << 20;
 /// Bytes in a text that is read as a number, date, duration or boolean.
 pub const TYPED_TEXT_BYTES: usize = 1000;
 
-// Embedded data
+// Embedded data and RDF files
 
 /// About the bytes of all values in one syntax on one page. References and nested properties let a
 /// small page state the same text many times.
@@ -29,6 +35,8 @@ pub const EMBEDDED_BYTES: usize = 64 << 20;
 /// Terms that one `@context` defines. The parser recurses through definitions that build on each
 /// other, and copies them all for each nested context.
 pub const CONTEXT_TERMS: usize = 256;
+/// Bytes in one term of an RDF file, or one tag or text of RDF/XML. The Turtle parser sets this one.
+pub const TERM_BYTES: u64 = 16 << 20;
 
 // Crawls
 
@@ -47,13 +55,13 @@ pub const FAILURES_IN_A_ROW: usize = 50;
 
 // Mappings, linkages and examples
 
-/// Bytes in a mapping file, and in its text once its aliases are expanded.
+/// Bytes in a mapping, or in a file of examples, linkage or rules, also with aliases expanded.
 pub const MAPPING_BYTES: u64 = 4 << 20;
 /// Levels of nesting in a mapping, and links in a chain of fields.
 pub const MAPPING_DEPTH: usize = 64;
 /// Nodes in a mapping, once its aliases are expanded.
 pub const MAPPING_NODES: usize = 500_000;
-/// Levels of brackets in a selector.
+/// Levels of brackets in a selector or a JSONPath, whose parser takes time exponential in them.
 pub const SELECTOR_DEPTH: usize = 16;
 /// Compound selectors that one chain of combinators joins.
 pub const SELECTOR_STEPS: usize = 64;
@@ -88,14 +96,14 @@ pub const QUERY_VARIABLES: usize = 10_000;
 /// Links in a chain of patterns or operators, each of which takes the one before.
 pub const QUERY_CHAIN: usize = 256;
 /// Bytes that the parser reads, counting each time it reads them again.
-pub const QUERY_REREAD_BYTES: usize = 2 * QUERY_BYTES;
+pub const QUERY_REREAD_BYTES: usize = 8 << 20;
 /// Parts of a query, once the left side of each `IN` is copied for each item.
 pub const QUERY_PARTS: usize = 1_000_000;
 
 // The server
 
 /// Bytes in a request. Percent-encoding can triple a query.
-pub const REQUEST_BYTES: usize = 3 * QUERY_BYTES;
+pub const REQUEST_BYTES: usize = 12 << 20;
 /// Bytes in a pasted page.
 pub const PASTED_BYTES: usize = 16 << 20;
 /// Bytes in a text that `CONCAT` takes, or that `REPLACE` could give.
@@ -111,6 +119,8 @@ pub const MCP_ANSWER_BYTES: usize = 1 << 20;
 
 /// Blank nodes in a chain that only their places tell apart, in facts that `pack` hashes.
 pub const LOOKALIKE_BLANK_NODES: usize = 200;
+
+// Threads
 
 /// Bytes of stack for a thread that recurses over mappings, JSON or queries, all of limited depth.
 /// The frames of an unoptimised build are far larger.

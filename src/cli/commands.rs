@@ -1,6 +1,6 @@
 //! Calls the library for each command.
 
-use std::io::Read;
+use std::fs::File;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
@@ -11,7 +11,7 @@ use super::console::{self, Console};
 use super::{Ending, inspect, serve, state};
 use crate::error::At;
 use crate::source::bytes;
-use crate::{Error, Generation, KnowledgeBase, Mapping, Result, RunOptions, sparql};
+use crate::{Error, Generation, KnowledgeBase, Mapping, Result, RunOptions, limits, sparql};
 
 pub fn run(arguments: Arguments, console: Console) -> Result<Ending> {
     let kb = KnowledgeBase::at(arguments.store);
@@ -125,15 +125,16 @@ fn open(kb: &KnowledgeBase, at: Option<u64>) -> Result<Generation> {
 
 pub fn query_text(argument: &str) -> Result<String> {
     let path = Path::new(argument);
-    let mut content = Vec::new();
-    if argument == "-" {
-        std::io::stdin().read_to_end(&mut content).at(path)?;
+    let content = if argument == "-" {
+        bytes::read_at_most(std::io::stdin(), limits::QUERY_BYTES as u64, 0)
     } else if path.exists() {
-        content = std::fs::read(path).at(path)?;
+        File::open(path).and_then(|file| bytes::read_at_most(file, limits::QUERY_BYTES as u64, 0))
     } else if argument.contains([' ', '{', '<']) {
         return Ok(argument.to_owned());
     } else {
         return Err(Error::Usage(format!("`{argument}` is neither a file nor a query")));
-    }
+    };
+    let content =
+        content.map_err(|cause| Error::Usage(format!("cannot read the query {argument}: {cause}")))?;
     Ok(bytes::decode(&content).into_owned())
 }

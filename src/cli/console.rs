@@ -1,12 +1,13 @@
 //! Results to standard output; progress and reports to standard error.
 
 use std::fmt::Display;
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, IsTerminal, Write};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
 use serde_json::json;
 
+use super::terminal::{Harmless, harmless};
 use crate::{Error, Report, Result};
 
 #[derive(Clone, Copy)]
@@ -14,8 +15,12 @@ pub struct Console {
     pub json: bool,
 }
 
+/// For data, which is exact unless it goes to a terminal.
 pub fn stdout() -> impl Write + Send {
-    BufWriter::with_capacity(64 << 10, io::stdout())
+    let out = io::stdout();
+    let out: Box<dyn Write + Send> =
+        if out.is_terminal() { Box::new(Harmless::new(out)) } else { Box::new(out) };
+    BufWriter::with_capacity(64 << 10, out)
 }
 
 /// It draws only on a terminal.
@@ -27,7 +32,7 @@ pub fn progress_bar() -> ProgressBar {
 
 /// Nothing can be done about a standard error that is closed.
 pub fn tell(text: impl Display) {
-    let _ = write!(io::stderr().lock(), "{text}");
+    let _ = io::stderr().write_all(harmless(&text.to_string()).as_bytes());
 }
 
 pub fn published(generation: Option<u64>) -> String {
@@ -38,7 +43,7 @@ pub fn published(generation: Option<u64>) -> String {
 impl Console {
     /// The answer of a command that reads: as text, or as JSON.
     pub fn answer(self, value: &impl Serialize, text: impl Display) -> Result<()> {
-        let mut out = stdout();
+        let mut out = BufWriter::new(Harmless::new(io::stdout()));
         if self.json {
             serde_json::to_writer_pretty(&mut out, value)
                 .map_err(io::Error::from)

@@ -48,8 +48,11 @@ pub fn run(arguments: Arguments, console: Console) -> Result<Ending> {
         Some(list) => {
             let list = if list == Path::new("-") { Path::new("/dev/stdin") } else { &list };
             let lines = BufReader::new(bytes::decoding(bytes::open(list).at(list)?, None)).lines();
-            let inputs =
-                lines.map_ok(|line| line.trim().to_owned()).filter_ok(|line| !line.is_empty()).chunks(BATCH);
+            let inputs = lines
+                .map_ok(|line| line.split('\r').map(|input| input.trim().to_owned()).collect_vec())
+                .flatten_ok()
+                .filter_ok(|input| !input.is_empty())
+                .chunks(BATCH);
             let batches = inputs.into_iter().map(|batch| batch.collect::<Result<_, _>>().at(list));
             crate::extract_with(&mapping, batches, options, console::stdout())
         }

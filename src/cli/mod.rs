@@ -13,6 +13,7 @@ mod recommend;
 mod reuse;
 mod serve;
 mod state;
+mod terminal;
 
 use std::process::ExitCode;
 

@@ -48,7 +48,7 @@ impl Examples {
         let parsed: Vec<Parsed> = pages.iter().map(parse).try_collect()?;
         let sheets = parsed.iter().map(|parsed| Sheet::new(parsed.trial())).collect_vec();
         let terms = self.terms.keys().map(|name| self.term(name, &sheets)).collect_vec();
-        let text = mapping::read_yaml(&mapping.path, "mapping")?;
+        let text = mapping::read_text(&mapping.path, "mapping")?;
         let unexplained =
             Learned::check(self, text, &mapping.path, &pages.iter().collect_vec(), &terms, &sheets)?
                 .unexplained;

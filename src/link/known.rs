@@ -13,6 +13,8 @@ use crate::mapping::Linkage;
 use crate::ontology::RdfFile;
 use crate::project::Project;
 use crate::source::bytes;
+use crate::wrapper::layout::Names;
+use crate::wrapper::rows::Rows;
 
 #[derive(Default)]
 pub struct Decisions {
@@ -107,34 +109,30 @@ fn rows(path: &Path, linkage: &Linkage) -> Result<Vec<Row>> {
     let content = std::fs::read(path).at(path)?;
     let text = bytes::decode(&content);
     let mistake = |message: String| Error::Usage(format!("{}: {message}", path.display()));
-    // Spreadsheets in many languages save with semicolons.
-    let separator = text.bytes().find(|byte| b",;\t".contains(byte)).unwrap_or(b',');
-    let mut reader = csv::ReaderBuilder::new()
-        .delimiter(separator)
-        .flexible(true)
-        .trim(csv::Trim::All)
-        .from_reader(text.as_bytes());
-    let headers = reader.headers().at(path)?;
-    let [left, right, decision] = ["left", "right", "decision"]
-        .map(|name| headers.iter().position(|header| header.eq_ignore_ascii_case(name)));
-    let (left, right) = left
-        .zip(right)
-        .ok_or_else(|| mistake("the first line must name the columns `left` and `right`".to_owned()))?;
-    let row = |record: csv::Result<csv::StringRecord>| {
-        let record = record.at(path)?;
-        let line = record.position().map_or(0, csv::Position::line);
-        let cell = |column| record.get(column).unwrap_or_default();
-        let name = |column| {
-            let name = linkage.prefixes.resource(cell(column));
-            name.ok_or_else(|| {
-                mistake(format!("`{}` on line {line} is no IRI or prefixed name", cell(column)))
-            })
-        };
-        Ok(Row {
-            names: [name(left)?, name(right)?],
-            decision: decision.map(|column| cell(column).to_owned()),
-            line,
+    let columns = ["left", "right", "decision"].map(|name| Names::new(&[name.to_owned()]));
+    let [left, right, decision] = &columns;
+    let table = Rows::new(text.as_bytes(), &columns).ok();
+    let mut table = table
+        .filter(|table| {
+            [left, right].iter().all(|name| table.headers().iter().any(|header| name.matches(header)))
         })
-    };
-    reader.records().map(row).collect()
+        .ok_or_else(|| {
+            mistake("the header must name the columns `left` and `right`, once each".to_owned())
+        })?;
+    let mut rows = Vec::new();
+    while let Some(row) = table.next_row() {
+        let row = row.map_err(mistake)?;
+        let (line, cell) = (row.line(), |column| row.get(column).map(str::trim));
+        let name = |column| {
+            let written = cell(column).unwrap_or_default();
+            let name = linkage.prefixes.resource(written);
+            name.ok_or_else(|| mistake(format!("`{written}` on line {line} is no IRI or prefixed name")))
+        };
+        rows.push(Row {
+            names: [name(left)?, name(right)?],
+            decision: cell(decision).map(str::to_owned),
+            line,
+        });
+    }
+    Ok(rows)
 }

@@ -37,11 +37,11 @@ impl Compute {
         mut resolve: impl FnMut(&str) -> Result<FieldId, String>,
     ) -> Result<Self, String> {
         let query = sparql::Query::parse(&format!("ASK {{ FILTER(\n{text}\n) }}"), prefixes);
-        let expression = query
-            .ok()
-            .map(sparql::Query::into_algebra)
-            .and_then(only_filter)
-            .ok_or("this is not a SPARQL expression")?;
+        let expression = match query {
+            Err(error @ sparql::Error::TooLarge(_)) => return Err(error.to_string()),
+            query => query.ok().map(sparql::Query::into_algebra).and_then(only_filter),
+        }
+        .ok_or("this is not a SPARQL expression")?;
         let mut variables = BTreeMap::new();
         visit(&expression, false, &mut variables)?;
         let inputs = variables

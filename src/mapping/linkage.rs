@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Step, compile, read_yaml};
+use super::{Step, compile, read_text};
 use crate::error::Result;
 use crate::link::Kind;
 use crate::prefixes::Prefixes;
@@ -33,7 +33,7 @@ pub struct Comparison {
 impl Linkage {
     /// Reads a linkage, in which `prefixes` need no declaration.
     pub fn load(path: &Path, prefixes: Prefixes) -> Result<Self> {
-        Ok(compile::linkage(&read_yaml(path, "linkage")?, path, prefixes)?)
+        Ok(compile::linkage(&read_text(path, "linkage")?, path, prefixes)?)
     }
 
     /// Whether it looks for duplicates within one set.

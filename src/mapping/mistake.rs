@@ -56,10 +56,10 @@ impl Mistakes {
 
     /// Each mistake, with its line (from 1).
     pub fn iter(&self) -> impl Iterator<Item = (usize, &Mistake)> {
-        let line = |mistake: &Mistake| {
-            self.source.bytes().take(mistake.span.start).filter(|&byte| byte == b'\n').count() + 1
-        };
-        self.list.iter().map(move |mistake| (line(mistake), mistake))
+        let ends: Vec<usize> = memchr::memchr_iter(b'\n', self.source.as_bytes()).collect();
+        self.list
+            .iter()
+            .map(move |mistake| (ends.partition_point(|&end| end < mistake.span.start) + 1, mistake))
     }
 
     pub(crate) fn only(&self, keep: impl FnMut(&Mistake) -> bool) -> Self {
@@ -76,7 +76,8 @@ impl Mistakes {
 
 impl fmt::Display for Mistakes {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for mistake in &self.list {
+        const SHOWN: usize = 100;
+        for mistake in self.list.iter().take(SHOWN) {
             let span = self.source.floor_char_boundary(mistake.span.start)
                 ..self.source.floor_char_boundary(mistake.span.end);
             let snippet =
@@ -85,6 +86,9 @@ impl fmt::Display for Mistakes {
             let help = mistake.help.iter().map(|help| Level::HELP.message(help));
             let group = level.primary_title(&mistake.message).element(snippet).elements(help);
             writeln!(out, "{}\n", Renderer::plain().render(&[group]))?;
+        }
+        if self.list.len() > SHOWN {
+            writeln!(out, "and {} more", self.list.len() - SHOWN)?;
         }
         Ok(())
     }

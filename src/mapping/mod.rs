@@ -78,7 +78,7 @@ pub(crate) struct Checks {
 impl Mapping {
     /// Reads a mapping and the ontology that it names.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        Self::parse(&read_yaml(path.as_ref(), "mapping")?, path)
+        Self::parse(&read_text(path.as_ref(), "mapping")?, path)
     }
 
     /// Compiles a mapping from text, as if it stood at `path`.
@@ -125,7 +125,7 @@ impl Mapping {
     }
 }
 
-pub(crate) fn read_yaml(path: &Path, what: &str) -> Result<String> {
+pub(crate) fn read_text(path: &Path, what: &str) -> Result<String> {
     let content =
         std::fs::File::open(path).and_then(|file| bytes::read_at_most(file, limits::MAPPING_BYTES, 0));
     let content = content

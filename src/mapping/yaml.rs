@@ -150,6 +150,10 @@ pub fn parse(source: &str, mistakes: &mut Vec<Mistake>) -> Result<Node, Mistake>
             }
             _ => continue,
         };
+        if anchor != 0 {
+            // Its copy counts too, or anchors inside anchors would multiply the file.
+            size.add(node.size(), 0);
+        }
         size.check().map_err(|message| Mistake::new(range, message))?;
         if anchor != 0 {
             anchors.insert(anchor, node.clone());
@@ -211,10 +215,17 @@ fn entries(children: Vec<Node>, mistakes: &mut Vec<Mistake>) -> Vec<(Node, Node)
 /// Most broken YAML in a mapping is a selector or template that lacks its quotes.
 fn syntax_mistake(source: &str, at: usize, cause: &str) -> Mistake {
     let at = source.floor_char_boundary(at);
+    let span = at..source.ceil_char_boundary(at + 1);
+    // The parser has a limit of its own, and meets it before anything has been closed and measured.
+    if cause.starts_with("recursion limit") {
+        return Mistake::new(span, format!("the file is past the limit of {} levels", limits::MAPPING_DEPTH));
+    }
     let line = source[source[..at].rfind('\n').map_or(0, |end| end + 1)..].lines().next().unwrap_or_default();
     let value = line.split_once(": ").map_or(line.trim_start_matches([' ', '-']), |(_, value)| value).trim();
     let help = if line.starts_with('\t') {
         "YAML is indented with spaces, not tabs".to_owned()
+    } else if source.contains(":\u{a0}") {
+        "a colon in this file has a no-break space after it, where YAML needs a plain one".to_owned()
     } else if value.starts_with(['@', '>', '[', '*', '%', '|', '!', '`'])
         || (value.starts_with('{') && !value.contains(": "))
     {
@@ -224,5 +235,5 @@ fn syntax_mistake(source: &str, at: usize, cause: &str) -> Mistake {
     } else {
         "check the indentation, and put quotes around any value that starts with @ or >, or holds [ ] { } or `: `".to_owned()
     };
-    Mistake::new(at..source.ceil_char_boundary(at + 1), format!("this is not YAML: {cause}")).with_help(help)
+    Mistake::new(span, format!("this is not YAML: {cause}")).with_help(help)
 }

@@ -1,20 +1,21 @@
 //! Reads one file of RDF or of rules.
 
 use std::collections::HashMap;
-use std::io::{BufRead, BufReader, Read};
+use std::io::{BufRead, BufReader, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
-use oxigraph::io::{RdfFormat, RdfParser};
+use oxigraph::io::{RdfFormat, RdfParseError, RdfParser};
 use oxigraph::model::vocab::rdf;
 use oxigraph::model::{BlankNode, NamedOrBlankNode, Term, Triple};
 
 use super::vocabulary::OWL;
+use super::{jsonld, rdfxml};
 use crate::error::{At, Error, Result};
 use crate::prefixes::Prefixes;
 use crate::project::{self, Project};
 use crate::reason::Rules;
 use crate::source::bytes;
-use crate::value;
+use crate::{limits, value};
 
 const RULE_EXTENSIONS: [&str; 3] = ["rq", "rules", "sparql"];
 
@@ -61,7 +62,8 @@ impl RdfFile {
         let extension = bytes::extension(&self.path);
         let mut reader = BufReader::new(bytes::decoding(bytes::open(&self.path).at(&self.path)?, None));
         if RULE_EXTENSIONS.contains(&&*extension) {
-            let text = std::io::read_to_string(reader).at(&self.path)?;
+            let content = bytes::read_at_most(reader, limits::MAPPING_BYTES, 0).at(&self.path)?;
+            let text = bytes::decode(&content).into_owned();
             Rules::parse(&text, &self.address, &self.address).map_err(|cause| self.failure(cause))?;
             contents.rules = Some(text);
             return Ok(contents);
@@ -75,12 +77,8 @@ impl RdfFile {
             format = RdfFormat::Turtle;
         }
         let reader: Box<dyn Read> = match format {
-            RdfFormat::JsonLd { .. } => {
-                // The JSON-LD parser recurses without a limit; this one has one.
-                let json: serde_json::Value =
-                    serde_json::from_reader(reader).map_err(|cause| self.failure(cause))?;
-                Box::new(std::io::Cursor::new(json.to_string()))
-            }
+            RdfFormat::JsonLd { .. } => Box::new(jsonld::checked(reader).at(&self.path)?),
+            RdfFormat::RdfXml => Box::new(rdfxml::open(&self.path).at(&self.path)?),
             _ => Box::new(reader),
         };
         let parser = RdfParser::from_format(format)
@@ -89,7 +87,13 @@ impl RdfFile {
         let mut quads = parser.for_reader(reader);
         let mut blanks = Blanks::new(&self.address);
         for quad in &mut quads {
-            let triple = self.normalise(quad.map_err(|cause| self.failure(cause))?.into(), &mut blanks)?;
+            let quad = quad.map_err(|cause| match cause {
+                RdfParseError::Io(cause) if cause.kind() == ErrorKind::OutOfMemory => {
+                    self.failure(term_too_large())
+                }
+                cause => self.failure(cause),
+            })?;
+            let triple = self.normalise(quad.into(), &mut blanks)?;
             contents.note(&triple);
             accept(triple);
         }
@@ -137,6 +141,10 @@ impl Contents {
             _ => {}
         }
     }
+}
+
+pub(super) fn term_too_large() -> String {
+    format!("a term is larger than the limit of {} MiB", limits::TERM_BYTES >> 20)
 }
 
 fn format_of(extension: &str) -> Option<RdfFormat> {

@@ -2,6 +2,8 @@
 
 mod file;
 mod imports;
+mod jsonld;
+mod rdfxml;
 mod vocabulary;
 
 use std::path::{Path, PathBuf};

@@ -71,8 +71,10 @@ impl<'a> Translator<'a> {
             self.nodes[record.entity] = Some(self.minter.node(record, parent, is_row));
         }
         let mut states_something = false;
+        // It stands in for values that have no place on the page.
+        let trace = record.values.iter().flatten().find_map(|value| value.trace.as_deref());
         for atom in &entity.atoms {
-            let stated = self.atom(atom, record, accept).unwrap_or_else(|cause| {
+            let stated = self.atom(atom, record, trace, accept).unwrap_or_else(|cause| {
                 findings.report(self.page, Some((entity.label.clone(), atom.line)), cause);
                 0
             });
@@ -93,7 +95,13 @@ impl<'a> Translator<'a> {
     }
 
     /// States the atom once for each combination of its arguments' values, and counts them.
-    fn atom(&self, atom: &Atom, record: &Record, accept: Accept<'_>) -> Result<usize, String> {
+    fn atom(
+        &self,
+        atom: &Atom,
+        record: &Record,
+        record_trace: Option<&Trace>,
+        accept: Accept<'_>,
+    ) -> Result<usize, String> {
         let entities = &self.mapping.entities;
         let keep = entities[record.entity].keep;
         let mut state = |subject: NamedNode, predicate: NamedNode, object: Term, trace| {
@@ -127,18 +135,13 @@ impl<'a> Translator<'a> {
                         resource(subject)?,
                         rdf::TYPE.into(),
                         atom.predicate.clone().into(),
-                        trace.or_else(|| first_trace(record)),
+                        trace.or(record_trace),
                     );
                 }
             }
             (Statement::Property, [subjects, objects]) => {
                 for ((subject, _), (object, trace)) in subjects.iter().cartesian_product(objects) {
-                    state(
-                        resource(subject)?,
-                        atom.predicate.clone(),
-                        object.clone(),
-                        trace.or_else(|| first_trace(record)),
-                    );
+                    state(resource(subject)?, atom.predicate.clone(), object.clone(), trace.or(record_trace));
                 }
             }
             _ => {
@@ -224,8 +227,4 @@ pub fn term(value: &Text) -> Term {
         Form::Other(datatype) => typed(text, datatype).into(),
         _ => Literal::new_simple_literal(text).into(),
     }
-}
-
-fn first_trace(record: &Record) -> Option<&Trace> {
-    record.values.iter().flatten().find_map(|value| value.trace.as_deref())
 }

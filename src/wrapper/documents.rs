@@ -65,6 +65,14 @@ pub(super) fn base_of(tree: &html::Html, page: &Page) -> url::Url {
     named.filter(|base| !base.cannot_be_a_base()).unwrap_or_else(|| page.base.clone())
 }
 
+/// What is wrong with a text that was to be JSON, as the end of a sentence about it.
+pub fn json_fault(cause: &serde_json::Error) -> String {
+    match cause.to_string().strip_prefix("recursion limit exceeded") {
+        Some(place) => format!("is nested more than {} deep{place}", limits::JSON_DEPTH),
+        None => format!("is not JSON: {cause}"),
+    }
+}
+
 struct PageReader<'a> {
     context: Context<'a>,
     findings: Findings,
@@ -95,7 +103,7 @@ impl PageReader<'_> {
             {
                 self.json_lines(text.as_bytes())
             }
-            Err(cause) => Err(format!("this is not JSON: {cause}")),
+            Err(cause) => Err(format!("this {}", json_fault(&cause))),
         }
     }
 
@@ -125,10 +133,8 @@ impl PageReader<'_> {
                 match serde_json::from_str(line) {
                     Ok(json) => self.row(number, Item::Json(&json))?,
                     Err(_) if line.trim().is_empty() => {}
-                    Err(cause) => self.skip(format!(
-                        "line {number} is not JSON: {}",
-                        cause.to_string().replace("at line 1 ", "at ")
-                    )),
+                    Err(cause) => self
+                        .skip(format!("line {number} {}", json_fault(&cause).replace("at line 1 ", "at "))),
                 }
             }
         }
@@ -138,7 +144,7 @@ impl PageReader<'_> {
     fn indented_json(&mut self, text: &str, mut line: u64) -> Result<(), String> {
         let (mut values, mut start) = (serde_json::Deserializer::from_str(text).into_iter::<Json>(), 0);
         while let Some(json) = values.next() {
-            let json = json.map_err(|cause| format!("this is not JSON: {cause}"))?;
+            let json = json.map_err(|cause| format!("this {}", json_fault(&cause)))?;
             let written = &text[start..values.byte_offset()];
             let first_line =
                 line + written[..written.len() - written.trim_start().len()].matches('\n').count() as u64;

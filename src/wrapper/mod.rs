@@ -18,7 +18,7 @@ mod take;
 mod trial;
 mod typing;
 
-pub use self::documents::{read, survey};
+pub use self::documents::{json_fault, read, survey};
 pub use self::reading::Place;
 pub use self::record::{Document, Findings, Form, Problem, Record, Slug, Text, Trace};
 pub use self::shape::shape_texts;

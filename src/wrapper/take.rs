@@ -119,13 +119,20 @@ impl<'a> Reading<'a, '_> {
     fn can_combine(&mut self, fields: &[FieldId]) -> bool {
         let count =
             fields.iter().fold(1usize, |count, &field| count.saturating_mul(self.fields[field].len().max(1)));
-        if count > limits::COMBINATIONS {
-            self.refuse(format!(
-                "the fields' values give more than the limit of {} combinations",
-                limits::COMBINATIONS
-            ));
-        }
-        count <= limits::COMBINATIONS
+        // Each value of a field stands in an equal share of the combinations.
+        let bytes = fields.iter().map(|&field| &self.fields[field]).map(|values| {
+            let length: usize = values.iter().map(|value| value.text.len()).sum();
+            length.saturating_mul(count / values.len().max(1))
+        });
+        let passed = if count > limits::COMBINATIONS {
+            format!("{} combinations", limits::COMBINATIONS)
+        } else if bytes.fold(0, usize::saturating_add) > limits::COMBINED_BYTES {
+            format!("{} MiB of combinations", limits::COMBINED_BYTES >> 20)
+        } else {
+            return true;
+        };
+        self.refuse(format!("the fields' values give more than the limit of {passed}"));
+        false
     }
 
     pub(super) fn iris(&mut self, template: &Template, value: Option<&Text>, is_id: bool) -> Vec<Text> {

@@ -185,3 +185,17 @@ fn records_show_each_field() {
     assert_eq!(ran["fields"]["code"][0], "tt0064665");
     assert_eq!(ran["nested"][0]["fields"]["movie:name"][0], "John Schlesinger");
 }
+
+#[test]
+fn rdf_xml_is_read_in_its_encoding_and_only_if_it_is_whole() {
+    let sandbox = Sandbox::new();
+    let whole = b"<?xml version='1.0' encoding='ISO-8859-1'?>
+        <!DOCTYPE r [<!ENTITY site \"http://shop.test/\"><!ENTITY id \"&site;id/\">]>
+        <r:RDF xmlns:r='http://www.w3.org/1999/02/22-rdf-syntax-ns#' xmlns='http://shop.test/ns#'>
+        <r:Description r:about='&id;a'><name>Cr\xe8me</name></r:Description></r:RDF>";
+    sandbox.write("a.rdf", whole).run("load a.rdf").exits(0);
+    for length in [0, whole.len() - "</r:RDF>".len()] {
+        sandbox.write("a.rdf", &whole[..length]).run("load a.rdf").exits(1).says("ends before its root");
+    }
+    assert_eq!(sandbox.facts(), ["<a> <name> \"Crème\""]);
+}

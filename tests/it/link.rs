@@ -120,7 +120,7 @@ fn an_ambiguous_entity_is_for_review_until_a_person_decides() {
         ("ex:l1,ex:r3,same\nex:gone,ex:r0,same", &["l1-r3"]),
     ];
     for (decisions, wanted) in cases {
-        sandbox.write("d.csv", format!("left,right,decision\n{decisions}"));
+        sandbox.write("d.csv", format!("Reviewed, in May\n\nleft,right,decision\n{decisions}\n,,"));
         assert_eq!(links(&sandbox), wanted, "{decisions}");
     }
     for (decisions, complaint) in [

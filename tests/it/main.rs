@@ -14,6 +14,7 @@ mod formats;
 mod inspect;
 mod language;
 mod learn;
+mod limits;
 mod link;
 mod link_corpus;
 mod mcp;

@@ -107,17 +107,6 @@ fn no_page_leads_to_a_file_out_of_bounds() {
 }
 
 #[test]
-fn page_text_never_reaches_the_terminal_as_an_escape() {
-    let ran = crate::sandbox::extract(
-        "a.json",
-        r#"{"n": "x", "p": {"\u001b[2J": 1}}"#,
-        "entities: {e: {properties: {ex:n: $.n, ex:p: $.p}}}",
-    )
-    .exits(3);
-    assert!(!ran.err.contains('\u{1b}'));
-}
-
-#[test]
 fn an_address_from_a_public_page_does_not_lead_a_query_to_a_private_host() {
     let (site, sandbox) = (Site::new(), Sandbox::new());
     site.page("/cup", "<h1>Cup</h1>");

@@ -63,7 +63,7 @@ fn the_output_is_the_same_however_the_pages_are_divided() {
         whole
     );
     sandbox
-        .write("list.txt", "absent.warc\nshards")
+        .write("list.txt", "absent.warc\rshards")
         .run("extract m.yaml --inputs-from list.txt")
         .exits(3)
         .says("absent.warc")

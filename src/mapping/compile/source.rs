@@ -43,8 +43,8 @@ impl<'a> Compiler<'a> {
             let text = if written.contains('{') {
                 written.to_owned()
             } else {
-                std::fs::read_to_string(folder.join(written))
-                    .map_err(|cause| format!("cannot read the query: {cause}"))?
+                crate::mapping::read_text(&folder.join(written), "query")
+                    .map_err(|cause| cause.to_string())?
             };
             let query = sparql::Query::parse(&text, &prefixes).map_err(|error| error.to_string())?;
             let variables = query.columns().ok_or("`query` must be a SELECT")?;

@@ -5,6 +5,7 @@ use serde_json_path::JsonPath;
 use super::Compiler;
 use super::typing::{Hints, Target};
 use crate::html::Selector;
+use crate::limits;
 use crate::mapping::yaml::{Kind, Node};
 use crate::mapping::{
     Beside, Compute, EntityId, Move, Origin, Pick, Step, TEXT_AS_LINK, Typing, Value, keys,
@@ -273,6 +274,12 @@ impl<'a> Compiler<'a> {
     fn json_path(&mut self, node: &'a Node) -> Option<JsonPath> {
         self.parsed(node, |text| {
             let path = if text.starts_with('$') { text.to_owned() } else { format!("$.{text}") };
+            if nesting(&path) > limits::SELECTOR_DEPTH {
+                return Err(format!(
+                    "brackets in a JSONPath may nest at most {} deep",
+                    limits::SELECTOR_DEPTH
+                ));
+            }
             JsonPath::parse(&path).map_err(|error| {
                 format!(
                     "bad JSONPath `{text}`: {}; a key with unusual characters is written $['@id']",
@@ -281,4 +288,22 @@ impl<'a> Compiler<'a> {
             })
         })
     }
+}
+
+/// How deep the brackets outside strings nest.
+fn nesting(path: &str) -> usize {
+    let (mut depth, mut deepest, mut quote) = (0usize, 0, None);
+    let mut characters = path.chars();
+    while let Some(character) = characters.next() {
+        match (quote, character) {
+            (Some(_), '\\') => _ = characters.next(),
+            (Some(open), _) if character == open => quote = None,
+            (None, '\'' | '"') => quote = Some(character),
+            (None, '(' | '[') => depth += 1,
+            (None, ')' | ']') => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        deepest = deepest.max(depth);
+    }
+    deepest
 }

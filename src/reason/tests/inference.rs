@@ -1,8 +1,7 @@
-//! What is inferred and what is not, why, and within which limits.
+//! What is inferred and what is not, and why.
 
 use super::*;
-use crate::limits;
-use crate::reason::{Error, Proof};
+use crate::reason::Proof;
 
 #[test]
 fn axioms_have_their_consequences_in_a_later_session() {
@@ -123,15 +122,6 @@ fn supports_cover_every_derivation_and_nothing_else() {
         base.texts(&supports),
         [":B rdfs:subClassOf :A", ":a :p :x", ":a rdf:type :A", ":a rdf:type :B", ":p rdfs:domain :A"]
     );
-}
-
-#[test]
-fn limits_are_refused_by_name() {
-    let people = (0..limits::EQUAL_NAMES * 10).map(|n| format!(":p{n} :mail 'n/a' .")).join("\n");
-    let crowd = turtle(&format!(":mail a owl:InverseFunctionalProperty . {people}"));
-    assert!(matches!(Base::new().state("main", &crowd), Err(Error::TooManyNames(_))));
-    let chain = turtle(&format!(":p owl:propertyChainAxiom ({}) .", ":q ".repeat(limits::AXIOM_MEMBERS + 1)));
-    assert!(matches!(Base::new().state("main", &chain), Err(Error::TooManyConditions(_))));
 }
 
 #[test]

@@ -6,7 +6,7 @@ use serde_json::Value as Json;
 
 use crate::error::{Error, Result};
 use crate::learn::flow;
-use crate::mapping::{read_yaml, yaml};
+use crate::mapping::{read_text, yaml};
 use crate::project;
 
 /// Every key that makes the compiler read a file. `source.start` is not one: a bundle's pages are in its WARC files.
@@ -21,7 +21,7 @@ pub struct Recipe {
 
 impl Recipe {
     pub fn read(path: &Path) -> Result<Self> {
-        let text = read_yaml(path, "file")?;
+        let text = read_text(path, "file")?;
         let root = yaml::parse(text.trim_start_matches('\u{feff}'), &mut Vec::new())
             .map_err(|mistake| Error::Failed(format!("{}: {}", path.display(), mistake.message)))?;
         Ok(Self { path: project::absolute(path), tree: flow::read(&root), text, is_changed: false })

@@ -21,8 +21,12 @@ pub(super) fn read(text: &str, datatype: Datatype, locale: &Locale) -> Result<St
         return Err("it holds no number".into());
     }
     let (prefix, rest) = affix::prefix(&text, locale)?;
-    let (figure, rest) = Figure::scan(rest, locale)?;
-    let power = affix::suffix(rest, &figure, prefix.is_money, locale)?;
+    let (figure, after) = Figure::scan(rest, locale)?;
+    let power = affix::suffix(after, &figure, prefix.is_money, locale)?;
+    let is_count = datatype != Datatype::Decimal && datatype.primitive() == Datatype::Decimal;
+    if is_count && power == 0 && may_be_thousands(&rest[..rest.len() - after.len()], &figure) {
+        return Err("its three zeros may stand for thousands; `locale` may mend it".into());
+    }
     let value = figure.value.scaled(power);
     let value = if prefix.is_negative { value.negated() } else { value };
     match datatype {
@@ -30,6 +34,12 @@ pub(super) fn read(text: &str, datatype: Datatype, locale: &Locale) -> Result<St
         Datatype::Float | Datatype::Double => lexical::canonical(datatype, &value.to_string()),
         _ => Err("its fraction has no exact decimal form; `type: double` holds the nearest".into()),
     }
+}
+
+/// Whether the zeros of `12.000` were read as a fraction. Nobody writes a count of twelve so.
+fn may_be_thousands(written: &str, figure: &Figure) -> bool {
+    let whole = written.strip_suffix("000").and_then(|start| start.strip_suffix(['.', ',']));
+    whole.is_some_and(|whole| whole.len() <= 3 && whole != "0" && whole == figure.value.to_string())
 }
 
 /// Reads a number as it is written for machines.

@@ -47,7 +47,7 @@ impl Graph {
     /// The JSON-LD document, unless the page states nothing.
     pub fn finish(self) -> Option<Result<Value, String>> {
         if self.spent > limits::EMBEDDED_BYTES {
-            return Some(Err(format!("the items expand to more than {} bytes", limits::EMBEDDED_BYTES)));
+            return Some(Err(format!("the items expand to more than {} MiB", limits::EMBEDDED_BYTES >> 20)));
         }
         let nodes = self.nodes.into_values().filter(|node| node.len() > 1);
         let nodes: Vec<_> = nodes.map(Value::Object).collect();

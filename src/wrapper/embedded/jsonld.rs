@@ -7,6 +7,7 @@ use regex::{Captures, Regex};
 use serde_json::{Deserializer, Value};
 
 use crate::html::{self, Node};
+use crate::wrapper::json_fault;
 
 /// A string, or else something that JSON does not allow between strings.
 static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
@@ -25,7 +26,7 @@ pub(super) fn read(document: Node) -> Vec<Result<Value, String>> {
     texts
         .filter_map(|(text, number)| match parse(&text) {
             Ok(json) => json.map(Ok),
-            Err(error) => Some(Err(format!("block {number} is not JSON: {error}"))),
+            Err(error) => Some(Err(format!("block {number} {}", json_fault(&error)))),
         })
         .collect()
 }

@@ -174,7 +174,7 @@ impl<R: BufRead> Records<R> {
         let mut limited = self.input.by_ref().take(limits::ROW_BYTES as u64 + 1);
         let outcome = match limited.read_until(self.dialect.newline, &mut self.line) {
             Ok(length) if length > limits::ROW_BYTES => {
-                Err(format!("the row is longer than {} bytes", limits::ROW_BYTES))
+                Err(format!("the row is longer than {} MiB", limits::ROW_BYTES >> 20))
             }
             Ok(length) => Ok(length > 0),
             Err(error) => Err(error.to_string()),
