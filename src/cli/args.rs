@@ -50,7 +50,7 @@ pub enum Command {
         /// Where to write it; no file is ever overwritten
         #[arg(default_value = ".")]
         folder: PathBuf,
-        /// Start from the tables or embedded data of this page, or from a CSV or JSON file
+        /// Start from the data of this page, or of a CSV, JSON or XML file
         #[arg(long, value_name = "PATH_OR_URL")]
         from: Option<String>,
     },

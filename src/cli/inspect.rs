@@ -7,6 +7,7 @@ use serde_json::json;
 
 use super::Ending;
 use super::console::Console;
+use crate::source::starts::web_address;
 use crate::{Mapping, Result, Starter};
 
 pub fn check(mapping: &Path, inputs: &[String], console: Console) -> Result<Ending> {
@@ -19,8 +20,13 @@ pub fn init(folder: &Path, page: Option<&str>, console: Console) -> Result<()> {
     let starter = page.map_or_else(|| Ok(Starter::example()), |page| Starter::from_page(page, folder))?;
     let files = starter.write(folder)?;
     let enter = (folder != Path::new(".")).then(|| format!("cd {}", shell_word(&folder.to_string_lossy())));
-    let commands = [("check", Starter::MAPPING), ("run", Starter::MAPPING), ("query", Starter::QUERY)];
-    let commands = commands.map(|(command, file)| format!("ontoscrape {command} {file}"));
+    // `check` fetches only a URL that it is given.
+    let sample = page.filter(|page| web_address(page).is_ok()).map(|url| format!(" {}", shell_word(url)));
+    let commands = [
+        format!("ontoscrape check {}{}", Starter::MAPPING, sample.unwrap_or_default()),
+        format!("ontoscrape run {}", Starter::MAPPING),
+        format!("ontoscrape query {}", Starter::QUERY),
+    ];
     let next = enter.into_iter().chain(commands).collect_vec();
     let written = files.iter().map(|file| format!("wrote {}\n", file.display())).join("");
     console.report(
@@ -30,6 +36,6 @@ pub fn init(folder: &Path, page: Option<&str>, console: Console) -> Result<()> {
 }
 
 fn shell_word(text: &str) -> String {
-    let is_plain = text.chars().all(|character| character.is_alphanumeric() || "._-/".contains(character));
+    let is_plain = text.chars().all(|character| character.is_alphanumeric() || "._-/:".contains(character));
     if is_plain { text.to_owned() } else { format!("'{}'", text.replace('\'', r"'\''")) }
 }

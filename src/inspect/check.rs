@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 
 use super::coverage::{Coverage, EntityCoverage, Miss, ValueCoverage};
+use super::reach::{ADDRESS_CURE, Reach};
 use super::samples;
 use crate::error::Result;
 use crate::mapping::{EntityId, Mapping, Origin, Pick, TEXT_AS_LINK, Typing, Value};
@@ -23,9 +24,13 @@ impl Mapping {
             Coverage { pages: samples.pages.len(), known_pages: samples.known, ..Coverage::default() };
         coverage.problems.extend(samples.failures.into_iter().map(|(page, reason)| about_page(page, reason)));
         let survey = RefCell::new(Survey::default());
-        for page in &samples.pages {
-            read(self, page, &survey, &mut coverage);
-        }
+        let links: Vec<String> =
+            samples.pages.iter().flat_map(|page| read(self, page, &survey, &mut coverage)).collect();
+        let reach = Reach::new(self, &samples.pages, !inputs.is_empty(), &links);
+        coverage.help = reach
+            .unaddressed
+            .as_ref()
+            .map(|address| format!("no `pages` matches the saved page's address, {address}; {ADDRESS_CURE}"));
         let counted = survey.into_inner();
 
         let is_lost = |&place: &Place| counted.tally(place).tried > 0 && counted.tally(place).found == 0;
@@ -37,13 +42,11 @@ impl Mapping {
         for page in samples.pages.iter().take_while(|_| survey.borrow().is_seeking()) {
             read(self, page, &survey, &mut Coverage::default());
         }
-        let seen = Seen { mapping: self, counted, probed: survey.into_inner() };
+        let seen = Seen { mapping: self, counted, probed: survey.into_inner(), reach };
 
         if !samples.pages.is_empty() {
             coverage.entities = (0..self.entities.len()).map(|entity| seen.entity(entity)).collect();
-            let follows = 0..self.source.follows.len();
-            coverage.follows =
-                follows.map(|index| seen.value(Place::Follow(index), "follow", None)).collect();
+            coverage.follows = (0..self.source.follows.len()).map(|index| seen.follow(index)).collect();
         }
         let are_addresses = seen.texts_are_addresses();
         coverage.warnings = self.warnings().only(|warning| !are_addresses || warning.message != TEXT_AS_LINK);
@@ -51,7 +54,8 @@ impl Mapping {
     }
 }
 
-fn read(mapping: &Mapping, page: &Page, survey: &RefCell<Survey>, coverage: &mut Coverage) {
+/// Gives the addresses that the page leads to.
+fn read(mapping: &Mapping, page: &Page, survey: &RefCell<Survey>, coverage: &mut Coverage) -> Vec<String> {
     let (mut translator, mut rows) = (Translator::new(mapping, &page.address), 0);
     let mut so_far: Option<Findings> = None;
     let findings = wrapper::survey(mapping, page, survey, &mut |document, findings| {
@@ -65,8 +69,14 @@ fn read(mapping: &Mapping, page: &Page, survey: &RefCell<Survey>, coverage: &mut
     });
     coverage.row_limit = coverage.row_limit.or(so_far.as_ref().map(|_| ROWS));
     match so_far.map_or(findings, Ok) {
-        Ok(findings) => coverage.problems.extend(findings.problems),
-        Err(reason) => coverage.problems.push(about_page(page.address.clone(), reason)),
+        Ok(findings) => {
+            coverage.problems.extend(findings.problems);
+            findings.links.into_iter().map(|link| link.address).collect()
+        }
+        Err(reason) => {
+            coverage.problems.push(about_page(page.address.clone(), reason));
+            Vec::new()
+        }
     }
 }
 
@@ -79,6 +89,7 @@ struct Seen<'m> {
     mapping: &'m Mapping,
     counted: Survey,
     probed: Survey,
+    reach: Reach,
 }
 
 impl Seen<'_> {
@@ -92,11 +103,52 @@ impl Seen<'_> {
         fields.sort_by_key(|&field| (self.mapping.fields[field].line, field));
         let mut records = self.value(Place::Each(id), &entity.label, Some(entity.line));
         records.is_tried |= !fields.is_empty() || records.count > 0;
+        // Where its parent has no record, that is the cause.
+        let is_reached = entity.parent.is_none_or(|parent| self.counted.tally(Place::Each(parent)).count > 0);
+        records.pages = entity.pages.as_ref().filter(|_| is_reached).map(ToString::to_string);
+        let is_anywhere = entity.parent.is_none() && entity.pages.is_none();
+        if is_anywhere && records.is_tried && records.count == 0 {
+            let mut places = fields.iter().map(|&field| Place::Field(field)).chain([Place::Each(id)]);
+            let has_records = |other: EntityId| {
+                self.mapping.entities[other].counts_as_record()
+                    && self.counted.tally(Place::Each(other)).count > 0
+            };
+            records.is_elsewhere = !places.any(|place| self.is_wrong_here(place))
+                && self.reach.excuses_entity((0..self.mapping.entities.len()).any(has_records));
+        }
+        if records.is_elsewhere {
+            fields.clear();
+        } else if let Some(miss) = records.miss.as_mut().filter(|_| is_anywhere) {
+            self.advise_pages(miss);
+        }
         let fields = fields.into_iter().map(|id| {
             let field = &self.mapping.fields[id];
             self.value(Place::Field(id), &field.name, Some(field.line))
         });
         EntityCoverage { records, fields: fields.collect() }
+    }
+
+    fn follow(&self, index: usize) -> ValueCoverage {
+        let mut links = self.value(Place::Follow(index), "follow", None);
+        let follow = &self.mapping.source.follows[index];
+        links.pages = follow.pages.as_ref().filter(|_| follow.unless.is_none()).map(ToString::to_string);
+        links.is_elsewhere = links.miss.is_some()
+            && follow.pages.is_none()
+            && !self.is_wrong_here(Place::Follow(index))
+            && self.reach.excuses_follow();
+        links
+    }
+
+    /// Whether the samples have what was meant, under another spelling or in a form that is refused.
+    fn is_wrong_here(&self, place: Place) -> bool {
+        self.probed.loss(place).is_some_and(|loss| loss.is_slip) || self.counted.tally(place).refused > 0
+    }
+
+    fn advise_pages(&self, miss: &mut Miss) {
+        if !self.mapping.source.follows.is_empty() && miss.nearest.is_none() {
+            miss.detail
+                .get_or_insert_with(|| "if it is meant for other pages, name them with `pages`".to_owned());
+        }
     }
 
     fn value(&self, place: Place, name: &str, line: Option<usize>) -> ValueCoverage {
@@ -109,7 +161,9 @@ impl Seen<'_> {
         ValueCoverage {
             name: name.to_owned(),
             line,
+            pages: None,
             is_tried: tally.tried > 0,
+            is_elsewhere: false,
             count: tally.count,
             values: tally.values,
             refused: tally.refused,

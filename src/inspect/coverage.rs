@@ -34,6 +34,8 @@ pub struct Coverage {
     pub follows: Vec<ValueCoverage>,
     /// The pages, rows and embedded blocks that could not be read.
     pub problems: Vec<Problem>,
+    /// Why the samples cannot stand for the mapping's pages, and what to do about it.
+    pub help: Option<String>,
 }
 
 /// What one entity finds.
@@ -55,8 +57,12 @@ pub struct ValueCoverage {
     pub name: String,
     /// Its line in the mapping.
     pub line: Option<usize>,
+    /// The `pages` of an entity or a `follow`, where that alone decides whether it is tried.
+    pub pages: Option<String>,
     /// False if no sample is among its `pages`, or if its parent has no record.
     pub is_tried: bool,
+    /// True if it finds nothing, but may be meant for a kind of page that was not sampled. That is no fault.
+    pub is_elsewhere: bool,
     /// The records of an entity, the records that have a field, or the links of a `follow`.
     pub count: usize,
     /// The first few different values.
@@ -82,12 +88,14 @@ pub struct Miss {
 }
 
 impl Coverage {
-    /// Whether everything that was tried found something, with no refusal and no warning.
+    /// Whether everything that the samples can show found something, with no refusal and no warning.
     pub fn is_clean(&self) -> bool {
+        let is_excused = |entity: &EntityCoverage| !entity.records.is_tried || entity.records.is_elsewhere;
+        let leads_on = self.help.is_none() && self.follows.iter().any(|follow| follow.count > 0);
         self.warnings.is_empty()
             && self.problems.is_empty()
-            && (self.facts > 0 || self.pages == 0)
-            && self.values().all(|value| value.refused == 0 && value.miss.is_none())
+            && (self.facts > 0 || self.pages == 0 || leads_on && self.entities.iter().all(is_excused))
+            && self.values().all(|value| value.refused == 0 && !value.is_lost())
     }
 
     fn values(&self) -> impl Iterator<Item = &ValueCoverage> {
@@ -107,8 +115,12 @@ impl Coverage {
             write!(out, ", the first {rows} rows")?;
         }
         let refused: usize = self.values().map(|value| value.refused).sum();
-        let missed = self.values().filter(|value| value.miss.is_some()).count();
-        writeln!(out, "; facts: {}; finding nothing: {missed}; values refused: {refused}", self.facts)
+        let missed = self.values().filter(|value| value.is_lost()).count();
+        write!(out, "; facts: {}; finding nothing: {missed}; values refused: {refused}", self.facts)?;
+        match self.values().filter(|value| value.is_elsewhere).count() {
+            0 => writeln!(out),
+            count => writeln!(out, "; to check on other pages: {count}"),
+        }
     }
 }
 
@@ -134,14 +146,29 @@ impl fmt::Display for Coverage {
         if self.problems.len() > PROBLEMS_SHOWN {
             writeln!(out, "unreadable: {} more, which `--json` lists", self.problems.len() - PROBLEMS_SHOWN)?;
         }
+        if let Some(help) = &self.help {
+            writeln!(out, "help: {help}")?;
+        }
         self.write_summary(out)
     }
 }
 
 impl ValueCoverage {
+    fn is_lost(&self) -> bool {
+        self.miss.is_some() && !self.is_elsewhere
+    }
+
     fn write_heading(&self, out: &mut fmt::Formatter<'_>, unit: &str) -> fmt::Result {
         if !self.is_tried {
-            return writeln!(out, "{}: not tried, as no sample reaches it", self.name);
+            return match &self.pages {
+                Some(pages) => {
+                    writeln!(out, "{}: not tried, as no sample's address matches `pages: {pages}`", self.name)
+                }
+                None => writeln!(out, "{}: not tried, as no sample reaches it", self.name),
+            };
+        } else if self.is_elsewhere {
+            let cause = self.miss.iter().map(|miss| format!(" ({})", miss.cause)).join("");
+            return writeln!(out, "{}: not on these samples{}", self.name, crate::prefixes::printable(cause));
         }
         let plural = if self.count == 1 { "" } else { "s" };
         writeln!(out, "{}: {} {unit}{plural}{}", self.name, self.count, self.first_values())?;

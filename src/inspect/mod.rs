@@ -3,6 +3,7 @@
 mod check;
 mod coverage;
 pub(crate) mod quote;
+pub(crate) mod reach;
 pub(crate) mod samples;
 mod starter;
 

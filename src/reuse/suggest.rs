@@ -14,7 +14,7 @@ use super::template::{THRESHOLD, Template};
 use crate::channel::read_facts;
 use crate::error::{Error, Result};
 use crate::export::{Format, Writer};
-use crate::inspect::samples;
+use crate::inspect::{reach, samples};
 use crate::mapping::Mapping;
 use crate::source::{self, Fetch, Location, Page, PageCopy};
 
@@ -24,8 +24,14 @@ const SHOWN_MISFITS: usize = 3;
 /// A page for which a mapping is sought.
 pub struct NewPage {
     copy: PageCopy,
-    file: Option<PathBuf>,
+    origin: Origin,
     template: Template,
+}
+
+enum Origin {
+    File(PathBuf),
+    Fetched,
+    Pasted,
 }
 
 /// A library's mappings, ranked for one page.
@@ -64,6 +70,8 @@ pub struct Candidate {
     pub measured: Option<Figure>,
     /// The coverage, times the measured figure if there is one. None unless it fits.
     pub reliability: Option<f64>,
+    /// Why it finds nothing on a page of its template, if the address is the cause, and the cure.
+    pub help: Option<String>,
     #[serde(skip)]
     entry: usize,
 }
@@ -71,7 +79,13 @@ pub struct Candidate {
 impl NewPage {
     /// Reads a file, or fetches a URL with no mapping's headers.
     pub fn read(input: &str) -> Result<Self> {
-        Self::of(&samples::one(&samples::any_page()?, input)?)
+        let page = samples::one(&samples::any_page()?, input)?;
+        let origin = if let Location::File(file) = &page.location {
+            Origin::File(file.clone())
+        } else {
+            Origin::Fetched
+        };
+        Self::of(&page, origin)
     }
 
     /// A page whose text is at hand. Its links resolve against `address`.
@@ -83,19 +97,23 @@ impl NewPage {
         let fetch =
             Fetch { landed: address.clone(), fetched: source::now(), content_type, ..Fetch::default() };
         let page = PageCopy { address, fetch, body: text.into_bytes() }.open(&samples::any_page()?)?;
-        Self::of(&page.ok_or_else(|| Error::Usage("the page is not HTML, XML, JSON or CSV".to_owned()))?)
+        Self::of(
+            &page.ok_or_else(|| Error::Usage("the page is not HTML, XML, JSON or CSV".to_owned()))?,
+            Origin::Pasted,
+        )
     }
 
-    fn of(page: &Page) -> Result<Self> {
+    fn of(page: &Page, origin: Origin) -> Result<Self> {
         let copy = PageCopy::of(page).map_err(|cause| Error::Failed(format!("{}: {cause}", page.address)))?;
-        let file = if let Location::File(file) = &page.location { Some(file.clone()) } else { None };
-        Ok(Self { copy, file, template: Template::of(page) })
+        Ok(Self { copy, origin, template: Template::of(page) })
     }
 
     /// The page as `extract` would give it to this mapping.
     fn open(&self, entry: &Entry) -> Result<Option<Page>> {
         let mut copy = self.copy.clone();
-        if let Some(file) = self.file.as_ref().filter(|_| !entry.is_bundled) {
+        if let Origin::File(file) = &self.origin
+            && !entry.is_bundled
+        {
             copy.address = source::address_of(&entry.mapping, file);
             copy.fetch.landed.clone_from(&copy.address);
         }
@@ -156,7 +174,7 @@ fn candidate(number: usize, entry: &Entry, page: &NewPage) -> Option<Candidate> 
     let compared = entry.known.iter().map(|known| (known.template.similarity(&page.template), known));
     let (similarity, nearest) = compared.max_by(|one, other| one.0.total_cmp(&other.0))?;
     let opened = (similarity >= THRESHOLD).then(|| page.open(entry).ok()?).flatten();
-    let found = opened.and_then(|page| Known::fields(&entry.mapping, &page));
+    let found = opened.as_ref().and_then(|page| Known::fields(&entry.mapping, page));
     let coverage = found.map_or(0.0, |found| match nearest.fields.len() {
         0 => 1.0,
         count => nearest.fields.iter().filter(|field| found.contains(field)).count() as f64 / count as f64,
@@ -171,8 +189,26 @@ fn candidate(number: usize, entry: &Entry, page: &NewPage) -> Option<Candidate> 
         coverage,
         reliability: fits.then(|| coverage * measured.map_or(1.0, |figure| figure.value)),
         measured: measured.cloned(),
+        help: opened.filter(|_| !fits).and_then(|opened| address_help(entry, nearest, &opened, page)),
         entry: number,
     })
+}
+
+/// Names the `pages` that takes the known page, but not the new one that is so like it.
+fn address_help(entry: &Entry, known: &Known, opened: &Page, page: &NewPage) -> Option<String> {
+    let mut entities = entry.mapping.entities.iter();
+    let entity = entities.find(|entity| {
+        entity.applies_to(&known.address)
+            && !entity.applies_to(&opened.address)
+            && !entity.applies_to(opened.base.as_str())
+    })?;
+    let cure = match page.origin {
+        Origin::Pasted => "name the page's own address with `url`",
+        Origin::File(_) if !entry.is_bundled => reach::ADDRESS_CURE,
+        Origin::File(_) => "give the page's URL instead",
+        Origin::Fetched => "widen `pages` if this page should count",
+    };
+    Some(format!("`pages: {}` does not match {}; {cure}", entity.pages.as_ref()?, opened.address))
 }
 
 impl fmt::Display for Suggestion {
@@ -181,7 +217,7 @@ impl fmt::Display for Suggestion {
             writeln!(out, "nothing fits {}", self.page)?;
         }
         let fitting = self.candidates.iter().filter(|candidate| candidate.fits).count();
-        for Candidate { path, similarity, coverage, measured, reliability, .. } in
+        for Candidate { path, similarity, coverage, measured, reliability, help, .. } in
             self.candidates.iter().take(fitting + SHOWN_MISFITS)
         {
             write!(out, "{}: similarity {similarity:.2}", crate::prefixes::printable(path.clone()))?;
@@ -198,6 +234,9 @@ impl fmt::Display for Suggestion {
                 None if *similarity >= self.threshold => writeln!(out, ", but it finds nothing here"),
                 None => writeln!(out, ", below {}", self.threshold),
             }?;
+            if let Some(help) = help {
+                writeln!(out, "    help: {}", crate::prefixes::printable(help.clone()))?;
+            }
         }
         Ok(())
     }

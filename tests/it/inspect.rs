@@ -3,6 +3,7 @@
 use serde_json::{Value as Json, json};
 
 use crate::sandbox::{Ran, Sandbox};
+use crate::server::{Answer, Server};
 use crate::site::Site;
 
 const PAGE: &str = "<main id=shop><h2>Ingredients</h2><p>Origin: Japan</p>
@@ -107,6 +108,62 @@ entities: {{x: {{properties: {{ex:a: h1}}}}, y: {{pages: /item, properties: {{ex
 }
 
 #[test]
+fn a_mapping_fails_for_a_wrong_selector_but_not_for_what_the_samples_cannot_show() {
+    let (site, sandbox) = (Site::new(), Sandbox::new());
+    site.page("/list", "<p class=hit><a href=/book/1>Emma</a></p><a rel=next href=?page=2>More</a>")
+        .page("/book/1", "<a href=/list>All</a><h1>Emma</h1><p class=by><a href=/author/1>Austen</a></p>");
+    let right = format!(
+        "source: {{start: '{}', follow: ['a[rel=next]', .hit a, .by a]}}
+entities:
+  book: {{pages: /book/, properties: {{ex:title: h1}}}}
+  author: {{pages: /author/, properties: {{ex:name: .name}}}}
+  event: {{each: .event, properties: {{ex:date: time}}}}",
+        site.url("/list")
+    );
+    for (written, instead, path, code, said) in [
+        ("", "", "/book/1", 0, "to check on other pages: 3"),
+        ("", "", "/list", 0, "book: not tried, as no sample's address matches `pages: /book/`"),
+        ("h1", "h1.title", "/book/1", 3, "`h1.title` matches nothing"),
+        (".by a", ".bye a", "/book/1", 3, "try `.by a`"),
+        (".by a", "{css: .writer a, pages: /book/}", "/book/1", 3, "`.writer a` matches nothing"),
+        (".hit a", ".result a", "/list", 3, "`.result a` matches nothing"),
+        (".event", ".hits", "/list", 3, "try `.hit`"),
+        ("each: .event", "pages: /list, each: .event", "/list", 3, "`.event` matches nothing"),
+    ] {
+        sandbox.mapping(&right.replace(written, instead));
+        let ran = sandbox.call(&["check", "m.yaml", &site.url(path)]).exits(code).says(said);
+        assert!(!ran.out.contains("try `a`"), "{}", ran.out);
+    }
+    sandbox.mapping(&format!(
+        "source: {{start: '{}', follow: 'a[rel=next]'}}
+entities: {{hit: {{each: .hit, properties: {{ex:a: a}}}}, other: {{each: .gone, properties: {{ex:a: a}}}}}}",
+        site.url("/list")
+    ));
+    sandbox.call(&["check", "m.yaml", &site.url("/list")]).exits(3).says("name them with `pages`");
+}
+
+#[test]
+fn a_page_that_only_its_address_keeps_from_being_read_gets_the_cause_and_the_cure() {
+    let (site, sandbox) = (Site::new(), Sandbox::new());
+    let (page, start) = ("<main><h1>Emma</h1></main>", site.url("/book/1"));
+    site.page("/book/1", page);
+    let mapping = |address: &str| {
+        format!(
+            "source: {{start: '{start}'{address}}}\nentities: {{book: {{pages: /book/, properties: {{ex:a: h1}}}}}}"
+        )
+    };
+    sandbox.write("saved.html", page).mapping(&mapping("")).run("run m.yaml").exits(0);
+    sandbox.run("check m.yaml saved.html").exits(3).says("`pages: /book/`").says("with `address`");
+    sandbox.run("suggest saved.html --run").exits(1).says("`pages: /book/`").says("with `address`");
+    let server = Server::start(&sandbox, "serve");
+    let post = |path: &str| Answer::from(server.request("POST", path, &[]).body(page));
+    post("extract").is(422).says("`pages: /book/`").says("with `url`");
+    post(&format!("extract?url={start}")).is(200);
+    sandbox.mapping(&mapping(&format!(", address: {{saved.html: '{start}'}}")));
+    sandbox.run("check m.yaml saved.html").exits(0);
+}
+
+#[test]
 fn text_for_an_object_property_passes_only_if_the_samples_spell_addresses() {
     let sandbox = Sandbox::new();
     sandbox
@@ -144,7 +201,59 @@ fn started_from(sandbox: &Sandbox, input: &str) -> Vec<String> {
 
 #[test]
 fn a_project_starts_from_each_kind_of_file() {
-    let cases: [(&str, &str, &[&str], &[&str]); 9] = [
+    let cases: &[(&str, &str, &[&str], &[&str])] = &[
+        (
+            "p.csv",
+            "nr;titel;preis;ab;ISBN\n1;Emma;10,90;01.03.2031;1234567890\n2;Sula;1.200,00;02.03.2031;1234567891\n",
+            &["1,Emma,10.9,2031-03-01,1234567890", "2,Sula,1200,2031-03-02,1234567891"],
+            &["id: p/{ex:nr}", "locale: de", "\"ISBN\" ; rdfs:range xsd:string"],
+        ),
+        (
+            "p.csv",
+            "visits,day,due,fee\n7,03/25/2031,01/02/2031,$5\n9,04/01/2031,03/04/2031,$6\n",
+            &["7,2031-03-25,01/02/2031,5", "9,2031-04-01,03/04/2031,6"],
+            &["id: p/{ex:day}", "\"fee\" ; rdfs:range xsd:decimal"],
+        ),
+        (
+            "p.html",
+            "<h1>Emma</h1><dl><dt>Year<dd>1815</dl><p><b>Pages:</b> 474<br>Shelf: B2</p><footer>Phone: 12</footer>",
+            &["Emma,1815,474,B2"],
+            &["label: Year", "xsd:integer"],
+        ),
+        (
+            "p.html",
+            "<h1>Kettle</h1><table><tr><td>Brand<td>Acme<tr><td>Price<td>$27.50<tr><td>Colour<td>Red</table>",
+            &["Kettle,Acme,27.5,Red"],
+            &["label: Brand"],
+        ),
+        (
+            "p.html",
+            "<link rel=canonical href=https://shop.test/teas><nav><li><a href=/>Home</a></nav>
+            <div class=tea><h2><a href=/a>Assam</a></h2><b class=price>£4</b><i>Buy</i></div>
+            <div class=tea><h2><a href=/b>Bancha</a></h2><b class=price>£5</b><i>Buy</i></div>
+            <div class='tea new'><h2><a href=/c>Ceylon</a></h2><b class=price>£6</b><i>Buy</i></div>",
+            &["Assam,4,https://shop.test/a", "Bancha,5,https://shop.test/b", "Ceylon,6,https://shop.test/c"],
+            &["each: div.tea", "id: tea/{ex:title}"],
+        ),
+        (
+            "p.html",
+            "<table><tr><td>1<td>Ann<sup>[a]</sup><td><a href=https://a.test/>Site</a><tr><td>2<td>Bo<td><a href=https://b.test/>Site</a></table>",
+            &["1,Ann,Site,https://a.test/", "2,Bo,Site,https://b.test/"],
+            &["column: column 1"],
+        ),
+        (
+            "p.xml",
+            "<feed xmlns:dc='urn:dc'><title>Blog</title><post id='1'><dc:by>Ada</dc:by></post><post id='2'><dc:by>Bo</dc:by></post></feed>",
+            &["1,Ada", "2,Bo"],
+            &["id: post/{ex:id}"],
+        ),
+        (
+            "p.json",
+            r#"{"a": {"owner_id": 1, "id": 7}, "b": {"owner_id": 2, "id": 8}, "c": {"owner_id": 3, "id": 9}}"#,
+            &["1,7", "2,8", "3,9"],
+            &["id: p/{ex:id}"],
+        ),
+        ("p.json", r#"[{"coordinates": [1.5, 52.5]}]"#, &["1.5,52.5"], &["ex:coordinatesY"]),
         (
             "p.csv",
             "zip;Unit price;since;size\n00730;$1,200.50;2031-03-09;5 kg\n10115;N/A;2030-01-02;3 g\n",
@@ -191,7 +300,7 @@ fn a_project_starts_from_each_kind_of_file() {
             &["ex:value2024"],
         ),
     ];
-    for (name, content, rows, written) in cases {
+    for &(name, content, rows, written) in cases {
         let sandbox = Sandbox::new();
         assert_eq!(started_from(sandbox.write(name, content), &name.replace("{1..2}", "{{1..2}}")), rows);
         let project = sandbox.read("new/mapping.yaml") + &sandbox.read("new/ontology.ttl");
@@ -203,8 +312,14 @@ fn a_project_starts_from_each_kind_of_file() {
 fn a_project_starts_from_a_url_unless_the_page_has_no_data() {
     let (site, sandbox) = (Site::new(), Sandbox::new());
     site.page("/t", "<table><tr><th>Name<th>Total<tr><td>Ann<td>7</table>").page("/prose", "<p>Words");
-    sandbox.call(&["init", "new", "--from", &site.url("/prose")]).exits(1).says("found no table");
+    sandbox
+        .call(&["init", "new", "--from", &site.url("/prose")])
+        .exits(1)
+        .says("found no table")
+        .says("ontoscrape annotate");
     assert_eq!(started_from(&sandbox, &site.url("/t")), ["Ann,7"]);
+    let next = format!("ontoscrape check mapping.yaml {}", site.url("/t"));
+    sandbox.call(&["init", "other", "--from", &site.url("/t")]).exits(0).says(&next);
 }
 
 #[test]

@@ -1,19 +1,28 @@
 //! A project that runs at once: a ready example, or one made to fit a page.
 
+mod cards;
 mod column;
+mod content;
+mod json;
+mod labels;
 mod outline;
 mod plan;
+mod tables;
+mod xml;
 
 use std::fs::{self, File};
 use std::io::Write;
 use std::path::{Component, Path, PathBuf};
 
 use self::plan::Plan;
+use super::quote::yaml;
 use super::samples;
 use crate::error::{At, Error, Result};
+use crate::html;
 use crate::mapping;
 use crate::project;
-use crate::source::Location;
+use crate::source::starts::web_address;
+use crate::source::{Link, Location, Page, PageCopy};
 
 const ONTOLOGY: &str = "ontology.ttl";
 const SCHEMA: &str = "mapping.schema.json";
@@ -43,15 +52,29 @@ impl Starter {
         starter
     }
 
-    /// A project for `folder` that reads the tables or embedded data of a page, or a CSV or JSON file.
+    /// A project for `folder` that reads the tables, cards, labelled values or embedded data of a page,
+    /// or the records of a CSV, JSON or XML file.
     pub fn from_page(input: &str, folder: &Path) -> Result<Self> {
         let page = &samples::one(&samples::any_page()?, input)?;
         let start = match &page.location {
             Location::File(path) | Location::Warc(path) => path_from(folder, path),
             Location::Web(_) => page.address.clone(),
         };
-        let plan = Plan::of(page).map_err(|reason| Error::Failed(format!("{input}: {reason}")))?;
-        Ok(Self::new(&plan.mapping(&start), &plan.ontology(), &plan.query()))
+        let is_saved = page.format == mapping::Format::Html
+            && matches!(page.location, Location::File(_))
+            && !start.starts_with("file:");
+        let published = is_saved.then(|| as_published(page)).flatten();
+        let plan = Plan::of(published.as_ref().unwrap_or(page))
+            .map_err(|reason| Error::Failed(format!("{input}: {reason}")))?;
+        let start = yaml(&start);
+        let address = match published {
+            Some(page) => format!("  address: {{{start}: {}}}\n", yaml(&page.address)),
+            None if is_saved && plan.has_links() => format!(
+                "  # To resolve its links, say where the page was saved from:\n  # address: {{{start}: 'https://example.org/page'}}\n"
+            ),
+            None => String::new(),
+        };
+        Ok(Self::new(&plan.mapping(&format!("  start: {start}\n{address}")), &plan.ontology(), &plan.query()))
     }
 
     fn new(mapping: &str, ontology: &str, query: &str) -> Self {
@@ -83,6 +106,17 @@ impl Starter {
         }
         Ok(paths)
     }
+}
+
+/// A saved page at the web address that it gives as its own.
+fn as_published(page: &Page) -> Option<Page> {
+    let tree = html::parse(&page.text().0, &html::Needs::whole()).ok()?;
+    let link =
+        tree.tree.root().descendants().find(|&node| html::attribute(node, "rel") == Some("canonical"))?;
+    let mut copy = PageCopy::of(page).ok()?;
+    copy.address = Link::new(web_address(html::attribute(link, "href")?).ok()?, None)?.address;
+    copy.fetch.landed.clone_from(&copy.address);
+    copy.open(&samples::any_page().ok()?).ok()?
 }
 
 /// The way from a folder to a file: relative, unless the two share only the root.

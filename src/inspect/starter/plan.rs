@@ -1,5 +1,6 @@
 //! Reads a page's records as text, and writes the mapping, ontology and query that fit them.
 
+use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
 use itertools::Itertools;
@@ -11,13 +12,21 @@ use super::{BASE, ONTOLOGY, Starter};
 use crate::inspect::quote::yaml;
 use crate::mapping::{Format, Mapping};
 use crate::source::Page;
-use crate::value::{Datatype, Locale};
+use crate::value::Locale;
 use crate::wrapper::{self, Place, Survey};
 
 /// The words of a title that go into a name.
-const NAME_WORDS: usize = 4;
+pub const NAME_WORDS: usize = 4;
 /// The properties that the query shows.
 const QUERIED: usize = 6;
+/// The last words of titles that name a record for good. A rank is unique too, but passes from one thing to another.
+const KEY_WORDS: [&str; 14] = [
+    "id", "uuid", "guid", "key", "code", "sku", "isbn", "ean", "slug", "ref", "nr", "no", "nummer", "number",
+];
+
+const NO_START: &str = "found no table, cards, labelled values or embedded item to start from
+help: `ontoscrape annotate PAGE` lets you click the values that you want, and `ontoscrape learn` takes them typed out
+help: if scripts draw the page, save it from a browser and start from that file";
 
 pub struct Plan {
     locale: Option<String>,
@@ -27,7 +36,7 @@ pub struct Plan {
 struct Class {
     name: String,
     title: String,
-    each: String,
+    each: Option<String>,
     properties: Vec<Property>,
 }
 
@@ -68,29 +77,37 @@ impl Plan {
                 free_name(&name, |name| !ranges.contains_key(name) && entities.insert(name.to_lowercase()));
         }
         if classes.is_empty() {
-            return Err(
-                "found no table with headers, no embedded item and no record to start from".to_owned()
-            );
+            return Err(if page.format == Format::Html { NO_START } else { "found no record to start from" }
+                .to_owned());
         }
+        // The query shows the first.
+        classes.sort_by_key(|class| {
+            Reverse(class.properties.iter().map(|property| property.column.count()).sum::<usize>())
+        });
         Ok(Self { locale: tag, classes })
     }
 
-    pub fn mapping(&self, start: &str) -> String {
+    pub fn has_links(&self) -> bool {
+        self.classes
+            .iter()
+            .flat_map(|class| &class.properties)
+            .any(|property| property.column.datatype().is_none())
+    }
+
+    /// `source` is the YAML under that key.
+    pub fn mapping(&self, source: &str) -> String {
         let mut lines = vec![format!("base: {BASE}"), format!("ontology: {ONTOLOGY}")];
         lines.extend(self.locale.iter().map(|tag| format!("locale: {}", yaml(tag))));
-        lines.push(format!("source:\n  start: {}\nentities:", yaml(start)));
+        lines.push(format!("source:\n{source}entities:"));
         for Class { name, each, properties, .. } in &self.classes {
             let entity = name.to_lowercase();
-            lines.push(format!("  {}:\n    each: {each}\n    a: ex:{name}", yaml(&entity)));
-            // A rank is unique too, but passes from one thing to another.
-            let key = properties.iter().filter(|property| property.column.is_key()).min_by_key(|property| {
-                let is_id = property.name == "id" || property.name.ends_with("Id");
-                (!is_id, !is_id && property.column.datatype() != Some(Datatype::String))
-            });
-            lines.extend(key.map(|key| format!("    id: {entity}/{{ex:{}}}", key.name)));
+            lines.push(format!("  {}:", yaml(&entity)));
+            lines.extend(each.iter().map(|each| format!("    each: {each}")));
+            lines.push(format!("    a: ex:{name}"));
+            lines.extend(key(properties).map(|key| format!("    id: {entity}/{{ex:{}}}", key.name)));
             lines.push("    properties:".to_owned());
             for Property { name, pick, column, .. } in properties {
-                let mut keys = pick.clone();
+                let mut keys = pick.clone() + column.notation();
                 if column.datatype().is_none() {
                     keys += ", type: iri";
                 }
@@ -132,18 +149,33 @@ impl Plan {
     }
 }
 
+/// A value that is called a key, or else an early name or date, if it is each record's own.
+///
+/// Other numbers, and values further on, differ only by chance.
+fn key(properties: &[Property]) -> Option<&Property> {
+    let plain = properties.iter().filter(|property| KEY_WORDS.contains(&&*property.name));
+    let qualified = properties.iter().take(3).find(|Property { name, title, .. }| {
+        let last_word = name.rfind(char::is_uppercase).map_or(&**name, |start| &name[start..]).to_lowercase();
+        KEY_WORDS.contains(&&*last_word) || last_word.ends_with("nummer") || title == "column 1"
+    });
+    let names = properties
+        .iter()
+        .filter(|property| property.column.datatype().is_some_and(|datatype| !datatype.is_numeric()));
+    plain.chain(qualified).chain(names.take(2)).find(|property| property.column.is_key())
+}
+
 /// Reads the whole page as the mapping will. A value that is always empty, or ever refused, has no column.
 fn read_columns(group: &Group, page: &Page, locale: &Locale) -> Result<Vec<Option<Column>>, String> {
     let fields =
         group.values.iter().enumerate().map(|(index, (_, pick))| format!("      f{index}: {{{pick}}}\n"));
     let draft = format!(
-        "base: {BASE}\nentities:\n  draft:\n    each: {}\n    a: owl:Thing\n    fields:\n{}",
-        group.each,
+        "base: {BASE}\nentities:\n  draft:\n    a: owl:Thing\n{}    fields:\n{}",
+        group.each.iter().map(|each| format!("    each: {each}\n")).join(""),
         fields.format("")
     );
     let draft = Mapping::parse(&draft, Starter::MAPPING).map_err(|error| error.to_string())?;
-    let mut columns =
-        draft.fields.iter().map(|_| Column::new(locale, page.format == Format::Html)).collect_vec();
+    let column = |(title, _): &(String, String)| Column::new(title, locale, page.format == Format::Html);
+    let mut columns = group.values.iter().map(column).collect_vec();
     let survey = Survey::default().into();
     wrapper::survey(&draft, page, &survey, &mut |document, _| {
         for (record, (column, field)) in
@@ -157,7 +189,7 @@ fn read_columns(group: &Group, page: &Page, locale: &Locale) -> Result<Vec<Optio
     Ok(columns
         .into_iter()
         .enumerate()
-        .map(|(field, column)| (is_sound(field) && !column.is_empty()).then_some(column))
+        .map(|(field, column)| (is_sound(field) && column.count() > 0).then_some(column))
         .collect())
 }
 

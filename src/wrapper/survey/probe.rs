@@ -18,6 +18,8 @@ pub struct Loss {
     pub nearest: Option<String>,
     /// What else helps: the choices, or what the nearest finds.
     pub detail: Option<String>,
+    /// Whether the nearest is so near that it must be what was meant.
+    pub is_slip: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -37,7 +39,7 @@ pub(super) enum Stage {
 pub(super) type Hint = (Option<String>, Option<String>);
 
 fn lost(stage: Stage, cause: String, (nearest, detail): Hint) -> Loss {
-    Loss { stage, cause, nearest, detail }
+    Loss { stage, cause, is_slip: nearest.is_some(), nearest, detail }
 }
 
 impl<'a> Reading<'a, '_> {
@@ -157,7 +159,12 @@ impl<'a> Reading<'a, '_> {
             }
             Pick { css: Some(selector), .. } => {
                 let cause = format!("the selector `{}` matches nothing", selector.source());
-                lost(Stage::Css, cause, selectors::nearest(selector, items))
+                // A shorter selector would send the crawl down links that were never meant.
+                let may_shorten = !matches!(self.place, Place::Follow(_));
+                let loss = lost(Stage::Css, cause, selectors::nearest(selector, items, may_shorten));
+                let is_slip =
+                    loss.nearest.as_ref().is_some_and(|near| selectors::is_slip(selector.source(), near));
+                Loss { is_slip, ..loss }
             }
             Pick { attribute: Some(name), .. } => {
                 let cause = format!("what is picked has no attribute `{name}`");

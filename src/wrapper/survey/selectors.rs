@@ -21,7 +21,7 @@ static SIMPLE: LazyLock<Regex> = LazyLock::new(|| {
         .expect("a valid regex")
 });
 
-pub fn nearest(selector: &Selector, items: &[Item]) -> Hint {
+pub fn nearest(selector: &Selector, items: &[Item], may_shorten: bool) -> Hint {
     let nodes = items.iter().flat_map(Item::nodes).copied().collect_vec();
     let Some(&first) = nodes.first() else {
         return (None, items.first().map(|item| format!("the record is {}", item.kind())));
@@ -43,7 +43,7 @@ pub fn nearest(selector: &Selector, items: &[Item]) -> Hint {
     });
     let names =
         names(nodes.iter().flat_map(Node::descendants).chain(beside.iter().flat_map(Node::descendants)));
-    match first_match(sideways.into_iter().chain(edits(selector.source(), &names)), select) {
+    match first_match(sideways.into_iter().chain(edits(selector.source(), &names, may_shorten)), select) {
         (None, _) if !selector.select(first.tree().root()).is_empty() => {
             (None, Some("it matches outside the record, which `closest` can reach".to_owned()))
         }
@@ -53,8 +53,19 @@ pub fn nearest(selector: &Selector, items: &[Item]) -> Hint {
 
 pub fn nearest_ancestor(selector: &Selector, nodes: &[Node]) -> Hint {
     let ancestors = || nodes.iter().take(1).flat_map(Node::ancestors);
-    let edits = edits(selector.source(), &names(ancestors()));
+    let edits = edits(selector.source(), &names(ancestors()), true);
     first_match(edits, |selector| ancestors().find(|&node| selector.matches(node)))
+}
+
+/// Whether two selectors differ by no more than a combinator, or a slip of the finger in a class or an id.
+pub fn is_slip(written: &str, nearest: &str) -> bool {
+    let parts = |source| SIMPLE.find_iter(source).map(|part| part.as_str());
+    parts(written).zip_longest(parts(nearest)).all(|pair| {
+        pair.both().is_some_and(|(written, nearest)| match nearest.strip_prefix(['.', '#']) {
+            Some(name) => strsim::osa_distance(written.trim_start_matches(['.', '#']), name) <= 1,
+            None => written == nearest,
+        })
+    })
 }
 
 fn first_match<'a>(
@@ -81,7 +92,7 @@ fn names<'a>(nodes: impl Iterator<Item = Node<'a>>) -> BTreeSet<String> {
 }
 
 /// The least drastic first: names spelt rightly, `>` loosened, a class renamed, then one or two parts left out.
-fn edits(source: &str, names: &BTreeSet<String>) -> Vec<String> {
+fn edits(source: &str, names: &BTreeSet<String>, may_shorten: bool) -> Vec<String> {
     let spelt = SIMPLE.replace_all(source, |simple: &regex::Captures| {
         let unknown = simple.get(1).map(|name| name.as_str()).filter(|name| !names.contains(*name));
         unknown.and_then(|name| respelt(name, names)).unwrap_or(&simple[0]).to_owned()
@@ -89,7 +100,7 @@ fn edits(source: &str, names: &BTreeSet<String>) -> Vec<String> {
     let mut edits = vec![spelt.into_owned(), source.to_owned()];
     edits.extend(edits.clone().iter().map(|source| source.replace('>', " ").split_whitespace().join(" ")));
     edits.extend(renamed(source, names));
-    for _ in 0..2 {
+    for _ in 0..if may_shorten { 2 } else { 0 } {
         let shorter = edits.iter().unique().flat_map(|source| shortened(source)).take(TRIES).collect_vec();
         edits.extend(shorter);
     }
