@@ -32,10 +32,13 @@ pub fn learn(
     if !console.json {
         let unexplained =
             learned.unexplained.iter().map(|example| format!("unexplained: {example}\n")).join("");
+        let doubts = learned.doubts.iter().map(|doubt| format!("doubt: {doubt}\n")).join("");
+        let help = "if one is wrong, add its record to the examples, or its value to `rejected`\n";
+        let help = if doubts.is_empty() { "" } else { help };
         let written = output.map(|output| format!("wrote {}\n", output.display())).unwrap_or_default();
         let (records, values) = (learned.records, learned.matches.len());
         console::tell(format_args!(
-            "{unexplained}on the example pages: records: {records}; values: {values}\n{written}"
+            "{unexplained}{doubts}{help}on the example pages: records: {records}; values: {values}\n{written}"
         ));
     }
     if let Some((kb, output)) = record_in.zip(output) {

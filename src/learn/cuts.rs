@@ -9,7 +9,7 @@ use super::rule::Cut;
 /// What any regex costs: text around a value varies more than markup does.
 pub const REGEX: f64 = 3.0;
 const SPLIT: f64 = 1.5;
-const NUMBER: &str = r"\d+(?:[.,]\d+)*";
+pub const NUMBER: &str = r"\d+(?:[.,]\d+)*";
 
 /// A text, and where the wanted values stand in it, in order.
 pub struct Context<'t> {

@@ -7,11 +7,12 @@ use regex::Regex;
 
 use super::cuts::{self, Context};
 use super::fit::{Answer, Candidate, Given, Judge, Trust};
-use super::goal::{Goal, Sample, Sighting, is_struck, spread};
+use super::goal::{Goal, Sample, Sighting, spread};
+use super::outcome::has_choice;
 use super::paths::Paths;
 use super::rule::{Cut, Path, Rule};
 use crate::html::{self, Node};
-use crate::mapping::{Step, Value};
+use crate::mapping::Value;
 use crate::verify::Looks;
 use crate::wrapper::Text;
 use crate::wrapper::sheet::{Place, key};
@@ -27,13 +28,15 @@ const WATCHED: usize = 40;
 const CLOSE_READ: usize = 50;
 const FIRST: f64 = 1.2;
 const MARKUP: f64 = 0.5;
+const NARROWING: f64 = 0.5;
 /// Further down, a value is often repeated in a box that not every page has.
 const REPEAT: f64 = 0.9;
 
 /// The best rules for the samples, or `None` if no rule gives any wanted value.
 pub fn learn(goal: &Goal, samples: &[Sample], trust: Trust) -> Option<Answer> {
-    let (judged, unlabelled): (Vec<_>, Vec<_>) =
-        samples.iter().partition(|sample| sample.wanted.is_some() || !sample.rejected.is_empty());
+    let judged =
+        samples.iter().filter(|sample| sample.wanted.is_some() || !sample.rejected.is_empty()).collect_vec();
+    let unlabelled = samples.iter().filter(|sample| sample.wanted.is_none()).collect_vec();
     let known = judged.iter().filter_map(|sample| sample.wanted.as_ref()).collect_vec();
     let mut search = Search {
         goal,
@@ -47,7 +50,7 @@ pub fn learn(goal: &Goal, samples: &[Sample], trust: Trust) -> Option<Answer> {
         candidates: Vec::new(),
         bound: f64::INFINITY,
     };
-    for (tried, (path, cost)) in propose(goal, &search.judged, trust).into_iter().take(TRIED).enumerate() {
+    for (tried, (path, cost)) in propose(goal, &search.judged).into_iter().take(TRIED).enumerate() {
         // Several cheap rules together may already do better than any one that is still to come.
         if tried >= 32 && tried.is_power_of_two() {
             let best = search.judge.choose(&search.candidates);
@@ -57,18 +60,21 @@ pub fn learn(goal: &Goal, samples: &[Sample], trust: Trust) -> Option<Answer> {
             break;
         }
         search.try_path(&path, cost);
+        if let Some(path) = goal.unstruck(&path, &search.judged) {
+            search.try_path(&path, cost + NARROWING);
+        }
     }
     search.judge.choose(&search.candidates)
 }
 
-fn propose(goal: &Goal, samples: &[&Sample], trust: Trust) -> Vec<(Path, f64)> {
+fn propose(goal: &Goal, samples: &[&Sample]) -> Vec<(Path, f64)> {
     let labelled = samples.iter().filter_map(|&sample| Some((sample, sample.wanted.as_ref()?)));
     let labelled = labelled.filter(|(_, wanted)| !wanted.is_empty()).collect_vec();
     let mut paths = Paths::new(&goal.name, labelled.len() > 1);
     for (sample, wanted) in spread(&labelled, PROPOSING_RECORDS) {
         for value in spread(wanted, PROPOSING_VALUES) {
             let mut sightings = goal.sightings_near(sample, value);
-            sightings.retain(|found| trust != Trust::Dated || !is_struck(found.spot));
+            sightings.retain(|found| !goal.shuns(found.spot));
             let main = main_place(sample, &sightings);
             for found in &sightings {
                 let part = (!found.is_whole).then(|| key(value));
@@ -149,8 +155,9 @@ impl Search<'_, '_, '_> {
             return false;
         };
         let finished = self.judged.iter().zip(picked);
-        let finished =
-            finished.map(|(sample, texts)| sample.sheet.trial.finish(&ending, texts.clone())).collect_vec();
+        let finished = finished
+            .map(|(sample, texts)| self.goal.finish(sample.sheet, &ending, texts.clone()))
+            .collect_vec();
         let given = finished.iter().map(|(texts, refused)| Given {
             keys: texts.iter().map(|text| key(&text.text)).collect::<BTreeSet<_>>(),
             refused: *refused,
@@ -171,7 +178,7 @@ impl Search<'_, '_, '_> {
         });
         let mut cost = cost + if repeats { 0.3 } else { 0.0 } + if is_exact { 0.0 } else { 1.0 };
         if self.judge.score(&given, cost) < self.bound {
-            cost += self.oddness(path, &ending);
+            cost += self.oddness(path, &ending, picked.iter().any(|texts| has_choice(&ending, texts)));
         } else {
             cost += if self.unlabelled.is_empty() { 0.0 } else { 3.0 };
         }
@@ -180,19 +187,10 @@ impl Search<'_, '_, '_> {
         has_several
     }
 
-    /// The cut's steps, followed by the field's own.
     fn ending(&mut self, cut: &Cut) -> Option<Value> {
-        let mut steps = Vec::new();
-        if let Some(source) = &cut.regex {
-            let regex = self.regexes.entry(source.clone()).or_insert_with(|| Regex::new(source).ok());
-            steps.push(Step::Regex(regex.clone()?));
-        }
-        steps.extend(cut.split.clone().map(Step::Split));
-        steps.extend(cut.is_markup.then_some(Step::Html));
-        let own = &self.goal.ending;
-        steps.extend(own.steps.iter().cloned());
-        steps.extend(cut.is_first.then_some(Step::First));
-        Some(Value { steps, missing: own.missing.clone(), typing: own.typing.clone(), ..Value::default() })
+        cut.ending(&self.goal.ending, |source| {
+            self.regexes.entry(source.to_owned()).or_insert_with(|| Regex::new(source).ok()).clone()
+        })
     }
 
     /// Each wanted value in the first picked text that holds it; nothing if half of them are in none.
@@ -214,16 +212,19 @@ impl Search<'_, '_, '_> {
         if balance < 0 { Vec::new() } else { contexts }
     }
 
-    /// How badly the rule behaves where nobody has said what is right.
-    fn oddness(&self, path: &Value, ending: &Value) -> f64 {
+    /// How badly the rule behaves where nobody has said what is right. `may_choose` says that its regex has a
+    /// choice in the examples too.
+    fn oddness(&self, path: &Value, ending: &Value, may_choose: bool) -> f64 {
         let (mut sum, mut shortens) = (0.0, false);
         for Sample { sheet, record, .. } in &self.unlabelled {
-            let (texts, refused) = sheet.trial.finish(ending, sheet.trial.texts(path, *record));
+            let picked = sheet.trial.texts(path, *record);
+            let is_guess = !may_choose && has_choice(ending, &picked);
+            let (texts, refused) = self.goal.finish(sheet, ending, picked);
             let unlike = texts.iter().map(|text| 1.0 - self.looks.likeness(&text.text)).sum::<f64>();
             let is_crowded = self.is_single && !texts.iter().map(|text| &text.text).all_equal();
             shortens |= texts.iter().any(|text| is_shortened(&text.text));
             sum += match texts.len() {
-                _ if refused > 0 => 8.0,
+                _ if refused > 0 || is_guess => 8.0,
                 0 => 5.0,
                 count => 6.0 * unlike / count as f64 + if is_crowded { 2.0 } else { 0.0 },
             };

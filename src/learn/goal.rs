@@ -4,9 +4,11 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
-use super::paths;
+use super::rule::Path;
+use super::{exclude, paths};
 use crate::html::{self, Node};
 use crate::mapping::{Step, Typing, Value};
+use crate::wrapper::notation::is_struck;
 use crate::wrapper::sheet::{Place, Sheet, Spot, key};
 use crate::wrapper::{Form, Text};
 
@@ -21,6 +23,8 @@ pub struct Goal {
     pub name: String,
     /// The steps, missing texts and type that every rule ends with.
     pub ending: Value,
+    /// Whether what is crossed out no longer holds, and so is no value.
+    pub shuns_struck: bool,
 }
 
 /// One record, with what is known of a field in it.
@@ -47,7 +51,38 @@ impl Goal {
         let typed = value.with_alternatives().into_iter().find(|value| !matches!(value.typing, Typing::Raw));
         let typing = typed.map(|value| value.typing.clone()).unwrap_or_default();
         let ending = Value { steps, missing: value.missing.clone(), typing, ..Value::default() };
-        Self { name: crate::iri::local_name(name).to_owned(), ending }
+        Self { name: crate::iri::local_name(name).to_owned(), ending, shuns_struck: false }
+    }
+
+    pub fn shuns(&self, spot: &Spot) -> bool {
+        self.shuns_struck && spot.node().is_some_and(is_struck)
+    }
+
+    /// The path without the crossed-out elements that it picks, if there are any and they are shunned.
+    pub fn unstruck(&self, path: &Path, samples: &[&Sample]) -> Option<Path> {
+        let value = self.shuns_struck.then(|| Path { attribute: None, ..path.clone() }.compile())??;
+        let nodes = samples.iter().flat_map(|sample| sample.sheet.trial.records(&value, sample.record));
+        let (struck, plain): (Vec<_>, Vec<_>) = nodes.partition(|&node| is_struck(node));
+        path.except(&exclude::separating(&struck, &plain)?)
+    }
+
+    /// Why the field's type refuses an example.
+    pub fn refusal(&self, sheet: &Sheet, example: &str) -> Option<String> {
+        let (Typing::Read(reader), text) = (&self.ending.typing, Text::new(example, Form::Written)) else {
+            return None;
+        };
+        let cause = crate::wrapper::read_as(reader, &text).err()?;
+        (sheet.trial.finish(&self.ending, vec![text]).1 > 0)
+            .then(|| format!("is no {}: {cause}", reader.datatype().name()))
+    }
+
+    /// Puts texts through an ending, and counts those that are refused or shunned.
+    pub fn finish(&self, sheet: &Sheet, ending: &Value, texts: Vec<Text>) -> (Vec<Text>, usize) {
+        let (mut texts, refused) = sheet.trial.finish(ending, texts);
+        let count = texts.len() + refused;
+        texts.retain(|text| !(self.shuns_struck && text.notation.is_struck()));
+        let refused = count - texts.len();
+        (texts, refused)
     }
 
     /// Whether a text comes out as it went in.
@@ -165,11 +200,4 @@ impl Goal {
 pub fn spread<T>(items: &[T], count: usize) -> impl Iterator<Item = &T> {
     let count = count.min(items.len());
     (0..count).map(move |at| &items[at * (items.len() - 1) / (count - 1).max(1)])
-}
-
-/// Whether the page shows the spot crossed out, as a value that no longer holds.
-pub fn is_struck(spot: &Spot) -> bool {
-    let around =
-        spot.node().into_iter().flat_map(|node| std::iter::once(node).chain(node.ancestors()).take(3));
-    around.filter_map(html::name).any(|tag| matches!(tag, "del" | "s" | "strike"))
 }

@@ -5,18 +5,18 @@ use std::path::Path;
 use itertools::Itertools;
 use serde_json::{Map, Value as Json};
 
-use super::examples::{ExamplePage, Examples};
+use super::examples::Examples;
 use super::fit::Trust;
-use super::goal::{Goal, Sample};
-use super::learned::Learned;
-use super::records::{self, Clues};
+use super::goal::Goal;
+use super::learned::{Learned, Unexplained};
+use super::listing::Listing;
+use super::review::{Doubt, Review};
 use super::{field, flow};
 use crate::error::{Error, Result};
-use crate::html::{Node, Selector};
 use crate::inspect::{path_from, samples};
 use crate::mapping::Typing;
 use crate::source::Page;
-use crate::wrapper::sheet::{Sheet, key};
+use crate::wrapper::sheet::Sheet;
 use crate::wrapper::{Form, Parsed};
 use crate::{hint, iri};
 
@@ -26,9 +26,6 @@ pub(super) struct Term<'e> {
     pub goal: Goal,
     reading: Map<String, Json>,
 }
-
-/// A record on a page, and which of the page's examples it is.
-type Located<'a> = (Node<'a>, Option<usize>);
 
 impl Examples {
     /// Reads the pages, and learns a mapping that is to stand at `output`.
@@ -49,15 +46,24 @@ impl Examples {
             .iter()
             .map(|page| parse(page).map_err(|cause| Error::Failed(format!("{}: {cause}", page.address))));
         let mut parsed: Vec<Parsed> = parsed.try_collect()?;
-        parsed.extend(unlabelled.iter().filter_map(|page| parse(page).ok()));
+        let mut names = self.pages.iter().map(|page| &page.location).collect_vec();
+        for (other, page) in unlabelled.iter().filter_map(|page| Some((parse(page).ok()?, page))) {
+            parsed.push(other);
+            names.push(&page.address);
+        }
         let sheets = parsed.iter().map(|parsed| Sheet::new(parsed.trial())).collect_vec();
 
         let terms = self.terms.keys().map(|name| self.term(name, &sheets)).collect_vec();
-        let (each, records) = self.records(&terms, &sheets)?;
+        terms.iter().try_for_each(|term| self.refuse_unreadable(term, &sheets))?;
+        let listing = Listing::learn(self, &terms, &sheets)?;
         let trust = if self.is_partial { Trust::Some } else { Trust::All };
+        let mut doubts = listing.doubts().into_iter().map(|doubt| ("the record", doubt)).collect_vec();
         let values = terms.iter().map(|term| {
-            let answer = field::learn(&term.goal, &self.samples(term, &sheets, &records), trust);
-            answer.map(|answer| answer.written(&term.reading))
+            let samples = listing.samples(term);
+            let mut answer = field::learn(&term.goal, &samples, trust)?;
+            let own = Review::new(&term.goal, &samples, trust).settle(&mut answer);
+            doubts.extend(own.into_iter().map(|doubt| (term.name, doubt)));
+            Some(answer.written(&term.reading))
         });
         let values = values.collect_vec();
         if values.iter().all(Option::is_none) {
@@ -65,8 +71,15 @@ impl Examples {
                 "no example value is on its page; copy each as the page shows it".to_owned(),
             ));
         }
-        let text = self.write(each.as_deref(), &values, output);
-        Learned::check(self, text, output, pages, &terms, &sheets)
+        let text = self.write(listing.each.as_deref(), &values, output);
+        let doubts = doubts.into_iter().filter_map(|(term, Doubt { sheet, value, reason })| {
+            let page = names[sheets.element_offset(sheet)?].clone();
+            Some(Unexplained { page, term: term.to_owned(), value, reason })
+        });
+        Ok(Learned {
+            doubts: doubts.collect(),
+            ..Learned::check(self, text, output, pages, &terms, &sheets)?
+        })
     }
 
     pub(super) fn term<'e>(&'e self, name: &'e str, sheets: &[Sheet]) -> Term<'e> {
@@ -79,16 +92,9 @@ impl Examples {
             };
             example.contains("://") || sheet.spots(sheet.trial.root).iter().any(is_linked)
         };
-        let mut examples = self.pages.iter().zip(sheets).flat_map(|(page, sheet)| {
-            page.records
-                .iter()
-                .filter_map(|record| record.get(name))
-                .flatten()
-                .map(move |example| (sheet, example))
-        });
         // Where a resource is wanted and the examples are names, each name gets an IRI.
         if matches!(goal.ending.typing, Typing::Link)
-            && !examples.any(|(sheet, example)| is_address(sheet, example))
+            && !self.examples_of(name, sheets).any(|(sheet, example)| is_address(sheet, example))
         {
             reading.insert("iri".to_owned(), format!("{}/{{}}", iri::local_name(name)).into());
         }
@@ -98,68 +104,28 @@ impl Examples {
         Term { name, goal, reading }
     }
 
-    /// The selector of a list's records, and the records of each page.
-    fn records<'a>(
-        &self,
-        terms: &[Term],
-        sheets: &[Sheet<'a>],
-    ) -> Result<(Option<String>, Vec<Vec<Located<'a>>>)> {
-        if !self.is_list {
-            return Ok((None, sheets.iter().map(|sheet| vec![(sheet.trial.root, Some(0))]).collect()));
-        }
-        let (mut clues, mut unwanted) = (Vec::new(), Vec::new());
-        for (page, sheet) in self.pages.iter().zip(sheets) {
-            for record in &page.records {
-                let values = terms.iter().flat_map(|term| {
-                    term.values(sheet, record).into_iter().flatten().map(|value| (&term.goal, value))
-                });
-                let values = values.collect_vec();
-                clues.push(Clues::new(sheet, values.iter().map(|(goal, value)| (*goal, &**value))));
-            }
-            let rejected = terms.iter().filter_map(|term| term.values(sheet, &page.rejected)).flatten();
-            let rejected = rejected.map(|value| key(&value)).collect_vec();
-            let spots = sheet.spots(sheet.trial.root).iter().filter(|spot| rejected.contains(&spot.key));
-            unwanted.extend(spots.filter_map(|spot| spot.node()));
-        }
-        let each = records::learn(&clues, &unwanted).and_then(|css| Selector::parse(&css).ok()).ok_or_else(
-            || {
-                Error::Failed(
-                    "no kind of element holds one example record each; copy each value as the page shows it"
-                        .to_owned(),
-                )
-            },
-        )?;
-        let located = sheets.iter().map(|sheet| {
-            let nodes = each.select(sheet.trial.root);
-            let own = clues.iter().filter(|clues| std::ptr::eq(clues.sheet, sheet));
-            let own = own.map(|clues| clues.among(&nodes).map(|(node, _)| node)).collect_vec();
-            nodes.iter().map(|&node| (node, own.iter().position(|&own| own == Some(node)))).collect()
+    fn refuse_unreadable(&self, term: &Term, sheets: &[Sheet]) -> Result<()> {
+        let refusal = self.examples_of(term.name, sheets).find_map(|(sheet, example)| {
+            Some(format!(
+                "the example {} of `{}` {}",
+                hint::quote(example),
+                term.name,
+                term.goal.refusal(sheet, example)?
+            ))
         });
-        Ok((Some(each.source().to_owned()), located.collect()))
+        refusal.map_or(Ok(()), |refusal| Err(Error::Usage(refusal)))
     }
 
-    fn samples<'s, 'a>(
+    /// Each example of a term, with its page.
+    fn examples_of<'s, 'a>(
         &self,
-        term: &Term,
+        name: &str,
         sheets: &'s [Sheet<'a>],
-        records: &[Vec<Located<'a>>],
-    ) -> Vec<Sample<'s, 'a>> {
-        let mut samples = Vec::new();
-        for (number, (sheet, records)) in sheets.iter().zip(records).enumerate() {
-            let page: Option<&ExamplePage> = self.pages.get(number);
-            let rejected = page.and_then(|page| term.values(sheet, &page.rejected)).unwrap_or_default();
-            samples.extend(records.iter().map(|&(record, example)| {
-                Sample {
-                    sheet,
-                    record,
-                    wanted: page
-                        .zip(example)
-                        .and_then(|(page, example)| term.values(sheet, page.records.get(example)?)),
-                    rejected: rejected.iter().map(|value| key(value)).collect(),
-                }
-            }));
-        }
-        samples
+    ) -> impl Iterator<Item = (&'s Sheet<'a>, &String)> {
+        self.pages.iter().zip(sheets).flat_map(move |(page, sheet)| {
+            let examples = page.records.iter().filter_map(move |record| record.get(name));
+            examples.flatten().map(move |example| (sheet, example))
+        })
     }
 
     /// An address stays as it is, and a path starts at the examples' folder.

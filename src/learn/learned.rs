@@ -10,7 +10,7 @@ use super::examples::{Examples, Values};
 use super::induce::Term;
 use crate::error::{Error, Result};
 use crate::hint;
-use crate::mapping::Mapping;
+use crate::mapping::{Mapping, Typing};
 use crate::source::Page;
 use crate::wrapper::sheet::{Sheet, key};
 use crate::wrapper::{self, Text};
@@ -23,6 +23,8 @@ pub struct Learned {
     pub mapping: String,
     /// The examples that the mapping does not agree with.
     pub unexplained: Vec<Unexplained>,
+    /// What it reads in other records that is unlike the examples: the first of each kind, for each term.
+    pub doubts: Vec<Unexplained>,
     /// How many records it reads from the example pages.
     pub records: usize,
     /// Every value that it reads from them, in the order of pages and records.
@@ -45,13 +47,13 @@ pub struct Match {
     pub element: String,
 }
 
-/// A value on which the examples and the mapping differ.
+/// A value on which the examples and the mapping differ, or may do.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Unexplained {
     /// The page, as the examples write it.
     pub page: String,
-    /// The term.
+    /// The term, or `the record`.
     pub term: String,
     /// The value.
     pub value: String,
@@ -83,7 +85,13 @@ impl Learned {
         sheets: &[Sheet],
     ) -> Result<Self> {
         let mapping = Mapping::parse(&text, output)?;
-        let mut learned = Self { mapping: text, unexplained: Vec::new(), records: 0, matches: Vec::new() };
+        let mut learned = Self {
+            mapping: text,
+            unexplained: Vec::new(),
+            doubts: Vec::new(),
+            records: 0,
+            matches: Vec::new(),
+        };
         for (number, ((example, page), sheet)) in examples.pages.iter().zip(pages).zip(sheets).enumerate() {
             let records = learned.read(&mapping, page, number)?;
             let mut note = |term: &Term, value: &str, reason| {
@@ -107,11 +115,14 @@ impl Learned {
                     for value in values.iter().filter(|value| !has(&given, value)) {
                         let is_absent =
                             term.goal.sightings(sheet, sheet.spots(sheet.trial.root), value).is_empty();
-                        note(
-                            term,
-                            value,
-                            if is_absent { "is not on the page" } else { "is on the page, but is not read" },
-                        );
+                        let reason = match term.goal.ending.typing {
+                            _ if !is_absent => "is on the page, but is not read",
+                            Typing::Read(_) if !term.goal.is_verbatim() => {
+                                "is not on the page, or needs a `locale` or `format` to be read there"
+                            }
+                            _ => "is not on the page",
+                        };
+                        note(term, value, reason);
                     }
                     let extra = given
                         .iter()
@@ -147,7 +158,7 @@ impl Learned {
                         value: text.text.clone(),
                         element: text.trace.as_ref().map(|trace| trace.element.clone()).unwrap_or_default(),
                     }));
-                    let is_minted = matches!(field.value.typing, crate::mapping::Typing::Iri(_));
+                    let is_minted = matches!(field.value.typing, Typing::Iri(_));
                     let shown = |text: &Text| {
                         text.trace
                             .as_ref()

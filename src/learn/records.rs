@@ -6,6 +6,7 @@ use ego_tree::NodeId;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::exclude;
 use super::goal::{Goal, spread};
 use super::paths;
 use super::selectors::{self, Costed};
@@ -15,6 +16,8 @@ use crate::wrapper::sheet::Sheet;
 /// How many records propose selectors, and how many selectors are tried.
 const PROPOSING: usize = 3;
 const TRIED: usize = 400;
+/// How many of those are also tried without the unwanted elements.
+const NARROWED: usize = 40;
 /// How many matches of a selector are compared with the examples.
 const COMPARED: usize = 200;
 
@@ -79,8 +82,8 @@ impl<'s, 'a> Clues<'s, 'a> {
 
 /// The selector whose matches hold one example each, and are most like those that do.
 ///
-/// `unwanted` are elements that lie in no record.
-pub fn learn(examples: &[Clues], unwanted: &[Node]) -> Option<String> {
+/// `unwanted` are elements that are no records.
+pub fn learn<'a>(examples: &[Clues<'_, 'a>], unwanted: &[Node<'a>]) -> Option<String> {
     let mut costs: BTreeMap<String, f64> = BTreeMap::new();
     for clues in spread(examples, PROPOSING) {
         for Costed { css, cost } in propose(clues) {
@@ -88,11 +91,24 @@ pub fn learn(examples: &[Clues], unwanted: &[Node]) -> Option<String> {
         }
     }
     let ranked = costs.into_iter().sorted_by(|one, other| one.1.total_cmp(&other.1)).take(TRIED);
+    let ranked = ranked.collect_vec();
+    let narrowed = ranked
+        .iter()
+        .take(NARROWED)
+        .filter_map(|(css, cost)| Some((without(css, examples, unwanted)?, cost + 1.0)));
     let mut outlines = Outlines::default();
-    let scored = ranked.filter_map(|(css, cost)| {
+    let scored = ranked.iter().cloned().chain(narrowed).filter_map(|(css, cost)| {
         Some((worth(&Selector::parse(&css).ok()?, examples, unwanted, &mut outlines)? - cost, css))
     });
     scored.min_by(|one, other| other.0.total_cmp(&one.0)).map(|(_, css)| css)
+}
+
+/// The selector with a `:not()` for its unwanted matches, by something that no example has.
+fn without<'a>(css: &str, examples: &[Clues<'_, 'a>], unwanted: &[Node<'a>]) -> Option<String> {
+    let selector = Selector::parse(css).ok().filter(|_| !unwanted.is_empty())?;
+    let strays = unwanted.iter().copied().filter(|&node| selector.matches(node)).collect_vec();
+    let kept = examples.iter().filter_map(|clues| clues.among(&selector.select(clues.sheet.trial.root)));
+    Some(format!("{css}:not({})", exclude::separating(&strays, &kept.map(|(node, _)| node).collect_vec())?))
 }
 
 fn propose(clues: &Clues) -> Vec<Costed> {
@@ -151,7 +167,7 @@ fn worth<'a>(
         support -= unwanted
             .iter()
             .filter(holds)
-            .filter(|&&node| ids.contains(&node.id()) || is_in_match(node))
+            .filter(|&&node| node.descendants().any(|inner| ids.contains(&inner.id())) || is_in_match(node))
             .count() as f64;
     }
     let purity = like / (like + unlike);

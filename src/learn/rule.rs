@@ -1,10 +1,11 @@
 //! One way to read a value, as a mapping would write it.
 
+use regex::Regex;
 use serde_json::{Map, Value as Json};
 use serde_json_path::JsonPath;
 
 use crate::html::Selector;
-use crate::mapping::{Beside, Move, Origin, Pick, Typing, Value};
+use crate::mapping::{Beside, Move, Origin, Pick, Step, Typing, Value};
 use crate::wrapper::layout::Names;
 use crate::wrapper::sheet::SCHEMA;
 
@@ -53,6 +54,11 @@ impl Path {
         Self { css: Some(css.into()).filter(|css| !css.is_empty()), ..Self::default() }
     }
 
+    /// The path without the elements that these selectors match, if it has a selector of its own.
+    pub fn except(&self, strays: &str) -> Option<Self> {
+        Some(Self { css: Some(format!("{}:not({strays})", self.css.as_ref()?)), ..self.clone() })
+    }
+
     /// What it calls things by: its label, its selector and its keys.
     pub fn names(&self) -> String {
         let anchor = match &self.anchor {
@@ -85,6 +91,21 @@ impl Path {
             Anchor::Embedded(class) => pick.embedded = Some(format!("{SCHEMA}{class}")),
         }
         Some(Value { moves, origin: Origin::Pick(pick), typing: Typing::Raw, ..Value::default() })
+    }
+}
+
+impl Cut {
+    /// The cut's steps, followed by those of the field's own ending.
+    pub fn ending(&self, own: &Value, compile: impl FnOnce(&str) -> Option<Regex>) -> Option<Value> {
+        let mut steps = Vec::new();
+        if let Some(source) = &self.regex {
+            steps.push(Step::Regex(compile(source)?));
+        }
+        steps.extend(self.split.clone().map(Step::Split));
+        steps.extend(self.is_markup.then_some(Step::Html));
+        steps.extend(own.steps.iter().cloned());
+        steps.extend(self.is_first.then_some(Step::First));
+        Some(Value { steps, missing: own.missing.clone(), typing: own.typing.clone(), ..Value::default() })
     }
 }
 

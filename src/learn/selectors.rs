@@ -39,7 +39,7 @@ pub struct Costed {
     pub cost: f64,
 }
 
-fn costed(css: String, cost: f64) -> Costed {
+pub fn costed(css: String, cost: f64) -> Costed {
     Costed { css, cost }
 }
 

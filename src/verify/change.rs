@@ -14,8 +14,8 @@ use crate::hint::quote;
 use crate::wrapper::sheet::key;
 
 /// So many values must agree before a pattern among them is no coincidence.
-const SEVERAL: usize = 3;
-const MANY: usize = 5;
+pub const SEVERAL: usize = 3;
+pub const MANY: usize = 5;
 /// How many values are compared with every other.
 const PAIRED: usize = 100;
 /// No honest change moves the middle of a page's numbers by this factor. Cents for pounds do.
@@ -23,28 +23,38 @@ const LEAP: f64 = 30.0;
 
 static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| {
     let words = r"undefined|null|nan|n/a|tbd|loading\W*|lorem ipsum.*|\[object \w+\]|[-–—?.…]+";
-    Regex::new(&format!(r"(?i)^(?:{words})$|\{{\{{.*\}}\}}|\$\{{.*\}}")).expect("a valid regex")
+    let links = r"data:image/.{0,300}|about:blank|\w+://\S*(?:#|/undefined|/null)";
+    Regex::new(&format!(r"(?i)^(?:{words}|{links})$|\{{\{{.*\}}\}}|\$\{{.*\}}")).expect("a valid regex")
 });
 static MARKUP: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"</[a-z][a-z0-9]*>|<br ?/?>").expect("a valid regex"));
 
 type Test<'t> = &'t dyn Fn(&str) -> bool;
 
-/// The literal values of a property in one version of a page.
+/// The values of a property in one version of a page.
 pub struct Values<'f> {
-    pub stated: Vec<(&'f NamedOrBlankNode, &'f str)>,
+    /// Each with its subject.
+    pub stated: Vec<(&'f str, &'f str)>,
     /// Each different value, by its key.
     pub texts: FxHashMap<String, &'f str>,
+    pub has_links: bool,
 }
 
 impl<'f> Values<'f> {
     fn of(facts: &[&'f Triple], predicate: &NamedNode) -> Self {
-        let stated = facts.iter().filter_map(|fact| match &fact.object {
-            Term::Literal(literal) if fact.predicate == *predicate => Some((&fact.subject, literal.value())),
+        let own = facts.iter().filter(|fact| fact.predicate == *predicate);
+        let stated = own.clone().filter_map(|fact| match (&fact.subject, &fact.object) {
+            (NamedOrBlankNode::NamedNode(subject), Term::Literal(value)) => {
+                Some((subject.as_str(), value.value()))
+            }
+            (NamedOrBlankNode::NamedNode(subject), Term::NamedNode(link)) => {
+                Some((subject.as_str(), link.as_str()))
+            }
             _ => None,
         });
         let stated = stated.unique().collect_vec();
-        Self { texts: stated.iter().map(|&(_, text)| (key(text), text)).collect(), stated }
+        let texts = stated.iter().map(|&(_, text)| (key(text), text)).collect();
+        Self { texts, stated, has_links: own.clone().any(|fact| fact.object.is_named_node()) }
     }
 
     pub fn has(&self, text: &str) -> bool {
@@ -97,6 +107,7 @@ impl<'f> Change<'f> {
             .or_else(|| self.stand_in())
             .or_else(|| self.collapse())
             .or_else(|| self.padding())
+            .or_else(|| self.shortening())
             .or_else(|| self.leap())
     }
 
@@ -148,7 +159,8 @@ impl<'f> Change<'f> {
 
     /// Most of the old texts are still read, but with something around them.
     fn padding(&self) -> Option<String> {
-        let lost = self.lost.iter().filter(|text| Kind::of(text) == Kind::Text).take(PAIRED);
+        let lost =
+            self.lost.iter().filter(|text| !self.old.has_links && Kind::of(text) == Kind::Text).take(PAIRED);
         let padded = lost.filter_map(|old| {
             let is_around = |new: &&&str| {
                 new.split_once(old).is_some_and(|(_, after)| !after.starts_with(char::is_numeric))
@@ -157,8 +169,24 @@ impl<'f> Change<'f> {
         });
         let padded = padded.collect_vec();
         let (old, new) = padded.first()?;
-        (padded.len() >= SEVERAL && padded.len() * 2 > self.old.texts.len().min(PAIRED)).then(|| {
-            format!("now gives its old values with more around them: {} for {}", quote(new), quote(old))
+        let is_labelled = new.strip_suffix(**old).is_some_and(|start| start.trim_end().ends_with(':'));
+        ((padded.len() >= SEVERAL || is_labelled) && padded.len() * 2 > self.old.texts.len().min(PAIRED))
+            .then(|| {
+                format!("now gives its old values with more around them: {} for {}", quote(new), quote(old))
+            })
+    }
+
+    /// Texts that were whole now end in an ellipsis.
+    fn shortening(&self) -> Option<String> {
+        let is_cut = |text: &&&str| text.ends_with('…') || text.ends_with("...");
+        if self.old.texts.values().any(|text| is_cut(&text)) {
+            return None;
+        }
+        self.gained.iter().filter(is_cut).take(PAIRED).find_map(|new| {
+            let start = Some(new.trim_end_matches(['…', '.', ' '])).filter(|start| !start.is_empty())?;
+            let old =
+                self.lost.iter().take(PAIRED).find(|old| old.len() > new.len() && old.starts_with(start))?;
+            Some(format!("now gives its old values cut short: {} for {}", quote(new), quote(old)))
         })
     }
 

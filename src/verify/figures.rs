@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Kind;
 use crate::wrapper::Text;
+use crate::wrapper::notation::Notation;
 
 /// So many values of a field must have been seen before one that is unlike them all is suspect.
 const EVIDENCE: u32 = 8;
@@ -16,25 +17,28 @@ const RECORDS: usize = 6;
 pub struct Figures {
     /// The records that have the field.
     pub records: u32,
+    /// A value that a record repeats at once counts once.
     values: u32,
     /// A bit for each [`Kind`].
     kinds: u8,
     /// The least and the greatest size, as [`Kind::measure`] gives it.
     sizes: [u8; 2],
+    pub notation: Notation,
 }
 
 /// A store holds one for each field of each page, so it goes without names.
-type Stored = (u32, u32, u8, u8, u8);
+#[derive(Serialize, Deserialize)]
+struct Stored(u32, u32, u8, u8, u8, #[serde(default)] Notation);
 
 impl From<Stored> for Figures {
-    fn from((records, values, kinds, least, most): Stored) -> Self {
-        Self { records, values, kinds, sizes: [least, most] }
+    fn from(Stored(records, values, kinds, least, most, notation): Stored) -> Self {
+        Self { records, values, kinds, sizes: [least, most], notation }
     }
 }
 
 impl From<Figures> for Stored {
-    fn from(Figures { records, values, kinds, sizes }: Figures) -> Self {
-        (records, values, kinds, sizes[0], sizes[1])
+    fn from(Figures { records, values, kinds, sizes, notation }: Figures) -> Self {
+        Self(records, values, kinds, sizes[0], sizes[1], notation)
     }
 }
 
@@ -42,8 +46,15 @@ impl Figures {
     /// Counts a record with these values.
     pub fn count(&mut self, values: &[Text]) {
         self.records = self.records.saturating_add(1);
-        for (kind, size) in values.iter().map(Kind::measure) {
-            self.add(Self { records: 0, values: 1, kinds: kind.bit(), sizes: [size; 2] });
+        for value in values.iter().dedup_by(|one, other| one.text == other.text) {
+            let (kind, size) = Kind::measure(value);
+            self.add(Self {
+                records: 0,
+                values: 1,
+                kinds: kind.bit(),
+                sizes: [size; 2],
+                notation: value.notation,
+            });
         }
     }
 
@@ -56,6 +67,7 @@ impl Figures {
         self.records = self.records.saturating_add(other.records);
         self.values = self.values.saturating_add(other.values);
         self.kinds |= other.kinds;
+        self.notation = self.notation.with(other.notation);
     }
 
     /// How a page's values are all unlike the site's.
@@ -79,6 +91,24 @@ impl Figures {
         } else {
             None
         }
+    }
+
+    /// How a page writes a value as the site never did, so that the same figure no longer means the same.
+    pub fn rewritten(self, usual: Self) -> Option<String> {
+        if usual.values > 0 && self.notation.is_struck() && !usual.notation.is_struck() {
+            return Some("now gives a value that is crossed out".to_owned());
+        }
+        let old = usual.notation.units().exactly_one().ok()?;
+        let new = self.notation.units().find(|&unit| unit != old)?;
+        Some(format!("was always in {old}, and is now in {new}"))
+    }
+
+    /// Says so if records have several values where the site had one. A book may gain an author, but not a price.
+    pub fn crowded(self, usual: Self, is_numeric: bool) -> Option<String> {
+        let extra = self.values.saturating_sub(self.records);
+        let is_common = self.records as usize >= RECORDS && extra >= self.records;
+        (usual.values >= EVIDENCE && usual.values == usual.records && extra > 0 && (is_numeric || is_common))
+            .then(|| "always gave one value in a record, and now gives several".to_owned())
     }
 
     /// Says so if half of a page's records lack a field that all records had.

@@ -13,10 +13,12 @@ pub enum Kind {
     Link,
     /// Neither letters nor digits.
     Signs,
+    /// No money at all, which is what a page shows until its script has run.
+    Free,
 }
 
 impl Kind {
-    pub const ALL: [Self; 4] = [Self::Number, Self::Text, Self::Link, Self::Signs];
+    pub const ALL: [Self; 5] = [Self::Number, Self::Text, Self::Link, Self::Signs, Self::Free];
 
     pub fn of(text: &str) -> Self {
         let (mut digits, mut letters) = (0, 0);
@@ -35,6 +37,7 @@ impl Kind {
     pub fn measure(value: &Text) -> (Self, u8) {
         match value.form {
             Form::Iri => (Self::Link, 0),
+            _ if value.notation.is_money() && value.text == "0" => (Self::Free, 1),
             Form::Typed(datatype) if datatype.is_numeric() => {
                 let digits = value.text.trim_start_matches('-').bytes().take_while(u8::is_ascii_digit);
                 (Self::Number, digits.take(u8::MAX.into()).count() as u8)
@@ -53,6 +56,7 @@ impl Kind {
             Self::Text => "words",
             Self::Link => "links",
             Self::Signs => "signs",
+            Self::Free => "a price of 0",
         }
     }
 }

@@ -6,6 +6,7 @@ mod figures;
 mod fit;
 mod kind;
 mod likeness;
+mod pairs;
 mod profile;
 mod slips;
 mod witness;

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use super::figures::Figures;
-use crate::mapping::{Mapping, Presence};
+use crate::mapping::{FieldId, Mapping, Presence};
 use crate::wrapper::Record;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -16,7 +16,7 @@ pub struct Profile {
     /// The places in `source.follow` that gave links.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub follows: BTreeSet<usize>,
-    /// Changes with the values that are read, whatever their order.
+    /// Changes with the values of each record, whatever the order of the records.
     pub digest: u32,
     /// By the entity's label.
     pub entities: BTreeMap<String, Coverage>,
@@ -35,15 +35,17 @@ impl Profile {
         let coverage = slot(&mut self.entities, &entity.label);
         coverage.records += 1;
         let fields = entity.fields.iter().map(|&field| &mapping.fields[field]).zip(&record.values);
+        let mut digest = 0_u64;
         for (field, values) in fields.filter(|(field, values)| field.is_written && !values.is_empty()) {
             let values =
                 if field.presence == Presence::Read && !field.is_volatile { &values[..] } else { &[] };
             slot(&mut coverage.fields, &field.name).count(values);
             for value in values {
                 let hash = xxhash_rust::xxh3::xxh3_64_with_seed(value.text.as_bytes(), field.slot as u64);
-                self.digest = self.digest.wrapping_add(hash as u32);
+                digest = digest.wrapping_add(hash);
             }
         }
+        self.digest = self.digest.wrapping_add(xxhash_rust::xxh3::xxh3_64(&digest.to_le_bytes()) as u32);
         for &child in entity
             .children
             .iter()
@@ -77,6 +79,12 @@ impl Profile {
     /// How many records of the entity have the field.
     pub fn records_with(&self, entity: &str, field: &str) -> usize {
         self.figures(entity, field).records as usize
+    }
+
+    /// Whether some value of the field was crossed out.
+    pub fn is_struck(&self, mapping: &Mapping, field: FieldId) -> bool {
+        let field = &mapping.fields[field];
+        self.figures(&mapping.entities[field.entity].label, &field.name).notation.is_struck()
     }
 
     pub(super) fn figures(&self, entity: &str, field: &str) -> Figures {

@@ -5,6 +5,7 @@ use oxigraph::model::{NamedNode, NamedNodeRef, Triple};
 use oxigraph::store::Store;
 
 use super::change::Change;
+use super::pairs::Pairs;
 use super::witness::{Doubt, Witness};
 use super::{Profile, Verifier};
 use crate::error::Result;
@@ -66,11 +67,13 @@ impl Verifier<'_> {
             {
                 let field = &self.mapping.fields[id];
                 let [usual, figures] = [&self.usual, new].map(|profile| profile.figures(label, &field.name));
-                let is_numeric =
-                    matches!(&field.value.typing, Typing::Read(reader) if reader.datatype().is_numeric());
+                let is_numeric = field.value.with_alternatives().iter().any(
+                    |value| matches!(&value.typing, Typing::Read(reader) if reader.datatype().is_numeric()),
+                );
                 let was_always_there = before > 1 && usual.records as usize == self.usual.records_of(label);
                 let thinned = || figures.thinned(now).filter(|_| was_always_there);
-                if let Some(reason) = figures.unlike(usual, is_numeric).or_else(thinned) {
+                let reason = figures.rewritten(usual).or_else(|| figures.unlike(usual, is_numeric));
+                if let Some(reason) = reason.or_else(|| figures.crowded(usual, is_numeric)).or_else(thinned) {
                     slips.push(Slip { fields: vec![id], reason: format!("`{}` {reason}", field.name) });
                 }
             }
@@ -93,20 +96,32 @@ impl Verifier<'_> {
                 .collect(),
             reason: format!("`{}` {reason}", change.name),
         };
-        let (mut slips, mut doubts) = (Vec::new(), Vec::new());
+        let (mut slips, mut doubts, mut shifts) = (Vec::new(), Vec::new(), Vec::new());
         let (source, _) = page.text();
-        for change in &changes {
-            match change.slip(&changes) {
+        let pairs = Pairs::new(&changes);
+        for (at, change) in changes.iter().enumerate() {
+            match change.slip(&changes).or_else(|| pairs.slip(at)) {
                 Some(reason) => slips.push(slip(change, reason)),
-                None => doubts.extend(Doubt::of(change, &changes, &source)),
+                None => {
+                    doubts.extend(Doubt::of(change, &changes, &source));
+                    shifts.extend(pairs.shift(at));
+                }
             }
         }
-        if !doubts.is_empty()
+        if !(doubts.is_empty() && shifts.is_empty())
             && let Ok(parsed) = Parsed::new(mapping, page)
         {
             let sheet = Sheet::new(parsed.trial());
             let witness = Witness::new(&sheet);
             slips.extend(doubts.iter().filter_map(|doubt| Some(slip(doubt.change, witness.slip(doubt)?))));
+            for shift in &shifts {
+                let Some(reason) = witness.shifted(shift) else { continue };
+                // The property that it took from reads the new column.
+                let mut slip = slip(shift.change, reason);
+                let from = statings(mapping).filter(|one| one.predicate == shift.from.predicate);
+                slip.fields.extend(from.map(|one| one.field));
+                slips.push(slip);
+            }
         }
         slips
     }

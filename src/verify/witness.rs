@@ -7,9 +7,12 @@ use rustc_hash::FxHashMap;
 
 use super::Kind;
 use super::change::Change;
+use super::pairs::{Shift, is_most};
 use crate::hint::quote;
-use crate::html;
+use crate::wrapper::Form;
+use crate::wrapper::layout::is_aside;
 use crate::wrapper::sheet::{Place, Sheet, Spot, key};
+use crate::{html, iri};
 
 /// How many of a property's lost values are looked for.
 const SOUGHT: usize = 50;
@@ -48,8 +51,11 @@ impl<'c, 'f> Doubt<'c, 'f> {
         };
         let has_moved = |old: &&str| all.iter().any(|other| other.new.has(old) && !other.old.has(old));
         let may_stand = |old: &&str| {
-            let longest =
-                old.split(|letter: char| !letter.is_ascii_alphanumeric()).max_by_key(|word| word.len());
+            let own = if change.old.has_links { old.trim_end_matches('/').rsplit('/').next() } else { None };
+            let longest = own
+                .unwrap_or(old)
+                .split(|letter: char| !letter.is_ascii_alphanumeric())
+                .max_by_key(|word| word.len());
             source.contains(longest.unwrap_or_default())
         };
         let sought =
@@ -71,7 +77,11 @@ impl<'s, 'a> Witness<'s, 'a> {
     pub fn new(sheet: &'s Sheet<'a>) -> Self {
         let mut places: FxHashMap<_, Vec<_>> = FxHashMap::default();
         for spot in sheet.spots(sheet.trial.root) {
-            places.entry(spot.plain_key().unwrap_or_else(|| spot.key.clone())).or_default().push(spot);
+            let key = match spot.value.form {
+                Form::Href => iri::resolve(sheet.trial.base, &spot.value.text),
+                _ => spot.plain_key(),
+            };
+            places.entry(key.unwrap_or_else(|| spot.key.clone())).or_default().push(spot);
         }
         Self(places)
     }
@@ -85,10 +95,33 @@ impl<'s, 'a> Witness<'s, 'a> {
             .or_else(|| doubt.additions.iter().take(SOUGHT).find_map(|(kept, got)| self.stray(kept, got)))
     }
 
+    /// Says so if the values that the property had still stand in their rows.
+    pub fn shifted(&self, Shift { from, old, .. }: &Shift) -> Option<String> {
+        let number = |text: &str| {
+            text.replace(|sign: char| !sign.is_ascii_digit() && sign != '.', "").parse::<f64>().ok()
+        };
+        let stands = |(name, old): &&(&str, &str)| {
+            let nodes = self.places(name).iter().filter_map(|spot| spot.node());
+            let rows = nodes.filter_map(|node| {
+                std::iter::once(node).chain(node.ancestors()).find(|&outer| html::name(outer) == Some("tr"))
+            });
+            let mut cells = rows.flat_map(|row| row.children()).map(|cell| html::text(&[cell], None));
+            cells.any(|cell| {
+                cell == *old || old.parse().is_ok_and(|old: f64| number(&cell) == Some(old.abs()))
+            })
+        };
+        is_most(old.iter().filter(stands).count(), old.len())
+            .then(|| format!("now gives what `{}` gave, and its own values are in another column", from.name))
+    }
+
     fn missed(&self, doubt: &Doubt) -> Option<String> {
         let Change { old, gained, .. } = doubt.change;
         // A script's state may hold records that the page no longer shows.
-        let is_shown = |spot: &&Spot| !matches!(spot.place, Place::Script(..));
+        // One that has left a list may well stay among the "most read".
+        let is_shown = |spot: &&Spot| match spot.place {
+            Place::Script(..) => false,
+            _ => old.stated.len() == 1 || doubt.is_phrases || !spot.node().is_some_and(is_aside),
+        };
         let is_inside = |old: &str| {
             let old = key(old);
             let holds = |(text, spots): (&String, &Vec<&Spot>)| {
@@ -103,9 +136,15 @@ impl<'s, 'a> Witness<'s, 'a> {
         let first = **standing.first().filter(|_| doubt.is_much(standing.len()))?;
         if let ([_], [new, ..]) = (&old.stated[..], &gained[..]) {
             // "In stock" may honestly give way, and still be said of another product. A page's name may not.
-            let is_slip = self.places(first).iter().any(|spot| names_page(spot))
-                || is_variant(first, new)
-                || Kind::of(new) != Kind::of(first);
+            let is_slip = if old.has_links {
+                // An image that is now loaded late keeps its address in another attribute.
+                let elements = |link| self.places(link).iter().filter_map(|spot| spot.node());
+                elements(first).any(|node| elements(new).contains(&node))
+            } else {
+                self.places(first).iter().any(|spot| names_page(spot))
+                    || is_variant(first, new)
+                    || Kind::of(new) != Kind::of(first)
+            };
             return is_slip
                 .then(|| format!("now gives {}, though {} is still on the page", quote(new), quote(first)));
         }

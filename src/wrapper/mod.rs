@@ -2,6 +2,7 @@
 
 pub mod embedded;
 pub mod layout;
+pub mod notation;
 pub mod rows;
 pub mod sheet;
 pub mod xml;

@@ -9,6 +9,7 @@ use serde_json_path::JsonPath;
 use super::embedded::{self, Syntax};
 use super::item::Item;
 use super::layout::{self, Labelled};
+use super::notation::Notation;
 use super::reading::Reading;
 use super::{Form, Text, Trace};
 use crate::html::{self, Node, Selector};
@@ -208,9 +209,13 @@ impl<'a> Reading<'a, '_> {
                     .find(|node| node.value().is_element())
                     .copied()
                     .or_else(|| item.nodes().first()?.parent());
-                return texts.push(self.traced(html::text(item.nodes(), without), Form::Page, || {
+                let mut text = self.traced(html::text(item.nodes(), without), Form::Page, || {
                     element.map(html::path).unwrap_or_default()
-                }));
+                });
+                if let [only] = item.nodes() {
+                    text.notation = Notation::of_element(*only, &text.text);
+                }
+                return texts.push(text);
             }
         };
         // Inside a web page, JSON is written by programs.
@@ -238,7 +243,7 @@ impl<'a> Reading<'a, '_> {
 
     fn traced(&self, text: String, form: Form, element: impl FnOnce() -> String) -> Text {
         let trace = self.context.traces.then(|| Arc::new(Trace { element: element(), raw: text.clone() }));
-        Text { text, form, trace }
+        Text { trace, ..Text::new(text, form) }
     }
 }
 

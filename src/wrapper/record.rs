@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use url::Url;
 
 use super::embedded::Embedded;
+use super::notation::Notation;
 use crate::mapping::EntityId;
 use crate::source::Link;
 use crate::value::Datatype;
@@ -33,6 +34,7 @@ pub struct Record {
 pub struct Text {
     pub text: String,
     pub form: Form,
+    pub notation: Notation,
     /// Kept only when `why` asks.
     pub trace: Option<Arc<Trace>>,
 }
@@ -69,7 +71,7 @@ pub struct Trace {
 
 impl Text {
     pub fn new(text: impl Into<String>, form: Form) -> Self {
-        Self { text: text.into(), form, trace: None }
+        Self { text: text.into(), form, notation: Notation::default(), trace: None }
     }
 }
 

@@ -118,7 +118,7 @@ fn reshaped(from: &Text, text: String) -> Text {
         Form::Typed(_) | Form::Other(_) => Form::Written,
         form => form.clone(),
     };
-    Text { text, form, trace: from.trace.clone() }
+    Text { text, form, notation: from.notation, trace: from.trace.clone() }
 }
 
 /// Lower-case words joined by hyphens. Latin letters lose their accents; other scripts are kept whole.

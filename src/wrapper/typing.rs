@@ -1,5 +1,6 @@
 //! The type stage: a text becomes the canonical form of its type, or is refused.
 
+use super::notation::Notation;
 use super::reading::Reading;
 use super::{Form, Text, take};
 use crate::mapping::Typing;
@@ -23,7 +24,7 @@ impl Reading<'_, '_> {
     }
 
     fn typed(&mut self, typing: &Typing, value: Text) -> Option<Text> {
-        let value = self.resolved(value)?;
+        let mut value = self.resolved(value)?;
         let mapping = self.context.mapping;
         let typed = match (typing, &value.form) {
             (Typing::Link | Typing::Name, Form::Iri)
@@ -36,6 +37,9 @@ impl Reading<'_, '_> {
             }
             (Typing::Read(reader), _) => {
                 let datatype = reader.datatype();
+                if datatype.is_numeric() {
+                    value.notation = value.notation.with(Notation::of_number(&value.text));
+                }
                 read(reader, &value)
                     .map(|text| (text, Form::Typed(datatype)))
                     .map_err(|cause| format!("is no {}: {cause}", datatype.name()))

@@ -99,6 +99,8 @@ fn a_detail_page_that_has_slipped_is_held() {
         ("£27.50", "undefined", "now gives a placeholder"),
         ("<li>two feet</ul></div>", "</ul></div><p>two feet</p>", "no longer gives \"two feet\""),
         ("</ul>", "</ul><nav><ol><li>Share this</ol></nav>", "now also gives \"Share this\""),
+        ("stock>In", "stock>Status: In", "with more around them"),
+        ("name>Steel Kettle", "name>Steel…", "cut short"),
         ("one lid", "one &lt;b>lid&lt;/b>", "now gives markup"),
     ];
     for (from, to, reason) in cases {
@@ -117,6 +119,8 @@ fn honest_change_goes_through() {
         table(|at, name, town, price| if at < 8 { row(name, town, price) } else { String::new() }),
         table(|at, name, town, price| row(name, town, price) + &row(&format!("Spare lid {at}"), "Hull", 2)),
         table(|at, _, _, price| row(&format!("Another story, number {at}"), TOWNS[at % 5], price * 4)),
+        table(|at, name, town, price| if at < 8 { row(name, town, price) } else { String::new() })
+            + &format!("<aside>Lately sold: <a>{}</a></aside>", NAMES[8..].join("</a><a>")),
     ];
     let details = [
         ("£27.50</b>", "£19</b><del>£27.50</del>"),
@@ -134,6 +138,74 @@ fn honest_change_goes_through() {
 }
 
 #[test]
+fn a_placeholder_that_was_always_there_is_no_slip() {
+    let towns = |unknown: usize| {
+        table(|at, name, town, price| row(name, if at < unknown { "TBD" } else { town }, price))
+    };
+    change(LIST, &towns(7), &towns(8).replace("Stoke", "Hull")).1.exits(0);
+    change(LIST, &towns(1), &towns(8).replace("Stoke", "Hull")).1.exits(3).says("now gives a placeholder");
+}
+
+/// A list whose cards have a link, an image, a price and a date. `DAY` and `MONTH` are both below 13.
+fn cards(from: &str, to: &str) -> String {
+    let card = "<li><a href=/p/DAY>NAME</a><img src=/i/DAY.jpg><b>£DAY.50</b><time>DAY/MONTH/2031</time>";
+    let cards = NAMES.iter().zip(1..).map(|(name, day)| {
+        let card = card.replace(from, to).replace("NAME", name);
+        card.replace("DAY", &day.to_string()).replace("MONTH", &(day % 5 + 1).to_string())
+    });
+    cards.collect()
+}
+
+#[test]
+fn links_units_and_dates_are_watched() {
+    let mapping = "source: {start: a.html}\nentities: {item: {each: li, properties: {ex:name: a, ex:page: a @href,
+        ex:image: img @src, ex:price: {css: b, type: decimal}, ex:day: {css: time, type: date, locale: en-GB}}}}";
+    let cases = [
+        ("/p/DAY", "/login", Some("/login\" in every record")),
+        ("src=", "src=/blank/MONTH.gif data-src=", Some("`ex:image` no longer gives 12 values")),
+        ("src=/i/DAY.jpg", "src='data:image/gif;base64,R0DAY'", Some("`ex:image` now gives a placeholder")),
+        ("£", "€", Some("`ex:price` was always in £, and is now in €")),
+        ("<b>£DAY.50</b>", "<s><b>£DAY.50</b></s> £1", Some("now gives a value that is crossed out")),
+        ("<time>", "<b>£DAY</b><time>", Some("always gave one value in a record")),
+        ("£DAY.50", "£0.00", Some("\"0\" in every record")),
+        ("DAY/MONTH", "MONTH/DAY", Some("day and month have traded places")),
+        ("/p/DAY", "/shop/DAY", None),
+        (".jpg", ".jpg?v=2", None),
+        ("£DAY.50", "GBP DAY.75", None),
+        ("<b>£DAY.50", "<s>£DAY.50</s><b>£DAY", None),
+        ("/MONTH/", "/12/", None),
+    ];
+    for (from, to, reason) in cases {
+        let ran = change(mapping, &cards("£", "£"), &cards(from, to)).1;
+        ran.exits(if reason.is_some() { 3 } else { 0 }).says(reason.unwrap_or("published generation 2"));
+    }
+}
+
+#[test]
+fn columns_of_like_numbers_are_told_apart_by_their_rows() {
+    let mapping =
+        "source: {start: a.html}\nentities: {item: {each: tr, properties: {ex:name: td:nth-child(1),
+        ex:won: {css: td:nth-child(2), type: integer}, ex:lost: {css: td:nth-child(3), type: integer}}}}";
+    let league = |cells: fn(usize, usize) -> String| {
+        table(|at, name, _, _| format!("<tr><td>{name}<td>{}", cells(at, 11 - at)))
+    };
+    let old = league(|won, lost| format!("{won}<td>{lost}"));
+    for new in [
+        league(|won, lost| format!("{lost}<td>{won}")),
+        league(|won, lost| format!("{}<td>{won}<td>{lost}", 12 + won % 3)),
+    ] {
+        let (sandbox, ran) = change(mapping, &old, &new);
+        ran.exits(3).says("`ex:lost` now gives what `ex:won` gave");
+        let facts = sandbox.facts();
+        sandbox.run("repair m.yaml --write").exits(0);
+        sandbox.run("run m.yaml").exits(0);
+        assert_eq!(sandbox.facts(), facts);
+    }
+    // This week's rank becomes last week's.
+    change(mapping, &old, &league(|rank, _| format!("{}<td>{rank}", (rank + 5) % 12))).1.exits(0);
+}
+
+#[test]
 fn a_page_is_judged_by_the_rest_of_its_site() {
     let sandbox = Sandbox::new();
     sandbox
@@ -146,6 +218,7 @@ fn a_page_is_judged_by_the_rest_of_its_site() {
         .exits(3)
         .says("1.html: `ex:price` is now far larger than it ever was")
         .says("1 held");
+    sandbox.write("p/1.html", "<b>£0.00</b>").run("run m.yaml").exits(3).says("now gives a price of 0");
 }
 
 #[test]

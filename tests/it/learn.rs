@@ -4,7 +4,7 @@ use itertools::Itertools;
 use serde_json::{Value, json};
 
 use crate::corpus::{answers, corpus};
-use crate::sandbox::{HEAD, Sandbox};
+use crate::sandbox::{HEAD, Ran, Sandbox};
 
 /// Three products: name, price, maker and tags.
 const PRODUCTS: [[&str; 4]; 3] = [
@@ -182,6 +182,11 @@ fn what_cannot_be_learned_is_said() {
             2,
             "did you mean `date`?",
         ),
+        (
+            "pages: {page: a.html, records: {ex:day: 03/04/2031}}\nproperties: {ex:day: {type: date}}",
+            2,
+            "the example \"03/04/2031\" of `ex:day` is no date",
+        ),
         ("pages: []", 2, "there is no example value"),
     ];
     for (examples, code, message) in cases {
@@ -193,6 +198,81 @@ fn what_cannot_be_learned_is_said() {
         sandbox.run("learn e.yaml -o m.yaml").exits(code).says(message);
         assert_eq!(sandbox.path("m.yaml").exists(), code == 3);
     }
+}
+
+#[test]
+fn the_examples_are_not_overwritten() {
+    let (sandbox, examples) =
+        (Sandbox::new(), format!("{HEAD}pages: {{page: a.html, records: {{ex:name: Kettle}}}}"));
+    sandbox.write("a.html", "<h1>Kettle</h1>").write("e.yaml", &examples);
+    sandbox.run("learn e.yaml -o ./e.yaml").exits(2).says("would overwrite its own examples");
+    assert_eq!(sandbox.read("e.yaml"), examples);
+}
+
+/// Learns from two plain cards, which a third follows. Gives what `learn` said, and the third's values.
+fn beside_examples(third: &str, rejected: &str) -> (Ran, Vec<String>) {
+    let card = "<div class=card><h3>NAME</h3><p><b class=price>£PRICE</b></p></div>";
+    let records = "[{ex:name: Steel Kettle, ex:price: 27.5}, {ex:name: Green Teapot, ex:price: 8.4}]";
+    let sandbox = Sandbox::new();
+    sandbox.write("a.html", page(card, PRODUCTS[0]) + &page(card, PRODUCTS[1]) + third);
+    let pages = format!("pages: {{page: a.html, records: {records}, rejected: {{{rejected}}}}}");
+    sandbox.write("e.yaml", format!("{HEAD}properties: {{ex:price: {{type: decimal}}}}\n{pages}"));
+    let learned = sandbox.run("learn e.yaml -o m.yaml").exits(0);
+    (learned, sandbox.run("extract m.yaml --format ntriples").objects().split_off(4))
+}
+
+fn mug(price: &str) -> String {
+    format!("<div class=card><h3>Mug</h3><p>{price}</p></div>")
+}
+
+#[test]
+fn a_price_that_is_crossed_out_is_not_taken() {
+    let prices = [
+        "<b class=price><del>£9</del> £5</b>",
+        "<s><b class=price>£9</b></s><b class=price>£5</b>",
+        "<b class='price price--was'>£9</b><b class='price price--now'>£5</b>",
+        "<b class=price style='text-decoration: line-through'>£9</b><b class=price>£5</b>",
+    ];
+    for price in prices {
+        let (learned, values) = beside_examples(&mug(price), "");
+        assert_eq!(values, ["\"Mug\"", "\"5\"^^<decimal>"], "{price}");
+        assert!(!learned.err.contains("doubt"), "{}", learned.err);
+    }
+}
+
+#[test]
+fn what_is_unlike_the_examples_is_doubted() {
+    let plain = mug("<b class=price>£5</b>");
+    let cases = [
+        (mug("<s><b class=price>£9</b></s> £5"), "ex:price \"9\" is left out as crossed out"),
+        (mug("<b class=price>£5</b><b class='price net'>£4</b>"), "ex:price \"4\" is left out, for a value"),
+        (mug("<b class=price>£5</b><b class=price>£4</b>"), "ex:price \"4\" is a second value"),
+        (mug("<b class=price>Was £9, now £5</b>"), "cannot be read as its type"),
+        (mug("<a>Spare lid <b class=price>£1</b></a>"), "ex:price \"1\" does not stand where"),
+        (plain.replace("Mug", "Mug <i>New</i>"), "ex:name \"Mug New\" is made of more parts"),
+        (plain.replace("=card", "='card sponsored'"), "the record \"Mug £5\" is marked as an advert"),
+        (plain.replace("=card", "=card hidden"), "is hidden"),
+        (format!("<aside>{plain}</aside>"), "stands beside the main content"),
+    ];
+    for (third, doubt) in cases {
+        beside_examples(&third, "").0.says(doubt);
+    }
+}
+
+#[test]
+fn a_rejected_name_leaves_out_its_record_and_another_value_only_itself() {
+    let plain = mug("<b class=price>£5</b>");
+    let adverts = [
+        plain.replace("=card", "='card paid'"),
+        plain.replace("=card", "=card data-slot=3"),
+        plain.replace("<p>", "<i class=ad-badge></i><p>"),
+        format!("<aside>{plain}</aside>"),
+    ];
+    for advert in adverts {
+        beside_examples(&advert, "ex:name: Mug").0.says("records: 2;");
+    }
+    let offer = mug("<b class=price>£5</b><b class='price net'>£4</b>").replace("=card", "='card offer'");
+    assert_eq!(beside_examples(&offer, "ex:price: 4").1, ["\"Mug\"", "\"5\"^^<decimal>"]);
 }
 
 #[test]

@@ -78,6 +78,15 @@ fn a_redesign_is_mended() {
         (page(card, &OTHERS), page(OLD, &OTHERS)),
         (page(&OLD.replace("h3", "h4"), &OTHERS), page(OLD, &OTHERS)),
         (page(&sale, &GOODS), page(&OLD.replace("PRICE", "SALE"), &GOODS)),
+        (
+            page(&sale.replace("<del>£PRICE</del>", "<b class=old-price>£PRICE</b>"), &GOODS),
+            page(&OLD.replace("PRICE", "SALE"), &GOODS),
+        ),
+        (
+            page(&OLD.replace("£PRICE</b>", "£SALE</b><s><b class=price>£PRICE</b></s>"), &GOODS),
+            page(&OLD.replace("PRICE", "SALE"), &GOODS),
+        ),
+        (page(&OLD.replace("</li>", "<div><h3>Quick view</h3></div></li>"), &GOODS), page(OLD, &GOODS)),
         (page(OLD, &GOODS).replacen("class=item", "class=new", 2), page(OLD, &GOODS)),
     ];
     for (new, old) in cases {
@@ -151,6 +160,14 @@ fn data_that_is_gone_changes_nothing() {
         let sandbox = redesigned(&text, &new);
         sandbox.run("repair m.yaml --write").exits(1).says("seems to be gone");
         assert_eq!(sandbox.read("m.yaml"), text);
+    }
+}
+
+#[test]
+fn another_currency_is_no_repair() {
+    for new in [OLD.replace('£', "€"), OLD.replace("price>£", "price-eur>€")] {
+        let sandbox = redesigned(&format!("{HEAD}{MAPPING}"), &page(&new, &GOODS));
+        sandbox.run("repair m.yaml --write").exits(1).says("is now in €");
     }
 }
 

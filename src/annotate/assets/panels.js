@@ -40,8 +40,9 @@ export function records({ matches }, marks, reject) {
 
 export const summary = ({ matches }) => `${count(byRecord(matches).length, "record")}, ${count(matches.length, "value")}`;
 
-export function disagreements({ unexplained }) {
-  const lines = unexplained.slice(0, SHOWN_DISAGREEMENTS).map(({ term, value, reason }) => `${term} “${value}” ${reason}.`);
-  if (unexplained.length > lines.length) lines.push(`And ${number(unexplained.length - lines.length)} more.`);
+export function disagreements({ unexplained, doubts }) {
+  const all = [...unexplained, ...doubts];
+  const lines = all.slice(0, SHOWN_DISAGREEMENTS).map(({ term, value, reason }) => `${term} “${value}” ${reason}.`);
+  if (all.length > lines.length) lines.push(`And ${number(all.length - lines.length)} more.`);
   return lines.length > 0 && h("p", { class: "notice warn" }, lines.join("\n"));
 }

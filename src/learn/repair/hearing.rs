@@ -42,6 +42,8 @@ pub struct Hearing {
 pub struct Judgement {
     pub reasons: Vec<String>,
     pub slipped: BTreeSet<FieldId>,
+    /// Whether every field still gives values, though they are in doubt.
+    pub has_only_slipped: bool,
 }
 
 impl Sink for Vec<Triple> {
@@ -117,7 +119,12 @@ impl Hearing {
             let problem = summary.findings.problems.first().filter(|_| !entry.is_unsettled);
             reasons.extend(problem.map(|problem| problem.message.clone()));
             reasons.extend(contradiction(mapping, new)?);
-            Ok(Judgement { reasons, slipped: slips.into_iter().flat_map(|slip| slip.fields).collect() })
+            let has_only_slipped = reasons.len() == slips.len();
+            Ok(Judgement {
+                reasons,
+                has_only_slipped,
+                slipped: slips.into_iter().flat_map(|slip| slip.fields).collect(),
+            })
         };
         self.held.iter().map(judge).collect()
     }

@@ -15,7 +15,7 @@ use crate::learn::fit::{Answer, Judge, Trust};
 use crate::learn::goal::{Goal, Sample};
 use crate::learn::{field, selectors};
 use crate::mapping::{FieldId, Mapping, Typing, Value};
-use crate::verify::Kind;
+use crate::verify::{Kind, statings};
 use crate::wrapper::sheet::{Sheet, key};
 
 /// The least agreement with the old values, as F1, that is taken for the same field.
@@ -65,13 +65,18 @@ impl<'m, 'a> Mender<'m, 'a> {
         for unit in &Unit::all(self.mapping) {
             let lists = self.lists(unit);
             let (broken, sound): (Vec<_>, Vec<_>) = unit.fields.iter().partition(|one| {
-                (slipped.contains(&one.field) && !self.is_unchanged(one.field, &lists))
+                (slipped.contains(&one.field) && !self.is_bystander(one.field, &lists))
+                    || self.is_ambiguous(unit, one.field, &lists)
                     || self.is_lost(one.field, &lists)
             });
             let taken = sound.iter().flat_map(|one| self.read(one.field, &lists).0).flatten();
             let taken = taken.map(|value| key(&value)).collect();
             for recalled in broken {
-                match self.mend(unit, recalled, &lists, &taken) {
+                let written = self.source.value(self.mapping, Target::Field(recalled.field));
+                match self
+                    .mend(unit, recalled, &lists, &taken)
+                    .filter(|edit| Some(&edit.value) != written.as_ref())
+                {
                     Some(edit) => edits.push(edit),
                     None => gone.push(self.mapping.fields[recalled.field].name.clone()),
                 }
@@ -88,12 +93,24 @@ impl<'m, 'a> Mender<'m, 'a> {
         Column(texts.map(|texts| texts.into_iter().map(|text| text.text).collect()).collect())
     }
 
-    /// Whether the field gives just what it gave. A slip names every field of its property.
-    fn is_unchanged(&self, field: FieldId, lists: &[List]) -> bool {
+    /// Whether the field gives just what it gave, and so another one has slipped: a slip names all of a property's.
+    fn is_bystander(&self, field: FieldId, lists: &[List]) -> bool {
+        let mut own = statings(self.mapping).filter(|own| own.field == field);
+        let is_shared = own.any(|own| {
+            statings(self.mapping).any(|other| other.predicate == own.predicate && other.field != field)
+        });
         let values = |column: Column| column.0.into_iter().flatten().collect::<BTreeSet<_>>();
-        lists
-            .iter()
-            .all(|list| values(list.column(field)) == values(self.read(field, std::slice::from_ref(list))))
+        is_shared
+            && lists.iter().all(|list| {
+                values(list.column(field)) == values(self.read(field, std::slice::from_ref(list)))
+            })
+    }
+
+    /// Whether a part of the id has several values in some record, which is then skipped.
+    fn is_ambiguous(&self, unit: &Unit, field: FieldId, lists: &[List]) -> bool {
+        let id = self.mapping.entities[unit.entity].id;
+        id.is_some_and(|id| self.mapping.fields[id].value.uses().contains(&field))
+            && self.read(field, lists).0.iter().any(|values| !values.iter().all_equal())
     }
 
     /// Whether on some page the field is now in at most half the share of the records that it was in.
@@ -126,7 +143,11 @@ impl<'m, 'a> Mender<'m, 'a> {
                 Sample { sheet: list.sheet, record, wanted, rejected: Vec::new() }
             }));
         }
-        let goals = unit.goals(recalled);
+        // A field for the old price was always crossed out.
+        let was_struck =
+            self.pages.iter().any(|(held, _)| held.entry.profile.is_struck(self.mapping, recalled.field));
+        let mut goals = unit.goals(recalled);
+        goals.iter_mut().for_each(|(goal, _)| goal.shuns_struck = !was_struck);
         let edit = |answer: Answer, has_steps: bool, evidence| Edit {
             target,
             value: answer.written(&kept_keys(&written, has_steps)),

@@ -93,7 +93,8 @@ impl KnowledgeBase {
         let source = Source::new(&text).ok_or_else(changed)?;
         let (edits, gone) = learn_again(mapping, &source, &hearing)?;
 
-        let mut obstacle = first_reason(&hearing, &hearing.judge(mapping)?);
+        let verdict = hearing.judge(mapping)?;
+        let mut obstacle = first_reason(&hearing, &verdict);
         for old in [Old::Dropped, Old::TriedFirst, Old::TriedLast].into_iter().filter(|_| !edits.is_empty()) {
             let Some((new_text, new)) = compiled(mapping, &source, &edits, old) else { continue };
             let judgements = hearing.judge(&new)?;
@@ -132,6 +133,10 @@ impl KnowledgeBase {
             }
         }
         Err(Error::Failed(match &gone[..] {
+            _ if verdict.iter().all(|judged| judged.has_only_slipped) => format!(
+                "no repair was found, and nothing was changed: {}; if the new values are right, take them with `run --accept`",
+                first_reason(&hearing, &verdict)
+            ),
             [] => format!("no repair was found, and nothing was changed: {obstacle}"),
             _ => format!(
                 "the data of `{}` seems to be gone, so nothing was changed: {obstacle}",

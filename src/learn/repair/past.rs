@@ -78,7 +78,10 @@ impl<'m> Unit<'m> {
         let later: &[Step] = if recalled.field == recalled.stated { &[] } else { &stated.value.steps };
         let typed = if matches!(stated.value.typing, Typing::Natural) { field } else { stated };
         let own = field.value.steps.iter().filter(|step| !matches!(step, Step::First)).cloned().collect_vec();
-        let goal = |steps: &[Step]| Goal::new(&field.name, &typed.value, [steps, later].concat());
+        let goal = |steps: &[Step]| Goal {
+            shuns_struck: true,
+            ..Goal::new(&field.name, &typed.value, [steps, later].concat())
+        };
         let with_steps = (!own.is_empty()).then(|| (goal(&own), true));
         with_steps.into_iter().chain([(goal(&[]), false)]).collect()
     }

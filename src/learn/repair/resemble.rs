@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use crate::html::{Node, Selector};
 use crate::learn::fit::{Answer, Candidate};
-use crate::learn::goal::{Goal, Sample, is_struck, spread};
+use crate::learn::goal::{Goal, Sample, spread};
 use crate::learn::paths::{self, Paths};
 use crate::learn::rule::{Path, Rule};
 use crate::learn::selectors;
@@ -88,6 +88,7 @@ impl Lost<'_> {
         let paths = paths.ranked().into_iter().map(|(path, cost)| (self.kinship(&path), path, cost));
         let paths = paths.filter(|(kinship, ..)| !self.needs_word || *kinship >= 0.75).take(TRIED);
         let scored = paths.filter_map(|(kinship, path, cost)| {
+            let path = self.goal.unstruck(&path, &samples).unwrap_or(path);
             let column = self.read(&path, &samples)?;
             let resemblance = old.resemblance(&column);
             let taken = column
@@ -122,7 +123,8 @@ impl Lost<'_> {
     fn read(&self, path: &Path, samples: &[&Sample]) -> Option<Column> {
         let value = path.compile()?;
         let records = samples.iter().map(|Sample { sheet, record, .. }| {
-            let (texts, refused) = sheet.trial.finish(&self.goal.ending, sheet.trial.texts(&value, *record));
+            let (texts, refused) =
+                self.goal.finish(sheet, &self.goal.ending, sheet.trial.texts(&value, *record));
             (refused == 0).then(|| texts.into_iter().map(|text| text.text).unique().collect())
         });
         records.collect::<Option<_>>().map(Column)
@@ -132,7 +134,7 @@ impl Lost<'_> {
 /// The spots in or just after a record whose values look like the old ones, the most alike first.
 fn alike<'s, 'a>(goal: &Goal, looks: &Looks, sheet: &'s Sheet<'a>, record: Node<'a>) -> Vec<&'s Spot<'a>> {
     let spots = std::iter::once(record).chain(paths::siblings(record)).flat_map(|scope| sheet.spots(scope));
-    let scored = spots.filter(|spot| !is_struck(spot)).filter_map(|spot| {
+    let scored = spots.filter(|spot| !goal.shuns(spot)).filter_map(|spot| {
         let (texts, _) = sheet.trial.finish(&goal.ending, vec![spot.value.clone()]);
         Some((looks.likeness(&texts.first()?.text), spot)).filter(|(likeness, _)| *likeness >= ALIKE)
     });

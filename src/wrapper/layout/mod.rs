@@ -1,5 +1,6 @@
 //! Finds values as a reader does: under a column header, beside a label, below a heading.
 
+mod aside;
 mod caption;
 mod grid;
 mod headers;
@@ -12,6 +13,7 @@ mod tables;
 #[cfg(test)]
 mod tests;
 
+pub use aside::is_aside;
 pub use headers::Headers;
 pub use label::{Labelled, label};
 pub use names::Names;
