@@ -7,7 +7,7 @@ use clap::{Parser, Subcommand};
 use crate::{Part, export, sparql};
 
 const EXIT_CODES: &str = "Exit codes: 0 done; 1 failed, and the store is as it was; 2 a mistake in the arguments, \
-    the mapping or the query; 3 done, but pages were held or values refused.";
+    the mapping or the query; 3 done, but the report has something to see to, such as a held page or a refused value.";
 
 /// Turns web pages into a reasoned knowledge base that answers SPARQL
 #[derive(Parser)]
@@ -18,7 +18,7 @@ pub struct Arguments {
     /// The folder of the knowledge base
     #[arg(long, global = true, value_name = "FOLDER", default_value = "kb")]
     pub store: PathBuf,
-    /// Write the report as one JSON object to standard output
+    /// Write the report or the error as one JSON object
     #[arg(long, global = true)]
     pub json: bool,
 }

@@ -55,7 +55,7 @@ impl Generation {
                 graphs.push(graph?.into());
             }
         }
-        let mut writer = Writer::new(format, &self.manifest().prefixes(), out);
+        let mut writer = Writer::new(format, self.prefixes(), out);
         for quad in
             graphs.iter().flat_map(|graph| store.quads_for_pattern(None, None, None, Some(graph.into())))
         {

@@ -19,19 +19,29 @@ pub struct Difference {
 impl Generation {
     /// What has changed since an earlier generation, sorted.
     pub fn since(&self, earlier: &Self) -> Result<Difference> {
-        Ok(Difference { added: self.without(earlier)?, removed: earlier.without(self)? })
-    }
-
-    fn without(&self, other: &Self) -> Result<Vec<Triple>> {
-        let (other, mut triples) = (other.store()?, Vec::new());
-        for quad in self.store()?.quads_for_pattern(None, None, None, Some(GraphNameRef::DefaultGraph)) {
-            let quad = quad?;
-            if !other.contains(&quad)? {
-                triples.push(Triple::from(quad));
+        let (new, old, mut difference) = (self.store()?, earlier.store()?, Difference::default());
+        let [mut news, mut olds] = [new, old]
+            .map(|store| store.quads_for_pattern(None, None, None, Some(GraphNameRef::DefaultGraph)));
+        let (mut now, mut before) = (news.next().transpose()?, olds.next().transpose()?);
+        // Both come in one order, so only the facts at which they part are looked up.
+        while now.is_some() || before.is_some() {
+            if let Some(quad) = now.as_ref().filter(|_| now != before)
+                && !old.contains(quad)?
+            {
+                difference.added.push(quad.clone().into());
+                now = news.next().transpose()?;
+            } else if let Some(quad) = before.as_ref().filter(|_| now != before)
+                && !new.contains(quad)?
+            {
+                difference.removed.push(quad.clone().into());
+                before = olds.next().transpose()?;
+            } else {
+                (now, before) = (news.next().transpose()?, olds.next().transpose()?);
             }
         }
-        triples.sort_by_cached_key(Triple::to_string);
-        Ok(triples)
+        difference.added.sort_by_cached_key(Triple::to_string);
+        difference.removed.sort_by_cached_key(Triple::to_string);
+        Ok(difference)
     }
 }
 

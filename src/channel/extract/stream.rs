@@ -38,6 +38,11 @@ impl<W: Write> Stream<W> {
     pub fn new(mapping: &Mapping, options: ExtractOptions, out: W) -> Result<Self> {
         let out = match options.output {
             Output::Facts(format) => Out::Facts(Box::new(Writer::new(format, &mapping.prefixes, out))),
+            Output::Records if options.infer => {
+                return Err(Error::Usage(
+                    "records hold no inferred facts; `--infer` needs a format of RDF".to_owned(),
+                ));
+            }
             Output::Records => Out::Records(out),
         };
         let consequences = options.infer.then(|| Consequences::new(&mapping.ontology)).transpose()?;
