@@ -84,7 +84,18 @@ impl KnowledgeBase {
         self.current()?;
         let (project, mut draft, mut report) = (self.project(), Draft::begin(self)?, Report::default());
         let mut mappings = Vec::new();
-        for target in targets.iter().map(AsRef::as_ref) {
+        // A folder stands for the files that were loaded from it.
+        let loaded = |target: &Path| {
+            let files = draft.manifest.files.values().filter(|file| file.is_loaded && !file.is_made());
+            let paths = files.map(|file| project.locate(&file.path));
+            let inside = paths
+                .filter(|path| target.is_dir() && path.starts_with(project::absolute(target)))
+                .collect_vec();
+            let is_name = |name: &String| Path::new(name) == target;
+            let is_named = draft.manifest.mappings.keys().chain(draft.manifest.links.keys()).any(is_name);
+            if is_named || inside.is_empty() { vec![target.to_owned()] } else { inside }
+        };
+        for target in &targets.iter().flat_map(|target| loaded(target.as_ref())).collect_vec() {
             let is_target = |name: &str, path: &Path| {
                 target == Path::new(name)
                     || (path != Path::new("") && project.locate(path) == project::absolute(target))

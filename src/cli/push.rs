@@ -35,12 +35,12 @@ pub struct Arguments {
 
 pub fn run(kb: &KnowledgeBase, arguments: Arguments, console: Console) -> Result<Ending> {
     let Arguments { url, graph, replace, query_url, update_url, store_url } = arguments;
-    let basic = env::var("ONTOSCRAPE_PUSH_USER").map(|user| {
-        let password = env::var("ONTOSCRAPE_PUSH_PASSWORD").unwrap_or_default();
+    let variable = |name| env::var(name).ok().filter(|value| !value.is_empty());
+    let basic = variable("ONTOSCRAPE_PUSH_USER").map(|user| {
+        let password = variable("ONTOSCRAPE_PUSH_PASSWORD").unwrap_or_default();
         format!("Basic {}", BASE64_STANDARD.encode(format!("{user}:{password}")))
     });
-    let authorization =
-        env::var("ONTOSCRAPE_PUSH_TOKEN").map(|token| format!("Bearer {token}")).or(basic).ok();
+    let authorization = variable("ONTOSCRAPE_PUSH_TOKEN").map(|token| format!("Bearer {token}")).or(basic);
     let remote = Remote {
         url,
         graph: (graph != "default").then(|| graph.clone()),

@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 
 use oxigraph::model::vocab::xsd;
 use oxigraph::model::{Term, Variable};
-use spareval::QueryEvaluator;
 use spargebra::Query;
 use spargebra::algebra::{Expression, Function, GraphPattern};
 
@@ -49,7 +48,7 @@ impl Compute {
             .map(|(variable, is_text)| Ok(Input { field: resolve(variable.as_str())?, variable, is_text }));
         Ok(Self {
             inputs: inputs.collect::<Result<_, String>>()?,
-            expression: executable(expression)?,
+            expression: sparql::executable(expression),
             number,
         })
     }
@@ -58,20 +57,7 @@ impl Compute {
     pub fn evaluate(&self, values: Vec<Option<Term>>) -> Option<Term> {
         let bound =
             self.inputs.iter().zip(values).filter_map(|(input, value)| Some((&input.variable, value?)));
-        QueryEvaluator::new().evaluate_expression(&self.expression, bound)
-    }
-}
-
-/// The evaluator's form of an expression, which can be had only as part of a pattern.
-fn executable(expression: Expression) -> Result<sparopt::algebra::Expression, String> {
-    let binding = GraphPattern::Extend {
-        inner: Box::default(),
-        variable: Variable::new_unchecked("result"),
-        expression,
-    };
-    match sparopt::algebra::GraphPattern::from(&binding) {
-        sparopt::algebra::GraphPattern::Extend { expression, .. } => Ok(expression),
-        _ => Err("this expression cannot be evaluated".to_owned()),
+        sparql::EVALUATOR.evaluate_expression(&self.expression, bound)
     }
 }
 

@@ -1,11 +1,11 @@
 //! The conditions of a rule that look at terms and not at facts.
 
 use oxigraph::model::{Term, Variable};
-use spareval::QueryEvaluator;
 use sparopt::algebra::Expression;
 
 use super::rule::Bindings;
 use super::terms::{ANY, TermId, Terms};
+use crate::sparql::EVALUATOR;
 use crate::value;
 
 /// A built-in test on the values of variables.
@@ -67,14 +67,13 @@ pub struct Step {
 impl Step {
     pub fn is_true(&self, bindings: &Bindings, terms: &Terms) -> bool {
         let inputs = self.bound_inputs(bindings, terms);
-        QueryEvaluator::new().evaluate_effective_boolean_value_expression(&self.expression, inputs)
-            == Some(true)
+        EVALUATOR.evaluate_effective_boolean_value_expression(&self.expression, inputs) == Some(true)
     }
 
     /// The value of the expression, or none where SPARQL has an error.
     pub fn value(&self, bindings: &Bindings, terms: &Terms) -> Option<Term> {
         let inputs = self.bound_inputs(bindings, terms);
-        match QueryEvaluator::new().evaluate_expression(&self.expression, inputs)? {
+        match EVALUATOR.evaluate_expression(&self.expression, inputs)? {
             Term::Literal(literal) => Some(value::canonical(literal).into()),
             term => Some(term),
         }

@@ -1,9 +1,10 @@
 //! Answers SPARQL 1.1 queries. Oxigraph evaluates them, after they are rewritten here.
 //!
 //! [`Query::parse`] checks the limits and parses. On each execution `plan` orders the joins,
-//! `merge` makes several `FROM` graphs one, and `order` puts a total order in place of Oxigraph's.
+//! `merge` makes several `FROM` graphs one, and `order` and `arithmetic` stand in for Oxigraph's own.
 
 mod algebra;
+mod arithmetic;
 mod dataset;
 mod error;
 mod halt;
@@ -27,6 +28,7 @@ use std::io::Write;
 use oxigraph::model::NamedNode;
 use oxigraph::sparql::QueryResults;
 
+pub use self::arithmetic::{EVALUATOR, executable};
 pub use self::dataset::Dataset;
 pub use self::error::Error;
 pub use self::halt::Halt;
@@ -108,6 +110,10 @@ impl Query {
             merge::rewrite(pattern);
         }
         let mut evaluator = order::rewrite(pattern, of_default_graph);
+        arithmetic::rewrite(algebra::Node::Pattern(pattern));
+        for (name, operator) in arithmetic::OPERATORS {
+            evaluator = evaluator.with_custom_function(name.into(), operator);
+        }
         if let Some(halt) = halt {
             evaluator = halt.install(pattern, evaluator);
         }

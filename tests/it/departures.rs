@@ -243,3 +243,37 @@ fn an_outage_that_answers_200_everywhere_is_not_taken_for_data() {
         assert_eq!(sandbox.facts(), before);
     }
 }
+
+/// A list whose pages hold ten products each, and lead to one another.
+fn catalogue(site: &Site, paths: &[&str]) -> Sandbox {
+    for (page, path) in paths.iter().enumerate() {
+        let products = (0..10).map(|item| product(&format!("Item {page}{item}"), 5)).collect::<String>();
+        site.page(path, &(products + &list(paths.get(page + 1..page + 2).unwrap_or_default())));
+    }
+    let (sandbox, mapping) = (Sandbox::new(), shop_mapping(&format!("'{}'", site.url(paths[0])), ""));
+    sandbox.ontology(SHOP_ONTOLOGY).mapping(&mapping.replace("{$stem}", "{ex:name}"));
+    sandbox
+}
+
+#[test]
+fn a_cursor_that_has_expired_removes_nothing() {
+    let site = Site::new();
+    let sandbox = catalogue(&site, &["/api", "/api?c=1", "/api?c=2"]);
+    sandbox.run("run m.yaml").exits(0);
+    catalogue(&site, &["/api", "/api?c=new"]);
+    site.reply("/api?c=new", Reply::status(404));
+    for _ in 0..2 {
+        sandbox.run("run m.yaml").exits(3).says("20 records would go");
+        assert_eq!(sandbox.rows(PRICES).len(), 30);
+    }
+}
+
+#[test]
+fn a_long_list_may_lose_its_last_page() {
+    let site = Site::new();
+    let sandbox = catalogue(&site, &["/1", "/2", "/3"]);
+    sandbox.run("run m.yaml").exits(0);
+    catalogue(&site, &["/1", "/2"]);
+    sandbox.run("run m.yaml").exits(0).says("1 gone");
+    assert_eq!(sandbox.rows(PRICES).len(), 20);
+}

@@ -131,3 +131,29 @@ fn unloading_a_mapping_takes_its_facts_its_history_and_its_ontology() {
     assert_eq!(sandbox.run("export --format nquads").facts(), golf);
     assert_eq!(sandbox.run("status --json").json()["facts"], sandbox.facts().len());
 }
+
+#[test]
+fn mappings_do_not_share_a_page_by_accident() {
+    let sandbox = Sandbox::new();
+    sandbox.mapping("source: {start: index.html}\nentities: {e: {id: '{$url}', properties: {ex:name: h1}}}");
+    for name in ["museum", "library"] {
+        sandbox.write(&format!("{name}/{name}.yaml"), sandbox.read("m.yaml"));
+        sandbox.write(&format!("{name}/index.html"), format!("<h1>{name}</h1>"));
+    }
+    sandbox.run("run museum/museum.yaml").exits(0);
+    sandbox.run("run library/library.yaml").exits(2).says("different files as one thing");
+
+    std::fs::remove_file(sandbox.path("museum/museum.yaml")).unwrap();
+    sandbox.write("museum/renamed.yaml", sandbox.read("m.yaml").replace("ex:name", "ex:title"));
+    sandbox.run("run museum/renamed.yaml").exits(2).says("write `name: museum`");
+    assert_eq!(sandbox.generation(), 1);
+}
+
+#[test]
+fn a_folder_that_was_loaded_can_be_unloaded() {
+    let sandbox = Sandbox::new();
+    sandbox.write("data/a.nt", "<urn:a> <urn:p> <urn:o> .").write("data/b.nt", "<urn:b> <urn:p> <urn:o> .");
+    sandbox.write("c.nt", "<urn:c> <urn:p> <urn:o> .").run("load data c.nt").exits(0);
+    sandbox.run("unload data").exits(0);
+    assert_eq!(sandbox.rows("SELECT ?s { ?s ?p ?o }"), ["urn:c"]);
+}

@@ -25,7 +25,8 @@ impl Refresh<'_> {
         let changed = self.ledger.changes.iter().filter_map(|(address, new)| {
             let (old, new) = (self.ledger.old.get(address)?, new.as_ref()?);
             let is_changed = old.mapping == new.mapping && old.profile.digest != new.profile.digest;
-            (is_changed && old.profile.records > 0).then_some((new.profile.digest, (address, old, new)))
+            (is_changed && old.profile.records.min(new.profile.records) > 0)
+                .then_some((new.profile.digest, (address, old, new)))
         });
         let is_suspect = |group: &Vec<(&String, &PageEntry, &PageEntry)>| {
             let were = group.iter().map(|(_, old, _)| old.profile.digest).unique().count();
@@ -47,6 +48,7 @@ impl Refresh<'_> {
         self.hold_lost_lists();
         self.hold_unfollowed(draft)?;
         self.hold_empty_successors(draft)?;
+        self.hold_dead_ends(report);
         self.wait_for_failed_pages(report);
         self.hold_mass_loss(draft)
     }
@@ -96,8 +98,7 @@ impl Refresh<'_> {
         if self.mapping.source.query.is_some() {
             return Ok(());
         }
-        let path = |address: &str| address.split_once('?').map(|(path, _)| path.to_owned());
-        let replaced: HashSet<String> = self
+        let replaced: HashSet<&str> = self
             .departures
             .orphans
             .iter()
@@ -108,7 +109,7 @@ impl Refresh<'_> {
             entry.profile.records == 0
                 && entry.links.is_empty()
                 && !self.ledger.old.contains_key(*address)
-                && path(address).is_some_and(|path| replaced.contains(&path))
+                && path(address).is_some_and(|path| replaced.contains(path))
         };
         let empty = self
             .ledger
@@ -117,6 +118,42 @@ impl Refresh<'_> {
             .map(|(address, _)| address.clone())
             .collect_vec();
         self.take_back(empty, "it stands in place of a page that gave records, and gives none", draft)
+    }
+
+    /// A cursor that has expired answers 404, and so cuts off the rest of a collection.
+    fn hold_dead_ends(&mut self, report: &mut Report) {
+        let Ledger { old, visited, .. } = &self.ledger;
+        let orphans = self.departures.orphans.iter().filter_map(|orphan| old.get(orphan));
+        let lost: usize = orphans.map(|orphan| orphan.profile.records).sum();
+        if lost < MASS_LOSS {
+            return;
+        }
+        let is_most = lost * 2 >= old.values().map(|old| old.profile.records).sum();
+        let replaced: HashSet<&str> =
+            self.departures.orphans.iter().filter_map(|orphan| path(orphan)).collect();
+        let is_worth_waiting = self.is_worth_waiting();
+        let is_dead_end = move |page: &mut String| {
+            !old.contains_key(page)
+                && visited.get(page) == Some(&None)
+                && (is_most || path(page).is_some_and(|path| replaced.contains(path)))
+                && is_worth_waiting(page)
+        };
+        for page in report.gone.extract_if(.., is_dead_end).collect_vec() {
+            report.pages.gone -= 1;
+            self.hold(
+                page,
+                format!("there is no such page, and {lost} records would go for want of it"),
+                true,
+            );
+        }
+    }
+
+    /// A link that has been broken all along is no reason to wait, unless the last run waited too.
+    fn is_worth_waiting(&self) -> impl Fn(&str) -> bool {
+        let linked: HashSet<&str> =
+            self.ledger.old.values().flat_map(|old| &old.links).map(|link| &*link.address).collect();
+        let has_waited = self.ledger.had_orphans();
+        move |address| has_waited || !linked.contains(address)
     }
 
     /// A new address that cannot be read may be where the orphans have moved to.
@@ -131,10 +168,7 @@ impl Refresh<'_> {
         if unread.is_empty() || self.departures.orphans.is_empty() {
             return;
         }
-        // A link that has been broken all along is no reason to wait.
-        let linked: HashSet<&String> =
-            self.ledger.old.values().flat_map(|old| &old.links).map(|link| &link.address).collect();
-        if unread.iter().any(|address| !linked.contains(address)) || self.ledger.had_orphans() {
+        if unread.iter().map(|address| address.as_str()).any(self.is_worth_waiting()) {
             let count = std::mem::take(&mut self.departures.orphans).len();
             report.notes.push(format!("{count} pages that nothing leads to any more are kept until {} can be read; `--accept` removes them", unread[0]));
         }
@@ -181,4 +215,9 @@ impl Refresh<'_> {
         }
         Ok(())
     }
+}
+
+/// What stands before an address's query, if it has one.
+fn path(address: &str) -> Option<&str> {
+    Some(address.split_once('?')?.0)
 }

@@ -4,6 +4,7 @@ mod departures;
 mod doubts;
 mod intake;
 mod ledger;
+mod overlap;
 mod prefetch;
 mod query;
 mod refresh;
@@ -119,6 +120,9 @@ impl KnowledgeBase {
             }
             draft.pages.insert(mapping.name.clone(), pages);
             report.held.extend(held.into_values());
+        }
+        for (mapping, old) in mappings.iter().zip(&old) {
+            self.refuse_overlap(mapping, old.is_empty(), &mut draft)?;
         }
         report.sort();
         if !failures.is_empty() && failures.len() == mappings.len() {

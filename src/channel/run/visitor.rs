@@ -12,7 +12,7 @@ use crate::mapping::Mapping;
 use crate::project::Project;
 use crate::source::{self, Link, Location, Outcome, Page, Root, Skip, Visit};
 use crate::translate::Stated;
-use crate::verify::{self, Misfit, Verifier};
+use crate::verify::{self, Misfit, Profile, Verifier};
 use crate::wrapper::{Findings, Record};
 
 /// A huge page hands over its facts in pieces of this size.
@@ -170,6 +170,15 @@ impl Visitor<'_> {
         Ok(Verdict::Read { entry: Box::new(entry), facts, findings })
     }
 
+    /// A list loses its last page in the ordinary way. If the links have new markup, the pages before will tell.
+    fn led_only_to_last_page(&self, old: &PageEntry) -> bool {
+        let next = old.links.iter().exactly_one().ok().and_then(|link| self.old.get(&link.address));
+        let is_last = |next: &PageEntry| {
+            next.links.is_empty() && next.profile.entities.keys().eq(old.profile.entities.keys())
+        };
+        old.root.is_none() && old.profile.records > 1 && next.is_some_and(is_last)
+    }
+
     fn misfit(
         &self,
         page: &Page,
@@ -178,8 +187,9 @@ impl Visitor<'_> {
         read: &Collector,
     ) -> Result<Option<Misfit>> {
         let (Some(verifier), Some(previous)) = (&self.verifier, self.previous) else { return Ok(None) };
-        if let Some(misfit) = verifier.judge(&page.address, &old.profile, &new.profile, old.hash == page.hash)
-        {
+        let unlinked = self.led_only_to_last_page(old).then(|| Profile { links: 0, ..old.profile.clone() });
+        let before = unlinked.as_ref().unwrap_or(&old.profile);
+        if let Some(misfit) = verifier.judge(&page.address, before, &new.profile, old.hash == page.hash) {
             return Ok(Some(misfit));
         }
         let graph = self.mapping.graph(&page.address);

@@ -135,21 +135,13 @@ impl Translator<'_> {
             }
             inputs.push((name.clone(), variable));
         }
-        self.rule.steps.push(Step { expression: lower(expression), inputs, output, makes_iris });
+        self.rule.steps.push(Step {
+            expression: crate::sparql::executable(expression.clone()),
+            inputs,
+            output,
+            makes_iris,
+        });
         Ok(())
-    }
-}
-
-/// The expression as the evaluator takes it. The only public way there is inside a pattern.
-fn lower(expression: &Expression) -> sparopt::algebra::Expression {
-    let pattern = GraphPattern::Extend {
-        inner: Box::default(),
-        variable: Variable::new_unchecked("value"),
-        expression: expression.clone(),
-    };
-    match sparopt::algebra::GraphPattern::from(&pattern) {
-        sparopt::algebra::GraphPattern::Extend { expression, .. } => expression,
-        _ => unreachable!("a BIND is converted to a BIND"),
     }
 }
 

@@ -126,3 +126,25 @@ fn the_plan_follows_the_statistics() {
     assert!(planned("SELECT * { ?i a :Item FILTER NOT EXISTS { ?i :recalled ?r } }").contains("(minus"));
     assert!(!planned("SELECT * { ?i a :Rare FILTER NOT EXISTS { ?i :price ?p } }").contains("(minus"));
 }
+
+#[test]
+fn products_and_quotients_of_decimals_have_a_value() {
+    let store = store("");
+    for (expression, value) in [
+        ("0 / 1.2", r#""0"^^xsd:decimal"#),
+        ("1 / 3 * 1.5", "0.499999999999999999"),
+        ("-10 / 1.2 * 1.17", "-9.749999999999999999"),
+        ("1000 / (1 / 3)", "3000.000000000000003"),
+        ("(1 + 1) * 3", "6"),
+        ("(1 + 1) * 2.25", "4.5"),
+        ("(1 + 1) * 1.25e0 = 2.5e0", "true"),
+        ("DATATYPE((1 + 1) / '4'^^xsd:float)", "xsd:float"),
+        ("(1 + 1) / 0", "-"),
+        ("(1 + 1) * 'a'", "-"),
+        ("(1 + 1) * 9223372036854775807", "-"),
+        ("(1 + 99999999999.5) * 99999999999.5", "-"),
+    ] {
+        let query = format!("SELECT ({expression} AS ?x) {{}}");
+        assert_eq!(select(&store, &Statistics::default(), &query), [value], "{expression}");
+    }
+}
