@@ -4,6 +4,8 @@
 
 /// Bytes in a page that is read whole, after decompression. CSV and JSON Lines files are streamed.
 pub const PAGE_BYTES: u64 = 256 << 20;
+/// Bytes in the header of a WARC record.
+pub const WARC_HEADER_BYTES: u64 = 1 << 20;
 /// Bytes in one row of CSV.
 pub const ROW_BYTES: usize = 64 << 20;
 /// Rows of CSV that are searched for the header.

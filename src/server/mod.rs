@@ -182,6 +182,7 @@ fn routes(app: &Arc<App>) -> Router {
         .fallback(get(linked::dereference))
         // In a form, each byte of a query may take three.
         .layer(DefaultBodyLimit::max(limits::REQUEST_BYTES))
+        .layer(middleware::map_response(reply::name_size_limits))
         .with_state(app.clone());
     guard.protect(routes).layer(middleware::from_fn_with_state(app.clone(), metrics::count))
 }

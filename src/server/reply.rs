@@ -10,6 +10,7 @@ use axum::response::{IntoResponse, Response};
 
 use crate::error::Error;
 use crate::inquiry::{Refusal, Snapshot};
+use crate::limits;
 
 pub type Reply = Result<Response, Refusal>;
 /// The parameters in an address.
@@ -38,6 +39,18 @@ impl IntoResponse for Refusal {
 
 pub fn plain(status: StatusCode, message: impl Display) -> Response {
     (status, format!("{message}\n")).into_response()
+}
+
+/// The framework's own refusal of a large body does not say how large one may be.
+pub async fn name_size_limits(response: Response) -> Response {
+    if response.status() != StatusCode::PAYLOAD_TOO_LARGE {
+        return response;
+    }
+    let [request, page] = [limits::REQUEST_BYTES, limits::PASTED_BYTES].map(|bytes| bytes >> 20);
+    plain(
+        response.status(),
+        format!("the request is larger than the limit of {request} MiB, or {page} MiB for a page"),
+    )
 }
 
 pub fn mistake(message: impl Into<String>) -> Refusal {

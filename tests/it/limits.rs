@@ -88,8 +88,8 @@ fn a_request_past_a_limit_is_refused_by_name() {
     let server = Server::start(&sandbox, "serve");
     let spaces = |mebibytes: usize| " ".repeat((mebibytes << 20) + 1);
     Answer::from(server.query(&spaces(4), "*/*")).is(400).says("more than 4194304 bytes");
-    Answer::from(server.query(&spaces(12), "*/*")).is(413).says("limit");
-    Answer::from(server.request("POST", "extract", &[]).body(spaces(16))).is(413).says("limit");
+    Answer::from(server.query(&spaces(12), "*/*")).is(413).says("12 MiB");
+    Answer::from(server.request("POST", "extract", &[]).body(spaces(16))).is(413).says("16 MiB");
 }
 
 #[test]

@@ -28,7 +28,7 @@ impl Record {
             Some(_) => return Err(io::Error::other("a record does not start with `WARC/`")),
         }
         // The crate's iterator borrows its reader, so it cannot be kept from one record to the next.
-        let mut reader = WarcReader::new(stream);
+        let mut reader = WarcReader::new(io::Cursor::new(header(stream)?).chain(stream));
         let mut records = reader.stream_records();
         let mut record =
             records.next_item().ok_or(io::ErrorKind::UnexpectedEof)?.map_err(io::Error::other)?;
@@ -49,4 +49,15 @@ impl Record {
     pub fn header(&self, name: impl Into<WarcHeader>) -> Option<String> {
         self.headers.headers.get(&name.into()).map(|value| String::from_utf8_lossy(value).into_owned())
     }
+}
+
+/// The lines up to the first empty one. The crate would read them without bound.
+fn header(stream: &mut impl BufRead) -> io::Result<Vec<u8>> {
+    let (mut stream, mut header) = (stream.take(limits::WARC_HEADER_BYTES), Vec::new());
+    while stream.read_until(b'\n', &mut header)? > "\r\n".len() {}
+    if stream.limit() == 0 {
+        let most = limits::WARC_HEADER_BYTES >> 20;
+        return Err(io::Error::other(format!("a record's header is larger than the limit of {most} MiB")));
+    }
+    Ok(header)
 }
