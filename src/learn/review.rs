@@ -55,7 +55,9 @@ impl<'r, 's, 'a> Review<'r, 's, 'a> {
             }
         }
         let examples = Usual::of(&self.read(answer, &self.labelled), &self.labelled);
-        let outcomes = self.others.iter().zip(before).zip(self.read(answer, &self.others));
+        let now = self.read(answer, &self.others);
+        let rarity = self.rarity(&now);
+        let outcomes = self.others.iter().zip(before).zip(now);
         let doubts = outcomes.filter_map(|((sample, before), now)| {
             // Narrowing explains why a record is unlike the examples.
             let (value, reason) = match before.values().eq(now.values()) {
@@ -66,7 +68,17 @@ impl<'r, 's, 'a> Review<'r, 's, 'a> {
             }?;
             Some(Doubt { sheet: sample.sheet, value, reason })
         });
-        doubts.unique_by(|doubt| doubt.reason).collect()
+        doubts.unique_by(|doubt| doubt.reason).chain(rarity).collect()
+    }
+
+    /// A rule may fit by what only the examples have.
+    fn rarity(&self, outcomes: &[Outcome]) -> Option<Doubt<'s, 'a>> {
+        let examples =
+            self.labelled.iter().map(|sample| Some((sample.sheet, sample.wanted.as_ref()?.first()?)));
+        let &(sheet, value) = examples.collect::<Option<Vec<_>>>()?.first()?;
+        let empty = outcomes.iter().filter(|outcome| outcome.values().next().is_none()).count();
+        let reason = "is read, but most other records give no value";
+        (empty > 1 && empty * 2 > outcomes.len()).then(|| Doubt { sheet, value: value.clone(), reason })
     }
 
     fn read(&self, answer: &Answer, samples: &[&Sample<'s, 'a>]) -> Vec<Outcome<'a>> {

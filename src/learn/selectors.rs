@@ -162,7 +162,12 @@ fn positions(node: Node) -> Vec<Costed> {
             let nth =
                 costed(format!("{tag}:nth-of-type({})", before + 1), POSITION + 0.1 * before.min(10) as f64);
             let last = (!is_followed).then(|| costed(format!("{tag}:last-of-type"), POSITION + 0.3));
-            std::iter::once(nth).chain(last).collect()
+            // What is optional, such as a badge, may as well stand before it as after it.
+            let after = node.next_siblings().filter(is_namesake).take(3).count();
+            let late = (1..3)
+                .contains(&after)
+                .then(|| costed(format!("{tag}:nth-last-of-type({})", after + 1), POSITION + 2.0));
+            std::iter::once(nth).chain(last).chain(late).collect()
         }
     }
 }

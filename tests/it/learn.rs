@@ -104,6 +104,21 @@ fn two_records_teach_a_list() {
 }
 
 #[test]
+fn a_position_may_count_from_the_end() {
+    let sandbox = Sandbox::new();
+    let row = |at: usize| {
+        page(
+            &format!("<li><h2>NAME</h2>{}<i>MAKER</i><i>PRICE</i>", "<i>New</i>".repeat(at % 2)),
+            PRODUCTS[at],
+        )
+    };
+    let records = [0, 1].map(|at| json!({"ex:name": PRODUCTS[at][0], "ex:v": PRODUCTS[at][2]}));
+    sandbox.write("a.html", [0, 1, 2].map(row).concat());
+    sandbox.write("e.yaml", format!("{HEAD}pages: {{page: a.html, records: {}}}", json!(records)));
+    sandbox.run("learn e.yaml").exits(0).says("i:nth-last-of-type(2)").says("values: 6");
+}
+
+#[test]
 fn examples_are_read_by_the_ontology_and_paths_start_at_the_mapping() {
     let sandbox = Sandbox::new();
     sandbox.ontology(
@@ -249,6 +264,7 @@ fn what_is_unlike_the_examples_is_doubted() {
         (mug("<b class=price>£5</b><b class=price>£4</b>"), "ex:price \"4\" is a second value"),
         (mug("<b class=price>Was £9, now £5</b>"), "cannot be read as its type"),
         (mug("<a>Spare lid <b class=price>£1</b></a>"), "ex:price \"1\" does not stand where"),
+        (mug("").repeat(2), "most other records give no value"),
         (plain.replace("Mug", "Mug <i>New</i>"), "ex:name \"Mug New\" is made of more parts"),
         (plain.replace("=card", "='card sponsored'"), "the record \"Mug £5\" is marked as an advert"),
         (plain.replace("=card", "=card hidden"), "is hidden"),
