@@ -29,10 +29,13 @@ pub fn strip<'a>(
         return Ok((Zone::Offset(minutes), strip_comment(rest)));
     }
     if let Some((minutes, rest)) = offset(trimmed)? {
-        if !is_precise && trimmed.starts_with('-') && (text == trimmed || trimmed.contains(':')) {
-            return Err("it looks like a range of times".into());
-        }
-        return Ok((Zone::Offset(minutes), strip_comment(rest)));
+        let written = &trimmed[..trimmed.len() - rest.len()];
+        let is_as_in_mail = text != trimmed && written.len() == "-0500".len() && !written.contains(':');
+        return match written.as_bytes() {
+            [b'-', ..] if !is_precise && !is_as_in_mail => Err("it looks like a range of times".into()),
+            [b'+', _] if !is_precise => Err(format!("its `{written}` may count days, as in a timetable")),
+            _ => Ok((Zone::Offset(minutes), strip_comment(rest))),
+        };
     }
     let hours_in =
         |zones: &[(&str, i32)]| zones.iter().find(|(known, _)| *known == name).map(|(_, hours)| *hours);

@@ -15,8 +15,8 @@ const MORE_CURRENCIES: [&str; 6] = ["Rs", "Fr", "SFr", "Kr", "RMB", "руб"];
 /// Marks of a rank, and the percent sign of languages that put it first.
 const LEADING_MARKS: [&str; 5] = ["#", "№", "No.", "no.", "%"];
 /// Words that make the figure a bound, a part, a debt or a time.
-const QUALIFIERS: &str = "and or to of out plus minus max maximum minimum over under up more less \
-    half quarter ish bc bce am pm dr";
+const QUALIFIERS: &str = "and or to of out plus minus max maximum minimum over under above below \
+    up more less half quarter ish bc bce am pm dr";
 const UNSPACED_QUALIFIERS: [char; 8] = ['以', '多', '余', '餘', '半', '未', '超', '상'];
 /// More words than this are a sentence. The qualifiers of other languages are not known, so they get one.
 const MAX_ENGLISH_WORDS: usize = 3;
