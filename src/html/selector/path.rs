@@ -7,6 +7,7 @@ use itertools::Itertools;
 use super::memo::{Key, Memo};
 use crate::html::element::descendants;
 use crate::html::{Node, attribute, name};
+use crate::limits;
 
 /// Whether an element's id is its alone. Any answer for the document means that all are known.
 static HAS_OWN_ID: LazyLock<Key> = LazyLock::new(|| Key::new(false));
@@ -15,7 +16,8 @@ static POSITION: LazyLock<Key> = LazyLock::new(|| Key::new(false));
 
 /// A short CSS path to the element, or to the one that holds a text node.
 ///
-/// It starts at the nearest unique id. Sibling positions are right only in a whole tree.
+/// It starts at the nearest unique id, or as far up as a selector may reach.
+/// Sibling positions are right only in a whole tree.
 pub fn path(node: Node) -> String {
     let memo = Memo::new(node);
     let mut steps = Vec::new();
@@ -32,7 +34,7 @@ pub fn path(node: Node) -> String {
             position => format!("{tag}:nth-child({position})"),
         });
     }
-    steps.iter().rev().join(" > ")
+    steps.iter().take(limits::SELECTOR_STEPS).rev().join(" > ")
 }
 
 fn id<'a>(element: Node<'a>) -> Option<&'a str> {

@@ -131,3 +131,9 @@ fn a_path_leads_back_to_its_element() {
         assert_eq!(css(&path(element)).select(html.tree.root()), [element]);
     }
 }
+
+#[test]
+fn the_path_of_a_deep_element_is_still_a_selector() {
+    let html = page(&format!("{}<b>", "<div>".repeat(100)));
+    assert_eq!(first(&html, &path(first(&html, "b"))), first(&html, "b"));
+}
