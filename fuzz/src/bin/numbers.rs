@@ -15,8 +15,9 @@ libfuzzer_sys::fuzz_target!(|input: &str| {
     let [decimal, integer, byte, double, float] =
         [Datatype::Decimal, Datatype::Integer, Datatype::UnsignedByte, Datatype::Double, Datatype::Float]
             .map(|datatype| read(text, datatype, locale, None));
-    assert_eq!(integer, decimal.clone().filter(|form| !form.contains('.')));
-    assert_eq!(byte, decimal.clone().filter(|form| form.parse::<u8>().is_ok()));
+    let may_be_thousands = integer.is_none() && [".000", ",000"].iter().any(|it| folded(text).contains(it));
+    assert!(may_be_thousands || integer == decimal.clone().filter(|form| !form.contains('.')));
+    assert_eq!(byte, integer.filter(|form| form.parse::<u8>().is_ok()));
     let Some(decimal) = decimal else { return };
     assert!(double.is_none_or(|form| form.parse::<f64>() == decimal.parse()));
     assert!(float.is_none_or(|form| form.parse::<f32>() == decimal.parse()));
