@@ -10,12 +10,26 @@
 //! ```
 #![doc = include_str!("../examples/golf.rs")]
 //! ```
+//!
+//! | to | call |
+//! |---|---|
+//! | Change the facts | [`KnowledgeBase::run`], [`load`](KnowledgeBase::load), [`unload`](KnowledgeBase::unload), [`rollback`](KnowledgeBase::rollback) |
+//! | Ask | [`Generation::query`], [`why`](Generation::why), [`export`](Generation::export), [`verify`](Generation::verify) |
+//! | Ask many times | [`Generation::preload`] first |
+//! | Get facts with no store | [`extract`] |
+//!
+//! Every call blocks, so from async code use a thread that may. Each module serves a further
+//! command of the program.
 
 #![warn(missing_docs)]
 
 #[doc(hidden)]
 pub mod cli;
 // For benches/reason.rs.
+pub mod inspect;
+pub mod learn;
+pub mod link;
+pub mod push;
 #[doc(hidden)]
 pub mod reason;
 pub mod recommend;
@@ -30,18 +44,14 @@ mod export;
 mod hint;
 mod html;
 mod inquiry;
-mod inspect;
 mod iri;
 mod kb;
-mod learn;
 mod limits;
-mod link;
 mod mapping;
 mod mcp;
 mod ontology;
 mod prefixes;
 mod project;
-mod push;
 mod server;
 mod source;
 mod sparql;
@@ -53,24 +63,24 @@ mod wrapper;
 
 pub use oxigraph;
 
-pub use self::channel::{
-    Explanation, ExtractOptions, Held, Output, PageCounts, Progress, Report, RunOptions, Statement, extract,
-    extract_with,
-};
+pub use self::channel::{ExtractOptions, Output, Progress, Report, RunOptions, extract, extract_with};
 pub use self::error::{Error, Result};
 pub use self::export::Format as RdfFormat;
-pub use self::inspect::{Coverage, EntityCoverage, Miss, Starter, ValueCoverage};
-pub use self::kb::{
-    Change, Claim, Difference, FileEntry, Generation, Grounds, KnowledgeBase, LinkSetEntry, Manifest,
-    MappingEntry, Part, Violation,
-};
-pub use self::learn::{Examples, Learned, Match, Mended, Repair, Score, Unexplained};
-pub use self::link::{Link, LinkReport, Quality, Refusal};
-pub use self::mapping::{Mapping, Mistake, Mistakes};
+pub use self::kb::{Generation, KnowledgeBase, Part};
+pub use self::mapping::Mapping;
 pub use self::prefixes::Prefixes;
-pub use self::push::{Pushed, Remote};
-pub use self::reason::Error as ReasonError;
-pub use self::source::Skip;
-pub use self::sparql::{Error as QueryError, Format as AnswerFormat};
-pub use self::verify::{Unmet, Verdict};
-pub use self::wrapper::Problem;
+pub use self::sparql::Format as AnswerFormat;
+
+/// The parts of reports, answers and errors.
+pub mod details {
+    pub use crate::channel::{Explanation, Held, PageCounts, Statement};
+    pub use crate::kb::{
+        Change, Claim, Difference, FileEntry, Grounds, LinkSetEntry, Manifest, MappingEntry, Violation,
+    };
+    pub use crate::mapping::{Mistake, Mistakes};
+    pub use crate::reason::Error as ReasonError;
+    pub use crate::source::Skip;
+    pub use crate::sparql::Error as QueryError;
+    pub use crate::verify::{Unmet, Verdict};
+    pub use crate::wrapper::Problem;
+}

@@ -7,8 +7,9 @@ use serde_json::json;
 
 use super::Ending;
 use super::console::Console;
+use crate::inspect::Starter;
 use crate::source::starts::web_address;
-use crate::{Mapping, Result, Starter};
+use crate::{Mapping, Result};
 
 pub fn check(mapping: &Path, inputs: &[String], console: Console) -> Result<Ending> {
     let coverage = Mapping::load(mapping)?.check(inputs)?;

@@ -8,7 +8,8 @@ use serde_json::json;
 use super::Ending;
 use super::console::{self, Console};
 use crate::error::At;
-use crate::{Error, Examples, KnowledgeBase, Mapping, Result};
+use crate::learn::Examples;
+use crate::{Error, KnowledgeBase, Mapping, Result};
 
 pub fn learn(
     path: &Path,

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 
 use super::Ending;
 use super::console::{self, Console};
-use crate::{Error, KnowledgeBase, Link, Result};
+use crate::link::Link;
+use crate::{Error, KnowledgeBase, Result};
 
 #[derive(clap::Args)]
 pub struct Arguments {

@@ -6,7 +6,8 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 
 use super::Ending;
 use super::console::Console;
-use crate::{KnowledgeBase, Pushed, Remote, Result};
+use crate::push::{Pushed, Remote};
+use crate::{KnowledgeBase, Result};
 
 const CREDENTIALS: &str =
     "Credentials come from ONTOSCRAPE_PUSH_TOKEN, or from ONTOSCRAPE_PUSH_USER and ONTOSCRAPE_PUSH_PASSWORD.";

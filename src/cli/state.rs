@@ -7,7 +7,8 @@ use serde_json::{Value as Json, json};
 
 use super::Ending;
 use super::console::Console;
-use crate::{Error, Generation, Held, KnowledgeBase, Result};
+use crate::channel::Held;
+use crate::{Error, Generation, KnowledgeBase, Result};
 
 pub fn status(kb: &KnowledgeBase, console: Console) -> Result<()> {
     let generation = kb.current()?;

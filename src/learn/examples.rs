@@ -6,11 +6,10 @@ use indexmap::IndexMap;
 use serde_json::{Map, Value as Json};
 
 use super::flow;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::mapping::yaml::{self, Kind, Node};
 use crate::mapping::{self, Mapping, Mistake, Mistakes};
-use crate::source::bytes;
-use crate::{hint, html, limits, project};
+use crate::{hint, html, project};
 
 /// The keys that mean what they do in a mapping: at its top, and in an entity.
 const SETTINGS: [&str; 6] = ["base", "name", "ontology", "prefixes", "locale", "missing"];
@@ -51,11 +50,7 @@ impl Examples {
     /// Reads an examples file.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        let content =
-            std::fs::File::open(path).and_then(|file| bytes::read_at_most(file, limits::MAPPING_BYTES, 0));
-        let content = content
-            .map_err(|cause| Error::Usage(format!("cannot read the examples {}: {cause}", path.display())))?;
-        Self::parse(&bytes::decode(&content), path)
+        Self::parse(&crate::mapping::read_text(path, "examples")?, path)
     }
 
     /// Reads examples from YAML or JSON text, as if it stood at `path`.

@@ -102,8 +102,8 @@ impl Mapping {
     }
 
     /// The name of the graph that holds what this mapping reads from a page.
-    pub fn graph(&self, address: &str) -> String {
-        format!("{address}#{}", self.name)
+    pub(crate) fn graph(&self, address: &str) -> String {
+        crate::kb::PageGraph::new(address, &self.name).to_string()
     }
 
     /// A field as reports name it.

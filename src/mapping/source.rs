@@ -77,7 +77,7 @@ impl Format {
         Some(match extension {
             "html" | "htm" | "xhtml" | "shtml" => Self::Html,
             "json" | "jsonld" | "geojson" => Self::Json,
-            "jsonl" | "ndjson" => Self::JsonLines,
+            "jsonl" | "ndjson" | "jl" => Self::JsonLines,
             "xml" | "rss" | "atom" => Self::Xml,
             "csv" | "tsv" | "tab" => Self::Csv,
             _ => return None,

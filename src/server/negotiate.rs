@@ -36,7 +36,7 @@ pub const GRAPHS: &Offers<export::Format> = &[
 #[derive(Clone)]
 pub struct Wish {
     pub accept: String,
-    /// A name as on the command line. Clients send names of their own too, so one that does not fit is passed over.
+    /// A name as on the command line. Clients send names of their own too, so only a near miss is refused.
     pub format: Option<String>,
 }
 
@@ -51,6 +51,9 @@ impl Wish {
         offers: &Offers<F>,
     ) -> Result<(&'static str, F), Refusal> {
         let named = self.format.as_ref().and_then(|name| F::from_str(name, true).ok());
+        if let Some(name) = self.format.as_deref().filter(|_| named.is_none()) {
+            refuse_misspelt(name)?;
+        }
         let best = || offers.iter().rev().max_by_key(|(media_type, _)| self.rank(media_type));
         let chosen = offers.iter().find(|(_, format)| Some(*format) == named);
         let chosen = chosen.or_else(|| best().filter(|(media_type, _)| self.rank(media_type).0 > 0));
@@ -80,6 +83,18 @@ impl Wish {
             Some(((quality.unwrap_or(1.0) * 1000.0) as u16, closeness))
         });
         ranges.max_by_key(|&(quality, closeness)| (closeness, quality)).unwrap_or_default()
+    }
+}
+
+fn refuse_misspelt(name: &str) -> Result<(), Refusal> {
+    let formats =
+        sparql::Format::value_variants().iter().filter_map(ValueEnum::to_possible_value).collect_vec();
+    let is_word = name.chars().all(char::is_alphabetic) && sparql::Format::from_str(name, true).is_err();
+    match crate::hint::nearest(name, formats.iter().map(|format| format.get_name())).filter(|_| is_word) {
+        Some(near) => {
+            Err(super::reply::mistake(format!("there is no format `{name}`; did you mean `{near}`?")))
+        }
+        None => Ok(()),
     }
 }
 

@@ -24,7 +24,9 @@ const LEAP: f64 = 30.0;
 static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| {
     let words = r"undefined|null|nan|n/a|tbd|loading\W*|lorem ipsum.*|\[object \w+\]|[-–—?.…]+";
     let links = r"data:image/.{0,300}|about:blank|\w+://\S*(?:#|/undefined|/null)";
-    Regex::new(&format!(r"(?i)^(?:{words}|{links})$|\{{\{{.*\}}\}}|\$\{{.*\}}")).expect("a valid regex")
+    let faults = r"(?:error )?(?:[45]\d\d\W+)?(?:(?:page )?not found|access denied|service unavailable|bad gateway|internal server error|too many requests)\W*|403 forbidden|just a moment\W+";
+    Regex::new(&format!(r"(?i)^(?:{words}|{links}|{faults})$|\{{\{{.*\}}\}}|\$\{{.*\}}"))
+        .expect("a valid regex")
 });
 static MARKUP: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"</[a-z][a-z0-9]*>|<br ?/?>").expect("a valid regex"));

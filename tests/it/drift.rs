@@ -97,6 +97,7 @@ fn a_detail_page_that_has_slipped_is_held() {
         (">£27.50</b>", ">Our offer</b><i>£27.50</i>", "though \"£27.50\" is still on the page"),
         ("£27.50", "Price", "now gives a label"),
         ("£27.50", "undefined", "now gives a placeholder"),
+        ("name>Steel Kettle", "name>404 - Page not found", "now gives a placeholder"),
         ("<li>two feet</ul></div>", "</ul></div><p>two feet</p>", "no longer gives \"two feet\""),
         ("</ul>", "</ul><nav><ol><li>Share this</ol></nav>", "now also gives \"Share this\""),
         ("stock>In", "stock>Status: In", "with more around them"),

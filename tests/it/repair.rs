@@ -206,13 +206,11 @@ fn a_site_is_mended_from_the_archive_with_its_links() {
             _ = site.page(&format!("/{at}"), &format!("<p>Shop</p><p class={name}>{}</p>", GOODS[at].0))
         });
     };
-    let source = format!("source: {{start: '{}', follow: a.more, rate: 1000}}", site.url("/"));
+    let source = format!("source: {{start: '{}', follow: [a.more, a.unused], rate: 1000}}", site.url("/"));
     sandbox.mapping(&format!("{source}\nentities: {{item: {{properties: {{ex:name: .name}}}}}}"));
     publish("more", "name");
     sandbox.run("run m.yaml").exits(0);
-    for (link, name, edited) in
-        [("more", "title", "ex:name: '.title'"), ("next", "title", "follow: '.next @href'")]
-    {
+    for (link, name, edited) in [("more", "title", "ex:name: '.title'"), ("next", "title", "'.next @href'")] {
         publish(link, name);
         sandbox.run("run m.yaml").exits(3);
         sandbox.run("repair m.yaml --write").exits(0).says(edited);

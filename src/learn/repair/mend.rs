@@ -178,6 +178,9 @@ impl<'m, 'a> Mender<'m, 'a> {
     pub fn follow_edit(&self) -> Option<Edit> {
         let follows = self.mapping.source.follows.iter().enumerate();
         let (index, follow) = follows
+            .filter(|(index, _)| {
+                self.pages.iter().any(|(held, _)| held.entry.profile.follows.contains(index))
+            })
             .filter(|(_, follow)| {
                 self.pages
                     .iter()

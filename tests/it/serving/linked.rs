@@ -79,6 +79,7 @@ fn a_dump_is_the_export() {
         assert_eq!(answer.body, sandbox.run(command).out);
         server.get(path, &[("if-none-match", answer.header("etag"))]).is(304);
     }
+    assert!(server.get("dump?format=nqauds", &[]).is(400).body.contains("did you mean `nquads`?"));
 }
 
 #[test]
