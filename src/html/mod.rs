@@ -19,7 +19,7 @@ pub use encoding::declared_encoding;
 pub use needs::{Needs, Reach, Region};
 pub use scraper::Html;
 pub use selector::{Selector, SelectorError, escaped, new_document, path};
-pub use text::{markup_to_text, raw_text, text, tidy};
+pub use text::{markup_to_text, raw_text, text, text_and_pieced_figures, tidy};
 pub use tree::TooDeep;
 
 /// A place in a document.

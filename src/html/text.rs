@@ -14,6 +14,35 @@ use super::{Node, Selector, TooDeep, is_block, is_hidden, name, tree};
 ///
 /// A hidden element, such as a script, gives its text when it is the only node.
 pub fn text(nodes: &[Node], without: Option<&Selector>) -> String {
+    read(nodes, without).words.finish()
+}
+
+/// As [`text`], with each figure in it that is pieced together from several elements.
+///
+/// `<s>20</s><b>15</b>` reads `2015`, though its styles show two numbers.
+pub fn text_and_pieced_figures(nodes: &[Node], without: Option<&Selector>) -> (String, Vec<String>) {
+    let Reader { words, seams, .. } = read(nodes, without);
+    let digits = |bytes: &mut dyn Iterator<Item = u8>| bytes.take_while(u8::is_ascii_digit).count();
+    let mut end = 0;
+    let figures = seams.into_iter().filter_map(|seam| {
+        if seam < end {
+            return None;
+        }
+        let (before, after) = words.text.split_at(seam);
+        let space = usize::from(after.starts_with(' '));
+        let length = digits(&mut after.bytes().skip(space));
+        // After a space, only a group of three digits continues a number.
+        let continues = if space == 0 { length > 0 } else { length == 3 };
+        continues.then(|| {
+            end = seam + space + length;
+            words.text[seam - digits(&mut before.bytes().rev())..end].to_owned()
+        })
+    });
+    let figures = figures.collect();
+    (words.finish(), figures)
+}
+
+fn read(nodes: &[Node], without: Option<&Selector>) -> Reader {
     let left_out = match (without, nodes) {
         (None, _) => Vec::new(),
         (Some(selector), [only]) => selector.select(*only),
@@ -28,7 +57,7 @@ pub fn text(nodes: &[Node], without: Option<&Selector>) -> String {
     for node in nodes {
         reader.read(*node);
     }
-    reader.words.finish()
+    reader
 }
 
 /// All the text in a node, as it stands.
@@ -62,6 +91,10 @@ struct Reader {
     asked_for: Option<NodeId>,
     /// For each open XML element, whether its children are separate values.
     holds_fields: Vec<bool>,
+    /// The element that holds the last digit, if the text ends with one and its line goes on.
+    holder: Option<NodeId>,
+    /// The offsets at which another element goes on after a digit.
+    seams: Vec<usize>,
 }
 
 impl Reader {
@@ -80,7 +113,7 @@ impl Reader {
     /// Returns whether the node's contents are read.
     fn open(&mut self, node: Node) -> bool {
         match node.value() {
-            scraper::Node::Text(text) => self.words.push(text),
+            scraper::Node::Text(text) => self.push(node, text),
             scraper::Node::Element(element) => {
                 if self.asked_for != Some(node.id()) && is_hidden(node) {
                     return false;
@@ -98,6 +131,21 @@ impl Reader {
         true
     }
 
+    fn push(&mut self, node: Node, text: &str) {
+        let start = self.words.text.len();
+        self.words.push(text);
+        let (before, added) = self.words.text.split_at(start);
+        let is_digit = |character: char| character.is_ascii_digit();
+        // A search marks any part of a number.
+        let holder = || node.ancestors().find(|&outer| name(outer) != Some("mark")).map(|outer| outer.id());
+        if before.ends_with(is_digit) && !added.is_empty() && self.holder != holder() {
+            self.seams.push(start);
+        }
+        if added.ends_with(is_digit) {
+            self.holder = holder();
+        }
+    }
+
     fn close(&mut self, node: Node) {
         if let Some(element) = node.value().as_element() {
             if is_xml(element) {
@@ -111,7 +159,7 @@ impl Reader {
         let is_field =
             self.holds_fields.last() == Some(&true) && node.value().as_element().is_some_and(is_xml);
         if is_field || is_block(node) {
-            self.words.gap = Gap::Space;
+            (self.words.gap, self.holder) = (Gap::Space, None);
         } else if matches!(name(node), Some("sup" | "sub")) {
             self.words.gap = self.words.gap.max(Gap::BetweenDigits);
         }

@@ -57,12 +57,13 @@ pub(super) struct Layout(&'static [Unit]);
 
 impl Layout {
     const CLOCK: Self = Self(&[Unit::Hour, Unit::Minute, Unit::Second]);
+    const MINUTES: Self = Self(&[Unit::Minute, Unit::Second]);
 
     pub fn new(format: &str) -> Result<Self, String> {
         Ok(match format {
             "%H:%M:%S" | "%T" => Self::CLOCK,
             "%H:%M" | "%R" => Self(&[Unit::Hour, Unit::Minute]),
-            "%M:%S" => Self(&[Unit::Minute, Unit::Second]),
+            "%M:%S" => Self::MINUTES,
             "%d" => Self(&[Unit::Day]),
             "%H" => Self(&[Unit::Hour]),
             "%M" => Self(&[Unit::Minute]),
@@ -105,6 +106,7 @@ pub(super) fn read(
     let unsigned = text.strip_prefix('-').unwrap_or(&text);
     let laid_out =
         layout.into_iter().chain([Layout::CLOCK]).find_map(|layout| layout.parts(unsigned, locale));
+    let laid_out = laid_out.or_else(|| race_time(unsigned));
     let parts = match (laid_out, unsigned.strip_prefix('p')) {
         (Some(parts), _) => parts,
         (None, Some(fields)) => iso_parts(fields).ok_or(UNREADABLE)?,
@@ -119,6 +121,12 @@ pub(super) fn read(
         return Err(UNREADABLE.into());
     }
     total(&parts, text.starts_with('-'), datatype)
+}
+
+/// As in `1:02.35`: only seconds have a fraction, and stopwatches write it with either mark.
+fn race_time(text: &str) -> Option<Parts> {
+    let text = text.contains(['.', ',']).then(|| text.replace(',', "."))?;
+    [Layout::MINUTES, Layout::CLOCK].iter().find_map(|layout| layout.parts(&text, Locale::english()))
 }
 
 /// What follows ISO 8601's `P`. Unlike XSD's form, it may have weeks, and a fraction anywhere.

@@ -53,7 +53,14 @@ fn read_in(context: Context<'_>, accept: Accept<'_>) -> Result<Findings, String>
             reader.context.base = base_of(&tree, page);
             reader.document(Item::Node(tree.tree.root()))
         }
-        Format::Xml => reader.document(Item::Node(xml::parse(&text)?.tree.root())),
+        Format::Xml => {
+            let document = xml::parse(&text)?;
+            let root = document.tree.root();
+            if let Some(base) = root.first_child().and_then(|top| xml::base_at(top, &page.base)) {
+                reader.context.base = base;
+            }
+            reader.document(Item::Node(root))
+        }
         _ => reader.json(&text),
     }?;
     Ok(reader.findings)

@@ -7,6 +7,7 @@ pub mod rows;
 pub mod sheet;
 pub mod xml;
 
+mod digits;
 mod documents;
 mod follow;
 mod item;

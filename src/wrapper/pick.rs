@@ -6,12 +6,13 @@ use itertools::Itertools;
 use serde_json::Value as Json;
 use serde_json_path::JsonPath;
 
+use super::digits::Digits;
 use super::embedded::{self, Syntax};
 use super::item::Item;
-use super::layout::{self, Labelled};
+use super::layout::{self, ExtraRows, Labelled};
 use super::notation::Notation;
-use super::reading::Reading;
-use super::{Form, Text, Trace};
+use super::reading::{Place, Reading};
+use super::{Form, Text, Trace, xml};
 use crate::html::{self, Node, Selector};
 use crate::mapping::{Beside, Format, Move, Pick};
 
@@ -95,36 +96,62 @@ impl<'a> Reading<'a, '_> {
     fn beside(&mut self, beside: &Beside, item: &Item<'a>) -> Vec<Item<'a>> {
         match (beside, item) {
             (Beside::Column(names), Item::Row(row)) => {
-                let cell = row.get(names).map(|cell| {
-                    self.traced(html::tidy(cell), Form::Page, || {
-                        format!("line {}, column {names}", row.line())
-                    })
+                let place = || format!("line {}, column {names}", row.line());
+                let cell = row.get(names).map(|cell| Text {
+                    digits: Digits::of_text(cell),
+                    ..self.traced(html::tidy(cell), Form::Page, place)
                 });
                 cell.map(Item::Text).into_iter().collect()
             }
             (_, Item::Row(_) | Item::Json(_) | Item::Text(_)) => self.mismatch("a column or label", item),
             (Beside::Column(names), _) => {
-                let cells: Result<Vec<Node<'a>>, String> =
-                    item.nodes().iter().map(|&node| self.tables.column(node, names)).flatten_ok().collect();
+                let extra = self.extra_rows();
+                let cells: Result<Vec<Node<'a>>, String> = item
+                    .nodes()
+                    .iter()
+                    .map(|&node| self.tables.column(node, names, extra))
+                    .flatten_ok()
+                    .collect();
                 cells.map_err(|cause| self.refuse(cause)).into_iter().flatten().map(Item::Node).collect()
             }
             (Beside::Label(names), _) => {
-                let values = layout::label(item.nodes(), names).into_iter().map(|value| match value {
-                    Labelled::Run(run) => Item::Run(run),
-                    Labelled::Text(text) => {
-                        Item::Text(self.traced(text, Form::Page, || format!("the text after {names}")))
-                    }
-                });
+                let values =
+                    layout::label(item.nodes(), names, &self.context.labels).into_iter().map(|value| {
+                        match value {
+                            Labelled::Run(run) => Item::Run(run),
+                            Labelled::Text(text, line) => Item::Text(Text {
+                                digits: Digits::of_markup(&line, None).1,
+                                ..self.traced(text, Form::Page, || format!("the text after {names}"))
+                            }),
+                        }
+                    });
                 values.collect()
             }
         }
+    }
+
+    /// The footers and hidden rows that `each` names, here or in an entity around this one.
+    fn extra_rows(&self) -> ExtraRows {
+        let mapping = self.context.mapping;
+        let entity = match self.place {
+            Place::Field(field) => Some(mapping.fields[field].entity),
+            Place::Each(entity) => Some(entity),
+            Place::Follow(_) => None,
+        };
+        let entities = std::iter::successors(entity, |&entity| mapping.entities[entity].parent);
+        let selectors =
+            entities.filter_map(|entity| mapping.entities[entity].each.as_ref()?.pick()?.css.as_ref());
+        selectors.fold(ExtraRows::default(), ExtraRows::with)
     }
 
     pub(super) fn attribute(&self, node: Node<'a>, name: &str) -> Option<Item<'a>> {
         let value = html::attribute(node, name)?;
         let (text, form) = match name {
             "href" | "src" | "action" | "poster" | "data-src" | "data-href" => {
-                (value.trim().to_owned(), Form::Href)
+                let page = self.context.page;
+                let base = (page.format == Format::Xml).then(|| xml::base_at(node, &page.base)).flatten();
+                let link = base.and_then(|base| base.join(value).ok()).filter(|_| !value.trim().is_empty());
+                (link.map_or_else(|| value.trim().to_owned(), String::from), Form::Href)
             }
             // HTML defines these as machine-readable, whatever the page's language.
             "content" | "datetime" => (html::tidy(value), Form::Written),
@@ -209,13 +236,12 @@ impl<'a> Reading<'a, '_> {
                     .find(|node| node.value().is_element())
                     .copied()
                     .or_else(|| item.nodes().first()?.parent());
-                let mut text = self.traced(html::text(item.nodes(), without), Form::Page, || {
-                    element.map(html::path).unwrap_or_default()
-                });
+                let (text, digits) = Digits::of_markup(item.nodes(), without);
+                let mut text = self.traced(text, Form::Page, || element.map(html::path).unwrap_or_default());
                 if let [only] = item.nodes() {
                     text.notation = Notation::of_element(*only, &text.text);
                 }
-                return texts.push(text);
+                return texts.push(Text { digits, ..text });
             }
         };
         // Inside a web page, JSON is written by programs.

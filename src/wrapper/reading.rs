@@ -10,9 +10,9 @@ use url::Url;
 
 use super::embedded::{self, Embedded};
 use super::item::Item;
-use super::layout::Tables;
+use super::layout::{Names, Tables};
 use super::{Document, Findings, Record, Survey, Text};
-use crate::mapping::{Entity, EntityId, FieldId, Mapping, Presence, Value};
+use crate::mapping::{Beside, Entity, EntityId, FieldId, Mapping, Presence, Value};
 use crate::source::Page;
 
 /// What stays the same, or carries over, from one document of a page to the next.
@@ -27,6 +27,8 @@ pub struct Context<'a> {
     pub is_garbled: bool,
     /// In a page of rows, the row's number and its line.
     pub row: Option<(usize, u64)>,
+    /// Every `label` of the mapping.
+    pub labels: Vec<&'a Names>,
     applies: Vec<bool>,
 }
 
@@ -37,6 +39,10 @@ impl<'a> Context<'a> {
             .iter()
             .map(|entity| entity.applies_to(&page.address) || entity.applies_to(page.base.as_str()))
             .collect();
+        let labels = mapping.values().filter_map(|value| match &value.pick()?.beside {
+            Some(Beside::Label(names)) => Some(names),
+            _ => None,
+        });
         Self {
             mapping,
             page,
@@ -45,6 +51,7 @@ impl<'a> Context<'a> {
             survey: None,
             is_garbled: page.format.is_streamed(),
             row: None,
+            labels: labels.collect(),
             applies,
         }
     }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use url::Url;
 
+use super::digits::Digits;
 use super::embedded::Embedded;
 use super::notation::Notation;
 use crate::mapping::EntityId;
@@ -35,6 +36,7 @@ pub struct Text {
     pub text: String,
     pub form: Form,
     pub notation: Notation,
+    pub digits: Digits,
     /// Kept only when `why` asks.
     pub trace: Option<Arc<Trace>>,
 }
@@ -71,7 +73,13 @@ pub struct Trace {
 
 impl Text {
     pub fn new(text: impl Into<String>, form: Form) -> Self {
-        Self { text: text.into(), form, notation: Notation::default(), trace: None }
+        Self {
+            text: text.into(),
+            form,
+            notation: Notation::default(),
+            digits: Digits::default(),
+            trace: None,
+        }
     }
 }
 

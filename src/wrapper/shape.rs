@@ -3,6 +3,7 @@
 use icu_normalizer::{ComposingNormalizerBorrowed, DecomposingNormalizerBorrowed};
 use itertools::Itertools;
 
+use super::digits::Digits;
 use super::reading::Reading;
 use super::{Form, Slug, Text};
 use crate::mapping::{Step, Value};
@@ -48,6 +49,8 @@ impl Shaper {
                 Step::Join(separator) => texts
                     .first()
                     .map(|first| reshaped(first, texts.iter().map(|text| &text.text).join(separator)))
+                    // To join is to say that the pieces belong together.
+                    .map(|joined| Text { digits: Digits::default(), ..joined })
                     .into_iter()
                     .collect(),
                 Step::Split(separator) => texts
@@ -118,7 +121,7 @@ fn reshaped(from: &Text, text: String) -> Text {
         Form::Typed(_) | Form::Other(_) => Form::Written,
         form => form.clone(),
     };
-    Text { text, form, notation: from.notation, trace: from.trace.clone() }
+    Text { text, form, notation: from.notation, digits: from.digits.clone(), trace: from.trace.clone() }
 }
 
 /// Lower-case words joined by hyphens. Latin letters lose their accents; other scripts are kept whole.

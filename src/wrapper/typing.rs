@@ -107,6 +107,7 @@ pub fn read(reader: &Reader, value: &Text) -> Result<String, String> {
             reader.read_exact(&value.text).or_else(|_| reader.read(&value.text))
         }
         Form::Typed(datatype) if datatype != Datatype::String => reader.read_exact(&value.text),
+        _ if reader.datatype().is_numeric() => reader.read(&value.digits.number(&value.text)?),
         _ => reader.read(&value.text),
     }
 }
@@ -121,9 +122,7 @@ fn spells_address(text: &str) -> bool {
         text.split(['?', '#']).next().and_then(|path| path.rsplit_once('.')).map(|(_, extension)| extension);
     let is_file =
         extension.is_some_and(|extension| crate::source::is_file_extension(&extension.to_ascii_lowercase()));
-    let is_relative = is_file
-        || (text.contains('/')
-            && text.starts_with(|first: char| first.is_ascii_lowercase())
-            && text != "n/a");
-    is_absolute || is_path || (is_relative && !text.contains(' ') && !text.starts_with("www."))
+    let is_relative =
+        is_file || (text.contains('/') && text.starts_with(|first: char| first.is_ascii_lowercase()));
+    is_absolute || is_path || (is_relative && !text.contains(' ') && !iri::is_false_path(text))
 }

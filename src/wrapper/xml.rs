@@ -10,6 +10,7 @@ use roxmltree::{Document, Error, ParsingOptions};
 use rustc_hash::FxHashSet;
 use scraper::node::{Element, Text};
 use scraper::{Html, Node};
+use url::Url;
 
 use crate::limits;
 
@@ -34,6 +35,16 @@ pub fn parse(text: &str) -> Result<Html, String> {
         Err(Error::UnknownEntityReference(..)) => convert(read(&with_html_entities(&text, &declared)), &text),
         result => convert(result, &text),
     }
+}
+
+/// What links resolve against at `node`, if an `xml:base` there or above it changes that from `page`.
+pub(super) fn base_at(node: crate::html::Node, page: &Url) -> Option<Url> {
+    let outward = std::iter::once(node).chain(node.ancestors());
+    let named: Vec<&str> = outward.filter_map(|node| crate::html::attribute(node, "xml:base")).collect();
+    named.iter().rev().fold(None, |base: Option<Url>, named| {
+        let inner = base.as_ref().unwrap_or(page).join(named).ok();
+        inner.filter(|inner| !inner.cannot_be_a_base()).or(base)
+    })
 }
 
 fn read(text: &str) -> Result<Document<'_>, Error> {

@@ -60,6 +60,41 @@ fn bytes_outside_the_declared_encoding_are_reported() {
 }
 
 #[test]
+fn markup_shows_where_a_number_ends() {
+    let number = "{css: p, type: decimal}";
+    for (page, value) in [
+        ("<p><del>20</del><ins>15</ins> €", number),
+        ("<p>$19<span>99</span>", number),
+        ("<p><s>120</s> <b>100</b> €", "{css: p, type: decimal, locale: de}"),
+        ("<p>Now <s>20</s><b>15</b>", r"{css: p, regex: '\d+', type: integer}"),
+        ("<p>Price: <s>20</s><b>15</b>", "{label: Price, type: integer}"),
+    ] {
+        read(page, value).exits(3).says("may be two numbers");
+    }
+    for (page, value, expected) in [
+        ("<b>1</b>,299", number, r#""1299"^^<decimal>"#),
+        ("<span>19</span><span>.99</span>", number, r#""19.99"^^<decimal>"#),
+        ("1<!-- -->2<mark>3</mark>", number, r#""123"^^<decimal>"#),
+        ("1&nbsp;234&#x202f;567.5 kg", number, r#""1234567.5"^^<decimal>"#),
+        ("1&nbsp;<i>1/2</i>", number, r#""1.5"^^<decimal>"#),
+        ("<s>20</s><b>15</b>", "{css: p, without: s, type: decimal}", r#""15"^^<decimal>"#),
+        ("<b>2</b><b>1</b>", "{css: p, then: [{join: ''}], type: decimal}", r#""21"^^<decimal>"#),
+        ("<b>20</b>15", "p", r#""2015""#),
+    ] {
+        assert_eq!(values(format!("<p>{page}</p>"), value), expected);
+    }
+}
+
+#[test]
+fn links_in_xml_resolve_against_its_own_base() {
+    let feed = "<feed xml:base='https://cdn.test/a/'><icon>i.png</icon>\
+        <entry xml:base='b/'><link href='p'/></entry></feed>";
+    let mapping = "entities: {e: {id: e, properties: {ex:p: link @href, ex:q: {css: icon, type: iri}}}}";
+    let links = ["<https://cdn.test/a/b/p>", "<https://cdn.test/a/i.png>"];
+    assert_eq!(extract("feed.xml", feed, mapping).exits(0).objects(), links);
+}
+
+#[test]
 fn a_value_is_read_rightly() {
     for (text, typing, expected) in [
         ("7,25", "type: decimal, locale: de", r#""7.25"^^<decimal>"#),

@@ -10,7 +10,7 @@ use super::outline::{Group, VALUES, column, positions};
 use super::plan::NAME_WORDS;
 use crate::html::{self, Node};
 use crate::inspect::quote::yaml;
-use crate::wrapper::layout::{self, Names, Tables};
+use crate::wrapper::layout::{self, ExtraRows, Names, Tables};
 
 /// The most tables that are taken from a page: its largest.
 const TABLES: usize = 5;
@@ -102,7 +102,9 @@ fn has_header(table: Node) -> bool {
 fn group<'a>(content: &Content, table: Node<'a>, headers: &[String], tables: &mut Tables<'a>) -> Group {
     let mut values = Vec::new();
     for header in headers.iter().take(VALUES) {
-        let cells = tables.column(table, &Names::new(std::slice::from_ref(header))).unwrap_or_default();
+        let cells = tables
+            .column(table, &Names::new(std::slice::from_ref(header)), ExtraRows::default())
+            .unwrap_or_default();
         let (title, pick) = column(header);
         let is_footnote = |node: Node| is_named(node, &["sup"]) && text(node).contains('[');
         let has_footnote = cells.iter().flat_map(Node::descendants).any(is_footnote);

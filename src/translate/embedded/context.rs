@@ -1,5 +1,6 @@
 //! Makes a JSON-LD document self-contained, so that no context is ever fetched.
 
+use oxigraph::model::vocab::xsd;
 use serde_json::{Map, Value, json};
 
 use crate::limits;
@@ -28,6 +29,14 @@ pub(super) fn self_contained(block: &Value, page: &str, problems: &mut Vec<Strin
     Some(document)
 }
 
+/// The digits of an integer too long for a double, to which JSON-LD might round it.
+fn long_integer(json: &Value) -> Option<String> {
+    let written = json.as_number()?.as_str();
+    let digits = written.trim_start_matches('-');
+    let is_long = digits.len() > f64::DIGITS as usize && digits.bytes().all(|byte| byte.is_ascii_digit());
+    is_long.then(|| written.to_owned())
+}
+
 struct Rewriter<'a> {
     page: &'a str,
     problems: &'a mut Vec<String>,
@@ -42,7 +51,14 @@ impl Rewriter<'_> {
             Value::Array(values) => values.iter_mut().for_each(|value| self.visit(value)),
             Value::Object(object) => {
                 object.retain(|key, value| self.mend_keyword(key, value));
+                if let Some(digits) = object.get("@value").and_then(long_integer) {
+                    object.insert("@value".to_owned(), digits.into());
+                    object.entry("@type").or_insert(xsd::INTEGER.as_str().into());
+                }
                 object.values_mut().for_each(|value| self.visit(value));
+            }
+            Value::Number(_) if let Some(digits) = long_integer(json) => {
+                *json = json!({"@value": digits, "@type": xsd::INTEGER.as_str()});
             }
             _ => {}
         }

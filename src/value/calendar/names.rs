@@ -12,6 +12,18 @@ use crate::value::text::{is_digit, is_letter, split_while, strip_word};
 
 /// Words that carry nothing in any locale: English ones, ordinal endings and East Asian field marks.
 const FILLERS: &str = "the of at on t st nd rd th er º ª 年 月 日 号 년 월 일";
+/// Articles and words for "year" that people write in a date, and CLDR does not.
+const LOCAL_FILLERS: [(&str, &str); 9] = [
+    ("da de nb nn no sv", "den"),
+    ("es", "el del"),
+    ("fr", "le"),
+    ("it", "il"),
+    ("nl", "op"),
+    ("pl", "r roku dnia"),
+    ("pt", "em"),
+    ("ru", "года"),
+    ("uk", "року"),
+];
 /// Where another calendar is the custom, a year outside these is surely of that calendar.
 const SURELY_GREGORIAN: RangeInclusive<i16> = 1700..=2300;
 /// The fewest letters that a name may be cut to, as in `Sept` and `Thurs`.
@@ -65,6 +77,11 @@ impl Names {
         names.words = words.into_iter().collect();
         names.words.sort_by_key(|(word, _)| Reverse(word.len()));
         names.add_words(FILLERS, None);
+        for (languages, fillers) in LOCAL_FILLERS {
+            if languages.split(' ').any(|language| language == id.id.language.as_str()) {
+                names.add_words(fillers, None);
+            }
+        }
         for (month, text) in own.whole_dates() {
             names.add_words(&text, Some(month));
         }

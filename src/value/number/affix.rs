@@ -15,8 +15,12 @@ const MORE_CURRENCIES: [&str; 6] = ["Rs", "Fr", "SFr", "Kr", "RMB", "руб"];
 /// Marks of a rank, and the percent sign of languages that put it first.
 const LEADING_MARKS: [&str; 5] = ["#", "№", "No.", "no.", "%"];
 /// Words that make the figure a bound, a part, a debt or a time.
-const QUALIFIERS: &str = "and or to of out plus minus max maximum minimum over under above below \
-    up more less half quarter ish bc bce am pm dr";
+const QUALIFIERS: &str = "and or to of out plus minus max maximum minimum over under up more less \
+    half quarter ish bc bce am pm dr above below beneath down behind negative deficit loss debit overdrawn \
+    south west sud sur ouest oeste ovest unter sous sotto bajo moins menos verlust";
+/// Hundredths of a currency. Beside `£1.20`, `85p` is not 85.
+const SUBUNITS: &str =
+    "pence penny cent cents centime centimes céntimos centavos centesimi öre øre groszy paise";
 const UNSPACED_QUALIFIERS: [char; 8] = ['以', '多', '余', '餘', '半', '未', '超', '상'];
 /// More words than this are a sentence. The qualifiers of other languages are not known, so they get one.
 const MAX_ENGLISH_WORDS: usize = 3;
@@ -111,6 +115,12 @@ pub fn suffix(text: &str, figure: &Figure, is_money: bool, locale: &Locale) -> R
         context.is_money = false;
     }
     check_unit(rest.trim_start(), is_money, locale)?;
+    if is_subunit(text, figure) {
+        return Err("it is in hundredths of a currency, which other values may not be; a `regex` can leave the unit out".into());
+    }
+    if is_south_or_west(rest.trim_start(), figure) {
+        return Err("it may lie south or west, and so be negative; a `regex` or `replace` can say".into());
+    }
     Ok(total)
 }
 
@@ -134,10 +144,7 @@ fn check_unit(unit: &str, is_money: bool, locale: &Locale) -> Result<(), String>
     }
     let most =
         if locale.is_english() { MAX_ENGLISH_WORDS } else { 1 + unit.matches(['/', '·', '-']).count() };
-    let is_south_or_west =
-        unit.strip_prefix('°').is_some_and(|rest| matches!(rest.trim_start(), "S" | "W" | "O"));
     if count > most
-        || is_south_or_west
         || unit.starts_with(['-', '.'])
         || unit.ends_with('-')
         || unit.contains(UNSPACED_QUALIFIERS)
@@ -147,6 +154,28 @@ fn check_unit(unit: &str, is_money: bool, locale: &Locale) -> Result<(), String>
         return Err(format!("`{unit}` after the number may change its meaning; a `regex` can leave it out"));
     }
     Ok(())
+}
+
+/// Whether the text after a figure starts with pence, cents or the like. `1080p` is no price.
+fn is_subunit(text: &str, figure: &Figure) -> bool {
+    let (word, _) = split_while(text.trim_start(), is_letter);
+    let is_letter_of_one =
+        matches!(word, "p" | "c") && !text.starts_with(' ') && figure.value.whole_digits() <= 3;
+    is_letter_of_one
+        || text.trim_start().starts_with('¢')
+        || SUBUNITS.split(' ').any(|name| name == word.to_lowercase())
+}
+
+/// A lone `W` is watts, unless the figure is as fine as a longitude.
+fn is_south_or_west(unit: &str, figure: &Figure) -> bool {
+    let point = ["°", "º", "degrees", "deg"].iter().find_map(|degrees| unit.strip_prefix(degrees));
+    match point.map(str::trim_start) {
+        Some(point) => matches!(point, "S" | "W" | "O"),
+        None if unit == "W" => {
+            figure.value.to_string().split_once('.').is_some_and(|(_, places)| places.len() > 2)
+        }
+        None => unit == "S",
+    }
 }
 
 fn words(text: &str) -> impl Iterator<Item = &str> {

@@ -28,7 +28,7 @@ const MORE_ENGLISH: [(&str, u8); 9] = [
 
 /// Magnitudes somewhere, whose worth depends on the language or the trade.
 const DOUBTFUL: &str = "bil bill bio bln bn cr crore crores doz dozen dozens grand hundred \
-    hundreds hundert lac lacs lakh lakhs md mdr mds mia mil mila mill mille \
+    hundreds hundert lac lacs lakh lakhs md mdd mde mdp mdr mds mmdd mmdp mia mil mila mill mille \
     milj mio mld mln mlrd mn mrd thou thous tn tril trn tsd tys тыс млн млрд \
     трлн";
 const DOUBTFUL_STEMS: [&str; 12] = [
@@ -47,6 +47,9 @@ const DOUBTFUL_STEMS: [&str; 12] = [
 ];
 const DOUBTFUL_CHARACTERS: [char; 14] =
     ['十', '百', '千', '万', '萬', '億', '亿', '兆', '십', '백', '천', '만', '억', '조'];
+
+/// Currencies that are joined to a magnitude in any case, as in `Msek`.
+const SCALED_CURRENCIES: &str = "eur euro usd gbp chf sek nok dkk";
 
 /// The currencies and counters that follow a magnitude of one character without a space.
 const COUNTED: &str = "円 元 圆 圓 원 엔 달러 위안 유로 ドル ユーロ ウォン 美元 欧元 日元 港元 人 名 명 個 个 개 件 건 \
@@ -143,6 +146,8 @@ pub fn strip<'a>(text: &'a str, context: Context, locale: &Locale) -> Result<Opt
             match (letter.role(context), power) {
                 (Role::Magnitude, Some(power)) => Ok(Some((power, after))),
                 (Role::Unit, _) => Ok(None),
+                // As in `3 T€`, which is thousands in German.
+                (Role::Magnitude, None) if matches!(word, "t" | "T" | "G") => Err(doubt(word)),
                 (_, None) if !matches!(word, "m" | "M" | "b" | "B") => Ok(None),
                 _ => Err(doubt(word)),
             }
@@ -173,10 +178,16 @@ pub fn check_unit(word: &str, is_money: bool, locale: &Locale) -> Result<(), Str
     if is_doubtful { Err(doubt(word)) } else { Ok(()) }
 }
 
-/// As `MEUR` and `tkr` are.
+/// As `MEUR`, `tkr` and `mdkr` are.
 fn is_scaled_currency(word: &str) -> bool {
-    let unscaled = word.strip_prefix(['k', 'K', 'm', 'M', 't', 'T']);
-    unscaled.is_some_and(is_currency) && !is_currency(word)
+    let is_scaled = |scale: &str| {
+        word.split_at_checked(scale.len()).is_some_and(|(start, rest)| {
+            start.eq_ignore_ascii_case(scale)
+                && (is_currency(rest)
+                    || SCALED_CURRENCIES.split(' ').any(|name| name.eq_ignore_ascii_case(rest)))
+        })
+    };
+    ["k", "m", "t"].into_iter().chain(DOUBTFUL.split(' ')).any(is_scaled) && !is_currency(word)
 }
 
 fn doubt(word: &str) -> String {

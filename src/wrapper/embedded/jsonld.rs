@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
-use serde_json::{Deserializer, Value};
+use serde_json::{Deserializer, Map, Value};
 
 use crate::html::{self, Node};
 use crate::wrapper::json_fault;
@@ -23,12 +23,45 @@ static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
 pub(super) fn read(document: Node) -> Vec<Result<Value, String>> {
     let scripts = document.descendants().filter(|&node| is_jsonld(node));
     let texts = scripts.map(html::raw_text).zip(1..);
-    texts
+    let mut blocks: Vec<_> = texts
         .filter_map(|(text, number)| match parse(&text) {
             Ok(json) => json.map(Ok),
             Err(error) => Some(Err(format!("block {number} {}", json_fault(&error)))),
         })
-        .collect()
+        .collect();
+    // An empty id names the page. On several things, it is a field that a template left unfilled.
+    let mut count = 0;
+    blocks.iter_mut().flatten().for_each(|json| visit_empty_ids(json, &mut |_| count += 1));
+    if count > 1 {
+        blocks.iter_mut().flatten().for_each(|json| visit_empty_ids(json, &mut drop_id));
+    }
+    blocks
+}
+
+/// Visits the nodes that have an empty id and say more. The JSON parser bounds the recursion.
+fn visit_empty_ids(json: &mut Value, visit: &mut impl FnMut(&mut Map<String, Value>)) {
+    match json {
+        Value::Array(values) => values.iter_mut().for_each(|value| visit_empty_ids(value, visit)),
+        Value::Object(node) => {
+            if node.len() > 1 && node.iter().any(|(key, value)| is_empty_id(key, value)) {
+                visit(node);
+            }
+            let inner = node.iter_mut().filter(|(key, _)| *key != "@context");
+            inner.for_each(|(_, value)| visit_empty_ids(value, visit));
+        }
+        _ => {}
+    }
+}
+
+fn is_empty_id(key: &str, value: &Value) -> bool {
+    matches!(key, "@id" | "id") && value.as_str().is_some_and(|id| id.trim().is_empty())
+}
+
+/// A node of a class such as `WebPage` is the page, and keeps its id.
+fn drop_id(node: &mut Map<String, Value>) {
+    if !node.get("@type").and_then(Value::as_str).is_some_and(|class| class.ends_with("Page")) {
+        node.retain(|key, value| !is_empty_id(key, value));
+    }
 }
 
 fn is_jsonld(node: Node) -> bool {

@@ -14,8 +14,8 @@ use crate::html::{self, Node};
 pub enum Labelled<'a> {
     /// Whole nodes.
     Run(Vec<Node<'a>>),
-    /// Text that shares a node with a label, as in `ISBN: 123`.
-    Text(String),
+    /// Text that shares a node with a label, as in `ISBN: 123`, and the nodes of the line that it ends, if any.
+    Text(String, Vec<Node<'a>>),
 }
 
 /// Where a label's text stands.
@@ -28,8 +28,8 @@ struct Label<'a> {
 /// The values beside every label in `scope` that has one of the names.
 ///
 /// Where some are plainly labels (by a colon, a `<dt>` or a `<th>`), the same words in a menu
-/// or a sentence do not count.
-pub fn label<'a>(scope: &[Node<'a>], names: &Names) -> Vec<Labelled<'a>> {
+/// or a sentence do not count. `known` are the names of other labels, which are then no values.
+pub fn label<'a>(scope: &[Node<'a>], names: &Names, known: &[&Names]) -> Vec<Labelled<'a>> {
     let mut labels = Vec::new();
     for &root in scope {
         find(root, names, &mut labels);
@@ -39,7 +39,7 @@ pub fn label<'a>(scope: &[Node<'a>], names: &Names) -> Vec<Labelled<'a>> {
     }
     let bounds = Bounds::new(scope);
     let starts = labels.iter().filter_map(|label| words(label.node).next());
-    let line = Line { bounds: &bounds, labels: starts.map(|(text, _)| text.id()).collect() };
+    let line = Line { bounds: &bounds, known, labels: starts.map(|(text, _)| text.id()).collect() };
     labels.iter().flat_map(|label| label.values(&line)).collect()
 }
 

@@ -4,13 +4,12 @@ use ego_tree::NodeId;
 use rustc_hash::FxHashSet;
 
 use super::names::COLONS;
+use super::next_label::{Before, NextLabel, is_slot};
 use super::{Bounds, Labelled, Names, has_content, is_named, words};
 use crate::html::{self, Node};
 
 /// What parts two labelled values in one text.
-const SEPARATORS: [char; 5] = ['\n', '|', '•', '·', ';'];
-/// Elements that make a label stand out even without a class or a colon.
-const EMPHASES: [&str; 9] = ["b", "strong", "label", "h1", "h2", "h3", "h4", "h5", "h6"];
+pub(super) const SEPARATORS: [char; 5] = ['\n', '|', '•', '·', ';'];
 
 /// The offsets after each colon in `text` that follows one of the names.
 pub(super) fn label_ends(text: &str, names: &Names) -> impl Iterator<Item = usize> {
@@ -50,6 +49,7 @@ fn is_bare_break(text: &str, at: usize) -> bool {
 /// Reads values within a scope, knowing where the labels that were found begin.
 pub(super) struct Line<'b> {
     pub bounds: &'b Bounds,
+    pub known: &'b [&'b Names],
     pub labels: FxHashSet<NodeId>,
 }
 
@@ -88,34 +88,34 @@ impl Line<'_> {
     }
 
     /// The siblings after `outer` that make up one line, or else the one block that follows it.
-    fn run<'a>(&self, outer: Node<'a>, label: Node<'a>, mut has_begun: bool) -> Vec<Node<'a>> {
+    fn run<'a>(&self, outer: Node<'a>, label: Node<'a>, has_begun: bool) -> Vec<Node<'a>> {
         let mut run = Vec::new();
-        let mut is_adjacent = !has_begun;
-        let mut is_new_line = false;
+        let next_label = NextLabel::new(outer, label, self.known);
+        let mut before = Before { has_value: has_begun, ..Before::default() };
         for node in self.bounds.following(outer) {
             let is_break = is_named(node, &["br", "hr"]);
             let is_block = !is_break && html::is_block(node);
             if html::is_hidden(node) {
                 continue;
-            } else if has_begun && (is_break || is_block) {
+            } else if before.has_value && (is_break || is_block) {
                 break;
             } else if !has_content(node) {
-                is_new_line |= is_break;
-                is_adjacent &= !node.value().is_element();
-                run.extend(has_begun.then_some(node));
+                before.has_break |= is_break;
+                before.has_gap |= node.value().is_element();
+                before.has_slot |= is_slot(node);
+                run.extend(before.has_value.then_some(node));
                 continue;
             }
-            is_new_line |= is_named(node, &["li", "p"]) && html::name(node) == html::name(outer);
-            if self.starts_with_found_label(node) || starts_with_label(node, label, is_adjacent, is_new_line)
-            {
+            before.has_break |= is_named(node, &["li", "p"]) && html::name(node) == html::name(outer);
+            if self.starts_with_found_label(node) || next_label.starts(node, before) {
                 break;
             }
             let is_colon = words(node).all(|(_, text)| text.trim_matches(COLONS).is_empty());
-            if !has_begun && is_colon && words(node).next().is_some() {
+            if !before.has_value && is_colon && words(node).next().is_some() {
                 continue;
             }
             run.push(node);
-            (has_begun, is_adjacent, is_new_line) = (true, false, false);
+            before = Before { has_value: true, ..Before::default() };
             if is_block {
                 break;
             }
@@ -130,17 +130,20 @@ impl Line<'_> {
 /// The value made of `node`'s text from offset `start`, and then of `run`.
 fn from_text<'a>(node: Node<'a>, start: usize, mut run: Vec<Node<'a>>) -> Option<Labelled<'a>> {
     let (label, rest) = node.value().as_text()?.split_at(start);
+    run.insert(0, node);
     let text = match before_next_label(rest) {
-        Some(value) => html::tidy(value),
-        None if run.is_empty() => html::tidy(rest),
+        Some(value) => {
+            run.clear();
+            html::tidy(value)
+        }
+        None if run.len() == 1 => html::tidy(rest),
         None => {
-            run.insert(0, node);
             let line = html::text(&run, None);
             line.strip_prefix(&html::tidy(label))?.to_owned()
         }
     };
     let text = text.trim().trim_end_matches(is_separator);
-    (!text.is_empty()).then(|| Labelled::Text(text.to_owned()))
+    (!text.is_empty()).then(|| Labelled::Text(text.to_owned(), run))
 }
 
 fn is_separator(c: char) -> bool {
@@ -150,30 +153,4 @@ fn is_separator(c: char) -> bool {
 fn is_filler(node: Node) -> bool {
     let text = node.value().as_text();
     text.is_some_and(|text| text.chars().all(is_separator))
-}
-
-/// Whether `node` begins with some other label, to judge by a colon or by the look of `label`.
-fn starts_with_label(node: Node, label: Node, is_adjacent: bool, is_new_line: bool) -> bool {
-    let mut texts = words(node);
-    let Some((first, text)) = texts.next() else {
-        return false;
-    };
-    let second = texts.next();
-    let next = second.or_else(|| words(node.next_sibling()?).next());
-    let is_worded = text.contains(char::is_alphabetic);
-    let has_colon = text.ends_with(COLONS) && !text.contains(SEPARATORS)
-        || next.is_some_and(|(_, text)| text.starts_with(COLONS))
-        || is_new_line && text.contains(": ");
-    // A value right beside its label may be dressed just like it.
-    let may_be_value = is_adjacent && second.is_none();
-    let looks_alike =
-        look(first).is_some() && look(first) == words(label).next().and_then(|(text, _)| look(text));
-    is_worded && (has_colon || looks_alike && !may_be_value && first != node)
-}
-
-/// The name and class of the element around a text, if they set it apart.
-fn look(text: Node<'_>) -> Option<(&str, Option<&str>)> {
-    let element = text.parent()?;
-    let (name, class) = (html::name(element)?, html::attribute(element, "class"));
-    (class.is_some() || EMPHASES.contains(&name)).then_some((name, class))
 }

@@ -7,6 +7,7 @@ mod headers;
 mod label;
 mod line;
 mod names;
+mod next_label;
 mod section;
 mod table;
 mod tables;
@@ -18,7 +19,7 @@ pub use headers::Headers;
 pub use label::{Labelled, label};
 pub use names::Names;
 pub use section::{headings, section, until};
-pub use tables::Tables;
+pub use tables::{ExtraRows, Tables};
 
 use rustc_hash::FxHashSet;
 

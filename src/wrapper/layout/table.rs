@@ -9,6 +9,7 @@ use super::caption::caption;
 use super::grid::{Cell, Grid};
 use super::headers::{Header, Headers};
 use super::{Names, has_content, has_text, is_named, words};
+use crate::hint;
 use crate::html::{self, Node};
 
 /// The most rows that are read as one stack of headers.
@@ -24,6 +25,8 @@ enum Role {
     Data(usize),
     /// Figures in a row of `<th>`, such as totals: data only where the row itself is asked for.
     Summary(usize),
+    /// Words in a row of `<th>` that fill the columns: data, or the headers of something else.
+    Doubtful(usize),
 }
 
 pub(super) struct Table<'a> {
@@ -63,15 +66,15 @@ impl<'a> Table<'a> {
     pub fn has(&self, names: &Names, row: Option<usize>) -> bool {
         let has = |headers: &Headers| headers.find(names) != Ok(None);
         match row.map(|row| self.roles[row]) {
-            Some(Role::Data(part) | Role::Summary(part)) => has(&self.headers[part]),
+            Some(Role::Data(part) | Role::Summary(part) | Role::Doubtful(part)) => has(&self.headers[part]),
             Some(_) => has(&self.headers[0]),
             None => self.headers.iter().any(has),
         }
     }
 
-    /// Whether a row sums the others up.
+    /// Whether the row is of `<th>` alone, as totals are.
     pub fn is_summary(&self, row: usize) -> bool {
-        matches!(self.roles[row], Role::Summary(_)) || is_in(self.grid.rows[row].node, "tfoot")
+        matches!(self.roles[row], Role::Summary(_) | Role::Doubtful(_))
     }
 
     /// Adds the data cells of one row that stand under `names`.
@@ -79,7 +82,14 @@ impl<'a> Table<'a> {
         let headers = match self.roles[row] {
             Role::Data(part) | Role::Summary(part) => &self.headers[part],
             Role::PlainHeader if !self.headers[0].contains(names) => &self.headers[0],
-            Role::PlainHeader | Role::Frame => return Ok(()),
+            Role::Doubtful(part) if self.headers[part].find(names)?.is_some() => {
+                return Err(format!(
+                    "the row {} has only `<th>` cells, so it may be data or new headers; \
+                     `tr:has(td)` leaves it out, and a selector such as `th:nth-child(2)` reads it",
+                    hint::quote(&html::text(&[self.grid.rows[row].node], None))
+                ));
+            }
+            Role::PlainHeader | Role::Frame | Role::Doubtful(_) => return Ok(()),
         };
         if let Some(columns) = headers.find(names)? {
             cells.extend(self.grid.cells(row, columns).map(|cell| cell.node));
@@ -106,6 +116,8 @@ impl<'a> Table<'a> {
             self.headers.push(headers(grid, row..row + 1));
         } else if !is_header && grid.row(row).any(is_figure) {
             return Role::Summary(part);
+        } else if !is_header && fills_columns(grid, row) {
+            return Role::Doubtful(part);
         }
         Role::Frame
     }
@@ -133,10 +145,26 @@ fn head(grid: &Grid) -> Range<usize> {
         // In `<td>` headers, a stack shows as tall cells beside a wide one that is then divided.
         let divides = grid.row(row).any(|cell| cell.rows.start == start)
             && grid.row(row - 1).any(|cell| cell.columns.len() > 1);
-        !is_banner(grid, row) && (divides || is_marked && is_marked_header(grid, row))
+        !is_banner(grid, row)
+            && (divides || is_marked && is_marked_header(grid, row) && !holds_figures(grid, row))
     };
     let more = (start + 1..grid.rows.len()).take(MAX_HEADER_ROWS - 1);
     start..start + 1 + more.take_while(continues).count()
+}
+
+/// Whether the row has a text of its own in each column.
+fn fills_columns(grid: &Grid, row: usize) -> bool {
+    grid.row(row).filter(|cell| cell.rows.start == row && has_text(cell.node)).count() == grid.width
+}
+
+/// Whether the row has a bare number, below headers that already tell all the columns apart.
+fn holds_figures(grid: &Grid, row: usize) -> bool {
+    let texts = |row| grid.row(row).map(|cell| caption(cell.node));
+    let is_number = |text: String| text.contains(char::is_numeric) && !text.contains(char::is_alphabetic);
+    fills_columns(grid, row - 1)
+        && fills_columns(grid, row)
+        && texts(row - 1).all_unique()
+        && texts(row).any(is_number)
 }
 
 fn headers(grid: &Grid, rows: Range<usize>) -> Headers {

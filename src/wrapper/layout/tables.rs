@@ -8,10 +8,29 @@ use rustc_hash::FxHashMap;
 use super::grid::Grid;
 use super::table::{Table, is_in};
 use super::{Names, is_cell, is_named};
-use crate::html::{self, Node};
+use crate::html::{self, Node, Selector};
 
 /// The cells of a column, or `None` where no table has that column.
 type Found<'a> = Result<Option<Vec<Node<'a>>>, String>;
+
+/// The rows that are data only to a selector that names them.
+#[derive(Clone, Copy, Default)]
+pub struct ExtraRows {
+    footers: bool,
+    hidden: bool,
+}
+
+impl ExtraRows {
+    /// These, and those that `selector` names.
+    pub fn with(self, selector: &Selector) -> Self {
+        let names = |word| selector.source().contains(word);
+        Self { footers: self.footers || names("tfoot"), hidden: self.hidden || names("[hidden") }
+    }
+
+    fn admit(self, row: Node) -> bool {
+        (self.footers || !is_in(row, "tfoot")) && (self.hidden || html::attribute(row, "hidden").is_none())
+    }
+}
 
 /// The tables of one page that have been read so far.
 #[derive(Default)]
@@ -20,14 +39,23 @@ pub struct Tables<'a> {
     /// Each row's number within its table.
     rows: FxHashMap<NodeId, usize>,
     slots: usize,
+    /// What the search under way may read.
+    extra: ExtraRows,
 }
 
 impl<'a> Tables<'a> {
     /// The data cells under `names`: in the row that `scope` is or lies in, or in all the rows it holds.
     ///
-    /// Headers and titles are no data, and a `<tfoot>` is only when it is itself the scope.
+    /// Headers and titles are no data. Footers and hidden rows are if `extra` has them,
+    /// as is a `<tfoot>` that is the scope.
     /// A name that heads separate columns is an error.
-    pub fn column(&mut self, scope: Node<'a>, names: &Names) -> Result<Vec<Node<'a>>, String> {
+    pub fn column(
+        &mut self,
+        scope: Node<'a>,
+        names: &Names,
+        extra: ExtraRows,
+    ) -> Result<Vec<Node<'a>>, String> {
+        self.extra = extra;
         let searches: &[fn(&mut Self, Node<'a>, &Names) -> Found<'a>] = match html::name(scope) {
             Some("tr") => &[Self::in_row, Self::below],
             Some("table" | "thead" | "tbody" | "tfoot") => &[Self::in_rows, Self::below],
@@ -56,7 +84,7 @@ impl<'a> Tables<'a> {
             return Ok(None);
         };
         let mut cells = Vec::new();
-        if !is_in(row, "tfoot") {
+        if self.extra.admit(row) {
             table.read(number, names, &mut cells)?;
         }
         Ok((!cells.is_empty() || table.has(names, Some(number))).then_some(cells))
@@ -75,8 +103,11 @@ impl<'a> Tables<'a> {
         };
         let rows: Vec<_> = if scope == node { table.rows().collect() } else { scope.children().collect() };
         let mut cells = Vec::new();
-        for &number in rows.iter().filter_map(|row| self.rows.get(&row.id())) {
-            if !table.is_summary(number) || is_named(scope, &["tfoot"]) {
+        let is_footer = is_named(scope, &["tfoot"]);
+        let extra = ExtraRows { footers: is_footer, ..self.extra };
+        for &number in rows.iter().filter(|&&row| extra.admit(row)).filter_map(|row| self.rows.get(&row.id()))
+        {
+            if is_footer || !table.is_summary(number) {
                 table.read(number, names, &mut cells)?;
             }
         }

@@ -7,6 +7,8 @@ mod tests;
 
 use std::io::{BufReader, Chain, Cursor, Read};
 
+use itertools::Itertools;
+
 use self::records::{Dialect, Record, Records};
 use self::sniff::{MAX_COLUMNS, SAMPLE_BYTES, fits, is_headless, sniff};
 use crate::wrapper::layout::{Headers, Names};
@@ -18,6 +20,7 @@ pub struct Rows<R> {
     /// The header, or with no header the first row.
     first: Record,
     has_header: bool,
+    wanted: Vec<Names>,
     current: Record,
 }
 
@@ -59,7 +62,7 @@ impl<R: Read> Rows<R> {
             }
         }
         records.widest = first.width();
-        Ok(Self { records, headers, first, has_header, current })
+        Ok(Self { records, headers, first, has_header, wanted: wanted.to_vec(), current })
     }
 
     /// One name per column.
@@ -67,11 +70,17 @@ impl<R: Read> Rows<R> {
         self.headers.names()
     }
 
-    /// The next row that is neither empty nor the header again. Reading can go on after an error.
+    /// The next row that is neither empty nor a header. Reading can go on after an error.
     pub fn next_row(&mut self) -> Option<Result<Row<'_>, String>> {
+        let next_line = self.records.next_line_number();
         loop {
             match self.records.read(&mut self.current) {
-                Ok(true) if self.current.filled() == 0 || self.repeats_header() => {}
+                Ok(true) if self.current.filled() == 0 => {}
+                Ok(true) if self.is_header(self.current.line > next_line) => {
+                    if let Err(error) = self.take_header() {
+                        return Some(Err(error));
+                    }
+                }
                 Ok(true) => break,
                 Ok(false) => return None,
                 Err(error) => return Some(Err(error)),
@@ -90,11 +99,40 @@ impl<R: Read> Rows<R> {
         Some(Ok(Row { record, headers: &self.headers }))
     }
 
-    /// Files that were joined end to end repeat their header, and perhaps their byte-order mark.
-    fn repeats_header(&self) -> bool {
-        let cells = self.current.cells().map(|cell| cell.trim_start_matches('\u{feff}'));
-        self.has_header && self.first.width() > 1 && cells.eq(self.first.cells())
+    /// Whether the row is a header. Files that were joined end to end have several, which may differ.
+    fn is_header(&self, follows_gap: bool) -> bool {
+        let (header, row) = (&self.first, &self.current);
+        let is_near = |cell| header.cells().any(|name| bare(name).eq_ignore_ascii_case(bare(cell)));
+        // Most rows are told by their first cells.
+        if !self.has_header || header.width() < 2 || !row.cells().take(2).any(is_near) {
+            return false;
+        }
+        let names = |record: &Record| record.cells().map(|cell| bare(cell).to_lowercase()).counts();
+        let (old, new) = (names(header), names(row));
+        let shared = new.keys().filter(|name| !name.is_empty() && old.contains_key(*name)).count();
+        let is_part = shared == header.filled() || shared == row.width();
+        // Under `Question,Yes,No`, the row `Q1,Yes,No` is data.
+        let is_moved = || {
+            row.cells()
+                .zip(header.cells())
+                .any(|(cell, name)| cell != name && old.contains_key(&bare(cell).to_lowercase()))
+        };
+        old == new || shared > 1 && (is_part || follows_gap && is_moved() && shared * 2 > row.filled())
     }
+
+    /// Makes the row the header of those that follow.
+    fn take_header(&mut self) -> Result<(), String> {
+        self.first.clone_from(&self.current);
+        self.headers = Headers::flat(self.first.cells().map(bare));
+        self.records.widest = self.first.width();
+        check_wanted(&self.headers, &self.wanted)
+            .map_err(|cause| format!("line {}: {cause}", self.first.line))
+    }
+}
+
+/// A cell without outer spaces, or the byte-order mark of a file that was joined on.
+fn bare(cell: &str) -> &str {
+    cell.trim_start_matches('\u{feff}').trim()
 }
 
 fn check_wanted(headers: &Headers, wanted: &[Names]) -> Result<(), String> {

@@ -61,6 +61,24 @@ fn cells_are_read_as_written() {
 }
 
 #[test]
+fn a_later_header_holds_for_the_rows_below_it() {
+    for (rest, expected) in [
+        ("a,c,b\n4,6,5", "4/5"),
+        ("B,A\n5,4", "4/5"),
+        ("b,d,c,a\n5,7,6,4", "4/5"),
+        ("\nb,a,d\n5,4,7", "4/5"),
+        ("\n4,b,c", "4/b"),
+        ("b,a,", "b/a"),
+    ] {
+        assert_eq!(
+            read(&format!("a,b,c\n1,2,3\n{rest}"), &["a", "b"]).unwrap(),
+            ["1/2", expected],
+            "{rest:?}"
+        );
+    }
+}
+
+#[test]
 fn a_bad_row_is_named_and_reading_goes_on() {
     for (row, error) in [
         ("1", "line 3: the row has 1 cells, but line 1 has 2"),

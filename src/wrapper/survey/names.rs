@@ -46,7 +46,8 @@ pub fn label(wanted: &Names, scope: &[Node]) -> Hint {
             if is_plain { &mut plain } else { &mut others }.push(html::tidy(name));
         }
     }
-    let has_value = |name: &String| !layout::label(scope, &Names::new(std::slice::from_ref(name))).is_empty();
+    let has_value =
+        |name: &String| !layout::label(scope, &Names::new(std::slice::from_ref(name)), &[]).is_empty();
     let (nearest, listed) = among(wanted.written(), &plain.into_iter().unique().collect_vec(), "labels");
     match nearest.or_else(|| among(wanted.written(), &others, "labels").0).filter(has_value) {
         None => (None, listed),

@@ -43,12 +43,18 @@ fn short(triples: &[Triple]) -> Vec<String> {
 #[test]
 fn values_are_mended_and_canonical() {
     #[rustfmt::skip]
-    let cases: [(&str, &[&str]); 11] = [
+    let cases: [(&str, &[&str]); 17] = [
         (r#""name": " Green\u00a0 Tea ", "sku": "", "gtin": null"#, &[r#"<name> "Green Tea""#]),
         (r#""https://schema.org/name": "a", "schema:name": "a""#, &[r#"<name> "a""#]),
         (r#""url": "../b c?t[]=1""#, &["<url> </b%20c?t%5B%5D=1>"]),
         (r#""image": "No picture""#, &[r#"<image> "No picture""#]),
         (r#""brand": {"@id": "/a b|c"}"#, &["<brand> </a%20b%7Cc>"]),
+        (r#""image": "a.png""#, &["<image> </a/a.png>"]),
+        (r#""sameAs": "N/A""#, &[r#"<sameAs> "N/A""#]),
+        (r#""url": "www.x.org/p""#, &[r#"<url> "www.x.org/p""#]),
+        (r#""url": "x.org""#, &[r#"<url> "x.org""#]),
+        (r#""sku": 12345678901234567890123"#, &[r#"<sku> "12345678901234567890123"^^<integer>"#]),
+        (r#""sku": {"@value": 12345678901234567890123}"#, &[r#"<sku> "12345678901234567890123"^^<integer>"#]),
         (r#""brand": {"id": 7}"#, &["<brand> </a/7>"]),
         (r#""availability": "https://schema.org/InStock""#, &["<availability> <InStock>"]),
         (r#""size": {"@value": "07", "@type": "xsd:integer"}"#, &[r#"<size> "7"^^<integer>"#]),
@@ -78,6 +84,17 @@ fn what_cannot_be_read_is_a_problem() {
         assert_eq!(short(&triples), [r#"</s> <name> "a""#], "{cause}");
         assert!(problems.len() == 1 && problems[0].contains(cause), "{problems:?}");
     }
+}
+
+#[test]
+fn an_empty_id_names_the_page_unless_several_things_have_it() {
+    let thing = |name| script(&format!(r#"{{"@id": "", "name": "{name}"}}"#));
+    let subjects = |markup: String| {
+        let (triples, ..) = translate(&markup, PAGE, &Syntax::ALL, false, &[]);
+        triples.iter().map(|triple| triple.subject.to_string()).unique().collect_vec()
+    };
+    assert_eq!(subjects(thing("a")), [format!("<{PAGE}>")]);
+    assert_eq!(subjects(thing("a") + &thing("b")).len(), 2);
 }
 
 #[test]

@@ -5,7 +5,8 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::{name, page, select, text};
-use crate::wrapper::layout::Tables;
+use crate::html::Selector;
+use crate::wrapper::layout::{ExtraRows, Tables};
 
 const STACKED: &str = "<tr><th rowspan=2>Team<th colspan=2>Home<th colspan=2>Away\
     <tr><th>W<th>L<th>W<th>L<tr><td>Ajax<td>1<td>2<td>3<td>4";
@@ -15,8 +16,9 @@ fn read(markup: &str, scope: &str, column: &str) -> Result<String, String> {
     let page = page(markup);
     let mut tables = Tables::default();
     let mut found = Vec::new();
+    let extra = ExtraRows::default().with(&Selector::parse(scope).unwrap());
     for scope in select(&page, scope) {
-        let cells = tables.column(scope, &name(column))?;
+        let cells = tables.column(scope, &name(column), extra)?;
         found.extend((!cells.is_empty()).then(|| cells.into_iter().map(text).join("+")));
     }
     Ok(found.join(", "))
@@ -43,6 +45,9 @@ fn rows_give_the_cells_under_a_header() {
         ("<tr><th>A<th>B<tr><td>1<td>2<tr><th>B<th>A<tr><td>3<td>4", "A", "1, 4"),
         ("<tr><th>A<th>B<tr><th>1<th>2", "B", "2"),
         ("<tr><th>A<th>B<tr><td>x<td>1<tr><th>Total<th>9", "B", "1, 9"),
+        ("<tr><th>A<th>B<tr><th>Winner<th>10<tr><td>x<td>3", "B", "10, 3"),
+        ("<tr><th>A<th>B<th>B<tr><th>Year<th>2030<th>2031<tr><td>x<td>1<td>2", "B 2031", "2"),
+        ("<tr><th>A<th>B<tr><td>x<td>1<tr hidden><td>template<td>0", "B", "1"),
         ("<tr><th>A<th>B<th>C<tr><th colspan=2>D<th>E<tr><td>1<td>2<td>3", "B D", "2"),
         ("<thead><tr><td>A<td>B<tfoot><tr><td>Sum<td>9<tbody><tr><td>1<td>2", "B", "2"),
         ("<tr><th>A<sup><a href=#n>[1]</a></sup> ▲<th>B<tr><td>1<td>2", "A", "1"),
@@ -78,6 +83,21 @@ fn a_scope_gives_its_row_or_the_rows_it_holds() {
 }
 
 #[test]
+fn footers_and_hidden_rows_are_read_where_they_are_named() {
+    let markup = "<table><tr><th>A<th>B<tr><td>x<td>1<tr hidden><td>y<td>2<tfoot><tr><th>Sum<td>3</table>";
+    for (scope, expected) in [("tr", "1"), ("table", "1"), ("tfoot tr", "3"), ("tr, tr[hidden]", "1, 2")] {
+        assert_eq!(read(markup, scope, "B").unwrap(), expected, "{scope}");
+    }
+}
+
+#[test]
+fn a_row_of_headers_that_may_be_data_is_refused() {
+    let markup = "<table><tr><th>A<th>B<tr><td>x<td>Aye<tr><th>Speaker<th>Absent</table>";
+    assert!(read(markup, "tr", "B").unwrap_err().contains("Speaker Absent"));
+    assert_eq!(read(markup, "tr:has(td)", "B").unwrap(), "Aye");
+}
+
+#[test]
 fn an_ambiguous_name_says_what_to_write() {
     let error = read(&format!("<table>{STACKED}"), "tr", "W").unwrap_err();
     assert!(error.ends_with(r#""Home W", "Away W""#), "{error}");
@@ -103,7 +123,7 @@ proptest! {
         let headers = tables.headers(table);
         prop_assert!(headers.iter().all_unique());
         for header in headers {
-            prop_assert_eq!(tables.column(table, &name(&header)).err(), None);
+            prop_assert_eq!(tables.column(table, &name(&header), ExtraRows::default()).err(), None);
         }
     }
 }

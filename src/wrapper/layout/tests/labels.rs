@@ -14,9 +14,9 @@ use crate::wrapper::layout::{Labelled, label};
 fn read(scope: &[Node], wanted: &str) -> Vec<String> {
     let text = |value| match value {
         Labelled::Run(run) => html::text(&run, None),
-        Labelled::Text(text) => text,
+        Labelled::Text(text, _) => text,
     };
-    label(scope, &name(wanted)).into_iter().map(text).collect()
+    label(scope, &name(wanted), &[&name("Maker")]).into_iter().map(text).collect()
 }
 
 #[test]
@@ -46,6 +46,15 @@ fn a_label_gives_the_value_beside_it() {
         ("<div><div>Price</div><div>5</div><div>Brand</div></div>", "5"),
         ("<div><i class=c>Price</i><i class=c>5</i></div>", "5"),
         ("<div><i class=k>Price</i><i></i></div><div><i class=k>Brand</i><i>X</i></div>", ""),
+        ("<div>Price</div><div></div><div>Brand</div><div>X</div>", ""),
+        ("<div>Price</div><div></div><div>5</div><div>Brand</div>", "5"),
+        ("<div>Price</div><div>Maker</div><div>X</div>", ""),
+        ("<div>Price</div><p>Maker</p>", "Maker"),
+        ("<p><span>Price</span><span></span><p><span>Brand</span><span>X</span>", ""),
+        ("<h3>Price</h3><h3>Brand</h3><p>X", ""),
+        ("<h3>Price</h3><h3>Free</h3><h3>Brand</h3><h3>X</h3>", "Free"),
+        ("<p><b>Price:</b> 5 in <b>May</b> only", "5 in May only"),
+        ("<p><b>Price</b> 5 for <b>two</b> only", "5 for two only"),
         ("<h4>Price:</h4> <a>5</a>, <a>6</a><div>more</div>", "5, 6"),
         ("<p>Price: 5", "5"),
         ("<p>Price: $<b>5</b><br>Brand: X", "$5"),

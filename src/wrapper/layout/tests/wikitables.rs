@@ -8,7 +8,7 @@ use itertools::Itertools;
 
 use super::{name, page, select, text};
 use crate::html::{self, Node, Selector};
-use crate::wrapper::layout::Tables;
+use crate::wrapper::layout::{ExtraRows, Tables};
 
 /// How a cell of the reference compares with what `column` gives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -50,7 +50,9 @@ fn outcomes(folder: &Path) -> Vec<Outcome> {
 
     let mut tables = Tables::default();
     let names = tables.headers(table).iter().map(|header| name(header)).collect_vec();
-    let cells = |row| names.iter().map(|name| tables.column(row, name).unwrap().pop()).collect_vec();
+    let cells = |row| {
+        names.iter().map(|name| tables.column(row, name, ExtraRows::default()).ok()?.pop()).collect_vec()
+    };
     let rows = Selector::parse("> * > tr").unwrap().select(table).into_iter().map(cells);
     let rows = rows.filter(|cells| cells.iter().any(Option::is_some)).collect_vec();
 
