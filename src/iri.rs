@@ -108,16 +108,6 @@ fn push_encoded(iri: &mut String, character: char) {
     }
 }
 
-/// Whether text that would resolve as a relative path is none: `n/a`, or a host without its scheme.
-pub fn is_false_path(text: &str) -> bool {
-    let first = text.split(['/', '?', '#']).next().unwrap_or_default().to_ascii_lowercase();
-    let is_domain = |(_, end): (&str, &str)| {
-        end.len() > 1 && end.chars().all(char::is_alphabetic) && !crate::source::is_file_extension(end)
-    };
-    let is_host = first.starts_with("www.") || first.rsplit_once('.').is_some_and(is_domain);
-    is_host && !first.contains(':') || text.eq_ignore_ascii_case("n/a")
-}
-
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;

@@ -35,6 +35,16 @@ pub fn is_file_extension(extension: &str) -> bool {
     kind(extension) != Kind::Unknown
 }
 
+/// Whether text that would resolve as a relative path is none: `n/a`, or a host without its scheme.
+pub fn is_false_path(text: &str) -> bool {
+    let first = text.split(['/', '?', '#']).next().unwrap_or_default().to_ascii_lowercase();
+    let is_domain = |(_, end): (&str, &str)| {
+        end.len() > 1 && end.chars().all(char::is_alphabetic) && !is_file_extension(end)
+    };
+    let is_host = first.starts_with("www.") || first.rsplit_once('.').is_some_and(is_domain);
+    is_host && !first.contains(':') || text.eq_ignore_ascii_case("n/a")
+}
+
 /// Whether a file that stands in a folder of pages is worth opening.
 pub fn may_be_page(mapping: &Mapping, extension: &str) -> bool {
     match (kind(extension), mapping.source.format) {

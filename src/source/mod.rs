@@ -25,7 +25,7 @@ pub use self::archive::{Archive, Fetch, Miss};
 pub use self::body::fill_body;
 pub use self::copy::PageCopy;
 pub use self::crawl::Crawl;
-pub use self::format::is_file_extension;
+pub use self::format::{is_false_path, is_file_extension};
 pub use self::http::{USER_AGENT, VARIABLE, root_cause, written_key};
 pub use self::page::{Location, Page};
 pub use self::request::{Link, Request, Root, Skip, Target};

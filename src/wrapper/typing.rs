@@ -124,5 +124,5 @@ fn spells_address(text: &str) -> bool {
         extension.is_some_and(|extension| crate::source::is_file_extension(&extension.to_ascii_lowercase()));
     let is_relative =
         is_file || (text.contains('/') && text.starts_with(|first: char| first.is_ascii_lowercase()));
-    is_absolute || is_path || (is_relative && !text.contains(' ') && !iri::is_false_path(text))
+    is_absolute || is_path || (is_relative && !text.contains(' ') && !crate::source::is_false_path(text))
 }

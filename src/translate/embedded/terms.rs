@@ -89,7 +89,9 @@ fn is_link(text: &str, predicate: &NamedNode) -> bool {
     };
     let takes_links = LINKS.contains(&property) || property.ends_with("Url") || property.ends_with("Link");
     let is_address = ["http://", "https://", "/", "./", "../"].iter().any(|start| text.starts_with(start))
-        || text.contains(['/', '.', '#']) && !text.contains(char::is_whitespace) && !iri::is_false_path(text);
+        || text.contains(['/', '.', '#'])
+            && !text.contains(char::is_whitespace)
+            && !crate::source::is_false_path(text);
     let is_member =
         schema_term(text).is_some_and(|term| !term.is_empty() && term.chars().all(char::is_alphanumeric));
     takes_links && is_address || is_member
