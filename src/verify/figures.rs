@@ -80,9 +80,12 @@ impl Figures {
                 .join(" or ")
         };
         let (gap, more, less) = if is_numeric { (2, "larger", "smaller") } else { (3, "longer", "shorter") };
+        // A price where there was none is no slip.
+        let was_free = usual.kinds & Kind::Free.bit() != 0;
+        let expected = usual.kinds | if was_free { Kind::Number.bit() } else { 0 };
         if usual.values < EVIDENCE || self.values == 0 {
             None
-        } else if self.kinds & usual.kinds == 0 {
+        } else if self.kinds & expected == 0 {
             Some(format!("always gave {}, and now gives {}", kinds(usual), kinds(self)))
         } else if self.sizes[0] >= usual.sizes[1].saturating_add(gap) {
             Some(format!("is now far {more} than it ever was"))

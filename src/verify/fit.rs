@@ -44,10 +44,7 @@ impl<'a> Verifier<'a> {
             .any(|follow| follow.pages.as_ref().is_none_or(|pages| pages.is_match(address)));
         if checks.links && new.links * 2 < old.links && (!is_same_page || (follows && new.links == 0)) {
             return Some(Misfit {
-                reason: format!(
-                    "the pages that it leads to have dropped from {} to {}",
-                    old.links, new.links
-                ),
+                reason: format!("it has lost links: it had {}, and now has {}", old.links, new.links),
                 doubts_links: true,
             });
         }
