@@ -52,7 +52,8 @@ fn check_with_jiff(text: &str, form: &str) {
         assert_eq!(theirs, ours);
     }
     let theirs = text.parse::<Timestamp>().or_else(|_| rfc2822::parse(text).map(|zoned| zoned.timestamp()));
-    if let (Ok(theirs), Ok(ours)) = (theirs, form.parse()) {
+    // RFC 2822 adds 1900 to a year of three digits, which we take as it stands.
+    if let (Ok(theirs), Ok(ours), false) = (theirs, form.parse(), form.starts_with('0')) {
         assert_eq!(theirs, ours);
     }
 }
