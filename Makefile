@@ -22,11 +22,11 @@ test: tools
 lint: tools
 	$(CARGO) fmt --check
 	$(CARGO) clippy --release --locked --all-targets -- --deny warnings
-	cd fuzz && $(CARGO) fmt --check && $(CARGO) clippy --locked -- --deny warnings
+	cd .fuzz && $(CARGO) fmt --check && $(CARGO) clippy --locked -- --deny warnings
 
 # TARGETS names some of the fuzz targets, and FUZZ_SECONDS says how long each runs.
 fuzz: tools
-	fuzz/run $(TARGETS)
+	.fuzz/run $(TARGETS)
 
 tools:
 	@sh .ci/tools
