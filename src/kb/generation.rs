@@ -76,7 +76,7 @@ impl Generation {
 
     /// Reads its default graph into memory, where queries run several times as fast.
     ///
-    /// That takes about 3 seconds and 100 MB for each million facts.
+    /// That takes about 4 seconds and 160 MB for each million facts.
     pub fn preload(&mut self) -> Result<()> {
         self.memory = Some(Memory::read(self.store()?)?);
         Ok(())
