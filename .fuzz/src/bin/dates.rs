@@ -51,9 +51,12 @@ fn check_with_jiff(text: &str, form: &str) {
     if let (Ok(theirs), Ok(ours)) = (text.parse::<DateTime>(), form.parse()) {
         assert_eq!(theirs, ours);
     }
-    let theirs = text.parse::<Timestamp>().or_else(|_| rfc2822::parse(text).map(|zoned| zoned.timestamp()));
+    // RFC 2822 takes a zone name that it does not know, such as `CET`, for UTC.
+    let names_utc = ["+0000", "-0000", "GMT", "UT", "UTC"].iter().any(|name| text.trim_end().ends_with(name));
+    let mailed = rfc2822::parse(text).ok().filter(|zoned| !zoned.offset().is_zero() || names_utc);
+    let theirs = text.parse::<Timestamp>().ok().or(mailed.map(|zoned| zoned.timestamp()));
     // RFC 2822 adds 1900 to a year of three digits, which we take as it stands.
-    if let (Ok(theirs), Ok(ours), false) = (theirs, form.parse(), form.starts_with('0')) {
+    if let (Some(theirs), Ok(ours), false) = (theirs, form.parse(), form.starts_with('0')) {
         assert_eq!(theirs, ours);
     }
 }
