@@ -4,7 +4,7 @@ use std::error::Error;
 use std::fs::File;
 use std::time::Instant;
 
-use ontoscrape::reason::{Fact, Reasoner};
+use ontoscrape::internal::{Fact, Reasoner};
 use oxigraph::io::{RdfFormat, RdfParser};
 use oxigraph::model::{GraphNameRef, NamedNodeRef, Triple};
 use oxigraph::store::Store;

@@ -1,86 +1,95 @@
 //! Turns web pages into a reasoned knowledge base that answers SPARQL.
 //!
-//! ```text
-//! source ─Page─▶ wrapper ─Records─▶ translate ─Facts─▶ verify, reason ─▶ kb ─▶ sparql, export
-//! ```
-//!
-//! A [`Mapping`] says what to read. A [`KnowledgeBase`] runs it and publishes a [`Generation`],
-//! which answers queries.
+//! A [`Mapping`] says what to read. [`read`] applies it to the bytes of a page, and gives typed
+//! records and triples. [`infer`] adds what follows from the ontology.
 //!
 //! ```
-#![doc = include_str!("../examples/golf.rs")]
+#![doc = include_str!("../examples/bytes.rs")]
 //! ```
 //!
-//! | to | call |
-//! |---|---|
-//! | Change the facts | [`KnowledgeBase::run`], [`load`](KnowledgeBase::load), [`unload`](KnowledgeBase::unload), [`rollback`](KnowledgeBase::rollback) |
-//! | Ask | [`Generation::query`], [`why`](Generation::why), [`export`](Generation::export), [`verify`](Generation::verify) |
-//! | Ask many times | [`Generation::preload`] first |
-//! | Get facts with no store | [`extract`] |
+//! A `KnowledgeBase` runs mappings and publishes a `Generation`, which answers queries.
 //!
-//! Every call blocks, so from async code use a thread that may. Each module serves a further
-//! command of the program.
+#![cfg_attr(feature = "store", doc = concat!("```\n", include_str!("../examples/golf.rs"), "```"))]
+//!
+//! | to | call | feature |
+//! |---|---|---|
+//! | Read a page that you have fetched | [`read`], [`infer`] | none |
+//! | Stream the facts of many files | [`extract()`] | none, or `http` for URLs |
+//! | Learn or test a mapping | [`learn::Examples`], [`Mapping::check`] | none |
+//! | Change a knowledge base | `KnowledgeBase::run`, `load`, `unload`, `link`, `rollback` | `store` |
+//! | Query it | `Generation::query`, `why`, `export`, `verify`; `preload` first for many queries | `store` |
+//!
+//! The default feature, `cli`, includes the others and builds the program.
+//!
+//! Every call blocks, so from async code use a thread that may block. A failure is an [`Error`] that
+//! you can match. Progress is logged through the `tracing` crate.
 
 #![warn(missing_docs)]
+// A smaller build leaves some shared code without callers. The full build finds what is really dead.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
-#[doc(hidden)]
-pub mod cli;
-// For benches/reason.rs.
-pub mod inspect;
-pub mod learn;
-pub mod link;
-pub mod push;
-#[doc(hidden)]
-pub mod reason;
-pub mod recommend;
-pub mod reuse;
+// The layers. Each imports only from those before it, which `tests/layers.rs` checks.
+mod base;
 
-mod annotate;
-mod channel;
-#[cfg(test)]
-mod corpus;
-mod error;
-mod export;
-mod hint;
-mod html;
-mod inquiry;
-mod iri;
-mod kb;
-mod limits;
-mod mapping;
-mod mcp;
-mod ontology;
-mod prefixes;
-mod project;
-mod server;
-mod source;
-mod sparql;
-mod sync;
-mod translate;
-mod value;
-mod verify;
-mod wrapper;
+mod rdf;
+
+mod extract;
+
+#[cfg(feature = "store")]
+mod store;
+
+mod pipeline;
+
+mod tools;
+
+#[cfg(feature = "cli")]
+mod app;
+
+mod api;
 
 pub use oxigraph;
 
-pub use self::channel::{ExtractOptions, Output, Progress, Report, RunOptions, extract, extract_with};
-pub use self::error::{Error, Result};
-pub use self::export::Format as RdfFormat;
-pub use self::kb::{Generation, KnowledgeBase, Part};
-pub use self::mapping::Mapping;
-pub use self::prefixes::Prefixes;
-pub use self::sparql::Format as AnswerFormat;
+pub use self::api::{Extracted, Record, infer, read};
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub use self::app::cli;
+pub use self::base::error::{Error, Result};
+pub use self::base::prefixes::Prefixes;
+pub use self::extract::mapping::Mapping;
+pub use self::pipeline::{ExtractOptions, Output, Report, extract, extract_with};
+pub use self::rdf::export::Format as RdfFormat;
+pub use self::rdf::sparql::Format as AnswerFormat;
+pub use self::tools::{inspect, learn};
+#[cfg(feature = "store")]
+pub use self::{
+    pipeline::{Progress, RunOptions, link},
+    store::{Generation, KnowledgeBase, Part},
+    tools::{push, recommend, reuse},
+};
 
 /// The parts of reports, answers and errors.
 pub mod details {
-    pub use crate::channel::{Explanation, Held, PageCounts, Statement};
-    pub use crate::kb::{
-        Change, Claim, Difference, FileEntry, Grounds, LinkSetEntry, Manifest, MappingEntry, Violation,
+    pub use crate::base::error::{Claim, Mistake, Mistakes, QueryError, ReasonError, Violation};
+    pub use crate::extract::source::Skip;
+    pub use crate::extract::wrapper::Problem;
+    pub use crate::pipeline::{Held, PageCounts};
+    pub use crate::rdf::change::Change;
+    #[cfg(feature = "store")]
+    pub use crate::{
+        pipeline::{Explanation, Statement},
+        store::{Difference, FileEntry, Grounds, LinkSetEntry, Manifest, MappingEntry, Unmet, Verdict},
     };
-    pub use crate::mapping::{Mistake, Mistakes};
-    pub use crate::reason::Error as ReasonError;
-    pub use crate::source::Skip;
-    pub use crate::sparql::Error as QueryError;
-    pub use crate::verify::{Unmet, Verdict};
-    pub use crate::wrapper::Problem;
+}
+
+/// For the benchmarks and the fuzz targets. It may change in any release.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::rdf::reason::{Fact, Reasoner};
+    #[cfg(feature = "fuzzing")]
+    pub use crate::{
+        base::{html, iri, value},
+        extract::mapping::{Names, Part, Template, split_atom},
+        extract::source::fill_body,
+        extract::wrapper::rows::Rows,
+    };
 }

@@ -2,9 +2,8 @@
 
 use std::sync::LazyLock;
 
-use oxrdf::Literal;
-
-use crate::value::{Datatype, Locale, Reader, canonical, validate};
+use ontoscrape::oxigraph::model::Literal;
+use ontoscrape::internal::value::{Datatype, Locale, Reader, canonical, validate};
 
 /// Between them they have each way to group digits, to order a date, and to part words.
 const TAGS: [&str; 12] = ["en", "en-US", "en-IN", "de", "de-CH", "fr", "es", "fi", "tr", "ar", "ja", "ko"];

@@ -1,6 +1,6 @@
 //! A tab of a real Chromium, driven as a user would drive it.
 
-#[path = "../../src/source/render/browser.rs"]
+#[path = "../../src/extract/source/render/browser.rs"]
 mod devtools;
 
 use std::time::Duration;

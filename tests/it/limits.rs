@@ -150,7 +150,7 @@ fn no_report_passes_on_an_escape_sequence() {
 fn the_manual_gives_every_limit() {
     let constant = Regex::new(r"pub const (\w+): \w+ = (.+);").unwrap();
     let manual = include_str!("../../docs/limits.md");
-    for found in constant.captures_iter(include_str!("../../src/limits.rs")) {
+    for found in constant.captures_iter(include_str!("../../src/base/limits.rs")) {
         let [name, value] = found.extract().1;
         if name == "STACK_BYTES" {
             continue;

@@ -4,7 +4,7 @@
 
 use std::sync::LazyLock;
 
-use ontoscrape_fuzz::mapping::atom::split;
+use ontoscrape::internal::split_atom as split;
 use regex::Regex;
 
 /// Only a whole IRI between `<` and `>` may hold a round bracket.

@@ -6,7 +6,7 @@ use jiff::civil::{Date, DateTime};
 use jiff::{Timestamp, fmt::rfc2822};
 use ontoscrape_fuzz::fields;
 use ontoscrape_fuzz::reading::{locale, read, read_exact};
-use ontoscrape_fuzz::value::Datatype;
+use ontoscrape::internal::value::Datatype;
 
 libfuzzer_sys::fuzz_target!(|input: &str| {
     let [tag, text, format] = fields(input);

@@ -5,7 +5,7 @@
 use jiff::{Span, SpanRelativeTo};
 use ontoscrape_fuzz::fields;
 use ontoscrape_fuzz::reading::{locale, read, read_exact};
-use ontoscrape_fuzz::value::Datatype;
+use ontoscrape::internal::value::Datatype;
 use oxsdatatypes::{Decimal, Duration};
 
 libfuzzer_sys::fuzz_target!(|input: &str| {

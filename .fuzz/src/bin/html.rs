@@ -2,9 +2,9 @@
 
 #![no_main]
 
-use ontoscrape_fuzz::html::{declared_encoding, markup_to_text};
-use ontoscrape_fuzz::html_tests::generate::Random;
-use ontoscrape_fuzz::html_tests::oracle::check_page;
+use ontoscrape::internal::html::{declared_encoding, markup_to_text};
+use ontoscrape::internal::html::oracle::generate::Random;
+use ontoscrape::internal::html::oracle::check_page;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     declared_encoding(bytes);

@@ -5,7 +5,7 @@
 use icu_decimal::DecimalFormatter;
 use ontoscrape_fuzz::fields;
 use ontoscrape_fuzz::reading::{locale, read, read_exact};
-use ontoscrape_fuzz::value::{Datatype, Locale, folded};
+use ontoscrape::internal::value::{Datatype, Locale, folded};
 
 libfuzzer_sys::fuzz_target!(|input: &str| {
     let [tag, text] = fields(input);

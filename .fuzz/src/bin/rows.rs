@@ -2,8 +2,7 @@
 
 #![no_main]
 
-use ontoscrape_fuzz::wrapper::layout::Names;
-use ontoscrape_fuzz::wrapper::rows::Rows;
+use ontoscrape::internal::{Names, Rows};
 
 const HEADER: [&str; 2] = ["#1", "#2"];
 

@@ -3,9 +3,9 @@
 #![no_main]
 
 use ontoscrape_fuzz::fields;
-use ontoscrape_fuzz::html::{Needs, Reach, Region, Selector, parse, path};
-use ontoscrape_fuzz::html_tests::generate::css;
-use ontoscrape_fuzz::html_tests::oracle::{check_pruning, check_selector, read_by_scraper};
+use ontoscrape::internal::html::{Needs, Reach, Region, Selector, parse, path};
+use ontoscrape::internal::html::oracle::generate::css;
+use ontoscrape::internal::html::oracle::{check_pruning, check_selector, read_by_scraper};
 
 /// Words from each refusal of something that scraper takes.
 const REFUSED_ON_PURPOSE: [&str; 3] = ["no closing", "at most", "not supported"];

@@ -2,8 +2,8 @@
 
 #![no_main]
 
-use ontoscrape_fuzz::mapping::{Part, Template};
-use ontoscrape_fuzz::{body, fields, iri};
+use ontoscrape::internal::{Part, Template, fill_body, iri};
+use ontoscrape_fuzz::fields;
 use percent_encoding::percent_decode_str;
 use serde_json::Value as Json;
 
@@ -55,7 +55,7 @@ fn check_iri(template: &Template, value: &str) {
 
 fn check_body(template: &Template, value: &str) {
     let [marked, filled] =
-        [MARK, value].map(|value| body::fill_body(template, |_| Some(value.to_owned())).unwrap());
+        [MARK, value].map(|value| fill_body(template, |_| Some(value.to_owned())).unwrap());
     if !marked.trim_start().starts_with(['{', '[']) {
         let wanted = form_fields(&marked).map(|field| field.replace(MARK, value));
         assert!(wanted.eq(form_fields(&filled)), "{filled}");

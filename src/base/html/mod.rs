@@ -1,0 +1,39 @@
+//! Pages as trees: parsing, CSS selectors, and the text that a reader sees.
+//!
+//! XML documents use the same tree. There an element's namespace is its prefix as written.
+
+mod boilerplate;
+mod element;
+mod encoding;
+mod kind;
+mod lexer;
+mod needs;
+#[cfg(any(test, feature = "fuzzing"))]
+pub mod oracle;
+mod prune;
+mod selector;
+#[cfg(test)]
+mod tests;
+mod text;
+mod tree;
+
+pub use boilerplate::{Boilerplate, is_aside, is_boilerplate};
+pub use element::{attribute, base_href, is_block, is_hidden, name};
+pub use encoding::declared_encoding;
+pub use needs::{Needs, Reach, Region};
+pub use scraper::Html;
+pub use selector::{Selector, SelectorError, escaped, new_document, path};
+pub use text::{markup_to_text, raw_text, text, text_and_pieced_figures, tidy};
+pub use tree::TooDeep;
+
+/// A place in a document.
+pub type Node<'a> = ego_tree::NodeRef<'a, scraper::Node>;
+
+/// Parses a page as a browser without scripts would. What `needs` does not ask for may be left out.
+pub fn parse(text: &str, needs: &Needs) -> Result<Html, TooDeep> {
+    let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+    match needs.plan().and_then(|plan| prune::parse(text, plan)) {
+        Some(html) => Ok(html),
+        None => tree::parse_whole(text),
+    }
+}

@@ -1,0 +1,144 @@
+//! Finds the year, month and day among a date's numbers and words.
+
+use super::moment::Moment;
+use super::names::{Meaning, Order};
+use crate::base::value::text::{is_digit, is_letter, is_unspaced, split_digits, split_while};
+use crate::base::value::{Datatype, Locale};
+
+const SEPARATORS: &str = " ,./-()'|·•@、،";
+const SHORT_YEAR: &str = "its year has no century; set `format`, with %y";
+const UNREADABLE: &str = "its numbers do not make one date";
+
+/// The numbers and the names of a date, each in its order.
+#[derive(Default)]
+struct Fields<'a> {
+    numbers: Vec<&'a str>,
+    names: Vec<Meaning>,
+}
+
+/// Reads folded text that holds no time of day.
+pub fn read(text: &str, datatype: Datatype, locale: &Locale) -> Result<Moment, String> {
+    let Fields { numbers, names } = Fields::scan(text, locale)?;
+    let mut moment = named_parts(&names, numbers.len() < 3)?;
+    let is_year = |number: &str| number.len() > 2;
+    let (year, month, day) = match (&numbers[..], moment.month.is_some()) {
+        ([], _) => (None, None, None),
+        (&[_], false) if datatype == Datatype::Time => {
+            return Err("a stray number stands beside the time".into());
+        }
+        (&[year], _) if is_year(year) => (Some(year), None, None),
+        (&[_], _) if matches!(datatype, Datatype::GYear | Datatype::GYearMonth) => {
+            return Err(SHORT_YEAR.into());
+        }
+        (&[month], false) if datatype == Datatype::GMonth => (None, Some(month), None),
+        (&[day], _) => (None, None, Some(day)),
+        (&[year, day] | &[day, year], true) if is_year(year) => (Some(year), None, Some(day)),
+        (&[_, _], true) => return Err(SHORT_YEAR.into()),
+        // `2011-12` may be a season, so it gives no lone year.
+        (&[year, month] | &[month, year], false) if year.len() == 4 && datatype != Datatype::GYear => {
+            (Some(year), Some(month), None)
+        }
+        (&[first, second], false) if datatype == Datatype::GMonthDay => {
+            let (month, day) = month_and_day(first, second, text, locale)?;
+            (None, Some(month), Some(day))
+        }
+        (&[year, day, month], false)
+            if year.len() == 4 && locale.names().day_follows_year && !super::starts_as_iso(text) =>
+        {
+            (Some(year), Some(month), Some(day))
+        }
+        (&[year, month, day], false) if year.len() == 4 => (Some(year), Some(month), Some(day)),
+        (&[first, second, year], false) if year.len() == 4 => {
+            let (month, day) = month_and_day(first, second, text, locale)?;
+            (Some(year), Some(month), Some(day))
+        }
+        (&[first, _, last], false) if !is_year(first) && last.len() == 2 => return Err(SHORT_YEAR.into()),
+        _ => return Err(UNREADABLE.into()),
+    };
+    moment.year = field(year, 4)?;
+    moment.month = moment.month.or(field(month, 2)?);
+    moment.day = field(day, 2)?;
+    Ok(moment)
+}
+
+fn field<T: std::str::FromStr>(digits: Option<&str>, width: usize) -> Result<Option<T>, &'static str> {
+    let parse = |digits: &str| digits.parse().ok().filter(|_| digits.len() <= width).ok_or(UNREADABLE);
+    digits.map(parse).transpose()
+}
+
+/// The month and weekday among the names. Spanish `mar` is either: the month, if no other name is.
+fn named_parts(names: &[Meaning], may_name_month: bool) -> Result<Moment, &'static str> {
+    let sure_month = names.iter().position(|name| name.weekday.is_none());
+    let month_at =
+        sure_month.or_else(|| names.iter().rposition(|name| may_name_month && name.month.is_some()));
+    let mut moment = Moment::default();
+    for (at, name) in names.iter().enumerate() {
+        if Some(at) == month_at {
+            moment.month = name.month;
+        } else if moment.weekday.is_none() && name.weekday.is_some() {
+            moment.weekday = name.weekday;
+        } else {
+            return Err("it names two months or two weekdays");
+        }
+    }
+    Ok(moment)
+}
+
+/// Orders two numbers by the locale, or else by the only reading that can be a date.
+fn month_and_day<'a>(
+    first: &'a str,
+    second: &'a str,
+    text: &str,
+    locale: &Locale,
+) -> Result<(&'a str, &'a str), String> {
+    let (one, other) = (field::<u8>(Some(first), 2)?, field::<u8>(Some(second), 2)?);
+    match locale.names().order {
+        Some(Order::DayFirst) => Ok((second, first)),
+        Some(Order::MonthFirst) => Ok((first, second)),
+        None if one > Some(12) => Ok((second, first)),
+        None if other > Some(12) || one == other || text.contains(['月', '월']) => Ok((first, second)),
+        None => Err(
+            "its day and month may be either way round; set `format`, or a `locale` such as en-GB or en-US"
+                .into(),
+        ),
+    }
+}
+
+impl<'a> Fields<'a> {
+    fn scan(text: &'a str, locale: &Locale) -> Result<Self, String> {
+        // As in `1990-`. A dash that only set the time apart has gone with it.
+        let bare = text.trim_matches([' ', '(', ')']);
+        if bare.starts_with('-') || bare.ends_with('-') {
+            return Err("it looks like an open range".into());
+        }
+        let mut fields = Self::default();
+        let mut rest = text;
+        let mut follows_number = false;
+        while let Some(c) = rest.chars().next() {
+            rest = if is_digit(c) {
+                let (number, after) = split_digits(rest);
+                fields.numbers.push(number);
+                after
+            } else if c == '\'' && rest[1..].starts_with(is_digit) {
+                return Err(SHORT_YEAR.into());
+            } else if SEPARATORS.contains(c) {
+                &rest[c.len_utf8()..]
+            } else if let Some((meaning, after)) = locale.names().strip(rest) {
+                // Straight after a number, `月` and `日` mark fields, and are not Monday and Sunday.
+                let is_field_mark =
+                    follows_number && is_unspaced(c) && after.len() + c.len_utf8() == rest.len();
+                if meaning != Meaning::default() && !is_field_mark {
+                    fields.names.push(meaning);
+                }
+                after
+            } else {
+                let word = if is_letter(c) { split_while(rest, is_letter).0 } else { &rest[..c.len_utf8()] };
+                return Err(format!(
+                    "`{word}` is no part of a date in `{locale}`; `locale`, `format` or a `regex` may mend it"
+                ));
+            };
+            follows_number = is_digit(c);
+        }
+        Ok(fields)
+    }
+}

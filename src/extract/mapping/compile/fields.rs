@@ -1,0 +1,231 @@
+//! Fields and the references between them. A field is compiled when first needed, which orders them.
+
+use oxigraph::model::NamedNode;
+
+use super::Compiler;
+use super::typing::{Hints, Target};
+use crate::base::{hint, iri, limits};
+use crate::extract::mapping::yaml::Node;
+use crate::extract::mapping::{EntityId, Field, FieldId, Origin, Part, Template, Typing, Value};
+
+#[derive(Clone, PartialEq)]
+pub enum Role {
+    Field,
+    Property(NamedNode),
+    Id,
+    /// An argument of an atom under `facts`.
+    Argument,
+}
+
+pub struct Declaration<'a> {
+    role: Role,
+    nodes: Vec<&'a Node>,
+    is_defined: bool,
+}
+
+impl<'a> Compiler<'a> {
+    pub(super) fn declare_field(
+        &mut self,
+        entity: EntityId,
+        name: &str,
+        key: &Node,
+        nodes: Vec<&'a Node>,
+        role: Role,
+    ) -> FieldId {
+        if nodes.is_empty() && role != Role::Argument {
+            self.error(key, format!("`{name}` has an empty list of values"));
+        }
+        let required = nodes.iter().any(|node| self.flag(node.get("required")) == Some(true));
+        let predicate = match &role {
+            Role::Property(predicate) => Some(predicate.clone()),
+            _ => None,
+        };
+        let is_written = role != Role::Argument;
+        self.fields.push(Field {
+            name: name.to_owned(),
+            line: key.line,
+            entity,
+            predicate,
+            required,
+            is_written,
+            ..Field::default()
+        });
+        self.declarations.push(Declaration { role, nodes, is_defined: false });
+        self.fields.len() - 1
+    }
+
+    pub(super) fn define_field(&mut self, field: FieldId) {
+        let Declaration { role, nodes, is_defined } = &self.declarations[field];
+        if *is_defined {
+            return;
+        }
+        let (role, nodes, entity) = (role.clone(), nodes.clone(), Some(self.fields[field].entity));
+        self.waiting.push(field);
+        let value = match role {
+            Role::Id => {
+                let template = self.iri_template(nodes[0], entity, false).unwrap_or_default();
+                Value { origin: Origin::Iri { template, is_id: true }, ..Value::default() }
+            }
+            Role::Property(predicate) => self.values(&nodes, entity, &Target::Object(predicate)),
+            Role::Field | Role::Argument => self.values(&nodes, entity, &Target::Field),
+        };
+        self.waiting.pop();
+        self.set_value(field, value);
+    }
+
+    pub(super) fn set_value(&mut self, field: FieldId, value: Value) {
+        let keep = self.entities[self.fields[field].entity].keep;
+        let moves_with_page = |part: &Part| *part == Part::Index || (*part == Part::Fetched && !keep);
+        let templates = value.with_alternatives().into_iter().flat_map(Value::templates);
+        let is_volatile = templates.flat_map(|template| &template.parts).any(moves_with_page)
+            || value.uses().iter().any(|&used| self.fields[used].is_volatile);
+        let field_ref = &mut self.fields[field];
+        (field_ref.presence, field_ref.is_volatile, field_ref.value) = (value.presence(), is_volatile, value);
+        self.declarations[field].is_defined = true;
+        self.order.push(field);
+    }
+
+    /// What a named field says of its type. Where it names none, the predicate that takes it decides.
+    pub(super) fn reading_hints(&self, field: FieldId) -> Hints<'a> {
+        match self.declarations[field].nodes[..] {
+            [node] => Hints::of(node).reading_only(),
+            _ => Hints::default(),
+        }
+    }
+
+    /// Finds `field`, `entity.field` or `a:property`, as seen from an entity.
+    pub(super) fn field_named(&mut self, name: &str, from: Option<EntityId>) -> Result<FieldId, String> {
+        let (entities, name): (Vec<EntityId>, _) =
+            match name.split_once('.').filter(|(entity, _)| !entity.contains(':')) {
+                Some((entity, name)) => (vec![self.visible_entity(entity, from)?], name),
+                None => (self.lineage(from).collect(), name),
+            };
+        let predicate = self.expand(name).ok();
+        let candidates =
+            entities.iter().flat_map(|&entity| (0..self.fields.len()).map(move |field| (entity, field)));
+        let candidates: Vec<FieldId> = candidates
+            .filter(|&(entity, field)| {
+                self.fields[field].entity == entity
+                    && matches!(self.declarations[field].role, Role::Field | Role::Property(_))
+            })
+            .map(|(_, field)| field)
+            .collect();
+        let is_named = |field: &Field| {
+            field.name == name
+                || field.predicate.as_ref().is_some_and(|own| Some(own.as_str()) == predicate.as_deref())
+        };
+        // A nested field may take its parent's field of the same name.
+        let mut named = candidates.iter().copied().filter(|&field| is_named(&self.fields[field])).peekable();
+        let own = named.next_if(|field| self.waiting.last() == Some(field));
+        let Some(field) = named.next().or(own) else {
+            let page_wide = self
+                .visible_entities(None)
+                .find(|&entity| self.fields.iter().any(|field| field.entity == entity && is_named(field)));
+            let help = match page_wide {
+                Some(entity) => format!("did you mean `{}.{name}`?", self.entities[entity].name),
+                None => hint::choices(name, candidates.iter().map(|&field| &*self.fields[field].name)),
+            };
+            return Err(format!("unknown field `{name}`; {help}"));
+        };
+        if self.waiting.contains(&field) {
+            return Err(format!("`{name}` depends on itself"));
+        }
+        if self.waiting.len() > limits::MAPPING_DEPTH {
+            return Err(format!("a chain of fields is longer than the limit of {}", limits::MAPPING_DEPTH));
+        }
+        self.define_field(field);
+        Ok(field)
+    }
+
+    /// A template over fields. `{}` has a meaning only where there is a value to type.
+    pub(super) fn template(
+        &mut self,
+        node: &'a Node,
+        entity: Option<EntityId>,
+        has_value: bool,
+    ) -> Option<Template> {
+        let text = self.text(node)?;
+        self.template_of(node, text, entity, has_value, false)
+    }
+
+    pub(super) fn template_of(
+        &mut self,
+        node: &'a Node,
+        text: &str,
+        entity: Option<EntityId>,
+        has_value: bool,
+        allows_braces: bool,
+    ) -> Option<Template> {
+        let template = Template::parse(text, allows_braces, |name| match name {
+            "" if has_value => Ok(Part::Value),
+            "" => Err("`{}` has no value to stand for here; name a field".to_owned()),
+            "$url" => Ok(Part::Url),
+            "$stem" => Ok(Part::Stem),
+            "$index" => Ok(Part::Index),
+            "$fetched" => Ok(Part::Fetched),
+            _ if name.starts_with('$') => Err(format!(
+                "unknown variable `{name}`; {}",
+                hint::choices(name, ["$url", "$stem", "$index", "$fetched"])
+            )),
+            _ if name.starts_with('?') => self.column(&name[1..]),
+            _ => self.field_named(name, entity).map(Part::Field),
+        });
+        self.noted(node, template)
+    }
+
+    /// A column of the row that the page was asked for.
+    fn column(&mut self, name: &str) -> Result<Part, String> {
+        if !self.columns.iter().any(|column| column == name) {
+            let choices = hint::choices(name, self.columns.iter().map(String::as_str));
+            return Err(format!("`?{name}` is no column of `source.query`; {choices}"));
+        }
+        self.carried.push(name.to_owned());
+        Ok(Part::Variable(name.to_owned()))
+    }
+
+    /// A template whose leading text is made absolute here, once.
+    pub(super) fn iri_template(
+        &mut self,
+        node: &'a Node,
+        entity: Option<EntityId>,
+        has_value: bool,
+    ) -> Option<Template> {
+        let mut template = self.template(node, entity, has_value)?;
+        if let [Part::Text(first), .., Part::Text(last)] = &mut template.parts[..]
+            && first.starts_with('<')
+            && last.ends_with('>')
+        {
+            last.pop();
+        }
+        for (position, part) in template.parts.iter_mut().enumerate() {
+            let Part::Text(text) = part else { continue };
+            if position == 0 {
+                *text = self.noted(node, iri::of_constant(text, &self.base, &self.prefixes))?;
+            } else {
+                let written = std::mem::take(text);
+                iri::push_escaped(text, &written);
+            }
+        }
+        Some(template)
+    }
+
+    /// Gives each field its place in its record, and lists those of page-wide entities.
+    pub(super) fn lay_out_fields(&mut self) -> Vec<FieldId> {
+        for &field in &self.order {
+            let fields = &mut self.entities[self.fields[field].entity].fields;
+            self.fields[field].slot = fields.len();
+            fields.push(field);
+        }
+        self.order
+            .iter()
+            .copied()
+            .filter(|&field| self.entities[self.fields[field].entity].is_page_wide())
+            .collect()
+    }
+
+    /// Whether the field gives IRIs whatever takes it.
+    pub(super) fn gives_iris(&self, field: FieldId) -> bool {
+        let value = &self.fields[field].value;
+        matches!(value.typing, Typing::Iri(_) | Typing::Link) || matches!(value.origin, Origin::Iri { .. })
+    }
+}

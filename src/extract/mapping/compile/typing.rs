@@ -1,0 +1,203 @@
+//! Settles a value's type from what it says itself and from its predicate's range.
+
+use itertools::Itertools;
+use oxigraph::model::NamedNode;
+
+use super::Compiler;
+use crate::base::hint;
+use crate::base::value::{Datatype, Locale, Reader};
+use crate::extract::mapping::yaml::Node;
+use crate::extract::mapping::{EntityId, Typing};
+use crate::rdf::ontology::Range;
+
+/// What a value is for.
+#[derive(PartialEq)]
+pub enum Target {
+    Object(NamedNode),
+    Field,
+    /// The records of `each`.
+    Record,
+    Follow,
+}
+
+/// The keys of a value's type stage.
+#[derive(Clone, Copy, Default)]
+pub struct Hints<'a> {
+    datatype: Option<&'a Node>,
+    format: Option<&'a Node>,
+    locale: Option<&'a Node>,
+    lang: Option<&'a Node>,
+    iri: Option<&'a Node>,
+}
+
+impl<'a> Hints<'a> {
+    pub fn of(node: &'a Node) -> Self {
+        let [datatype, format, locale, lang, iri] =
+            ["type", "format", "locale", "lang", "iri"].map(|key| node.get(key));
+        Self { datatype, format, locale, lang, iri }
+    }
+
+    /// These hints, with the gaps filled from others.
+    pub fn or(self, other: Self) -> Self {
+        let kind = if self.names_type() { self } else { other };
+        Self { format: self.format.or(other.format), locale: self.locale.or(other.locale), ..kind }
+    }
+
+    /// What a field passes on to those that take it. Its `iri` template has done its work by then.
+    pub fn reading_only(self) -> Self {
+        Self { iri: None, ..self }
+    }
+
+    pub fn names_type(self) -> bool {
+        self.datatype.or(self.lang).or(self.iri).is_some()
+    }
+}
+
+impl<'a> Compiler<'a> {
+    pub(super) fn typing(
+        &mut self,
+        node: &Node,
+        hints: Hints<'a>,
+        entity: Option<EntityId>,
+        target: &Target,
+        is_link: bool,
+    ) -> Typing {
+        if *target == Target::Follow {
+            return Typing::Raw;
+        }
+        let written = self.written_range(hints);
+        let range = match target {
+            Target::Object(predicate) => self.range(node, predicate, written, hints, is_link),
+            _ => written,
+        };
+        if let Some(format) = hints
+            .format
+            .filter(|_| matches!(target, Target::Object(_)) && !matches!(range, Some(Range::Datatype(_))))
+        {
+            self.error(format, "`format` needs a date or time")
+                .help("add `type: date`, or give the predicate that range");
+        }
+        let typing = match range {
+            None if *target == Target::Record => Some(Typing::Raw),
+            None => Some(Typing::Natural),
+            Some(Range::Iri) => hints.iri.map_or(Some(Typing::Link), |template| {
+                self.iri_template(template, entity, true).map(Typing::Iri)
+            }),
+            Some(Range::Text) => Some(Typing::Text),
+            Some(Range::Tagged) => self.language(node, hints),
+            Some(Range::Datatype(datatype)) => self.reader(node, datatype, hints).map(Typing::Read),
+            Some(Range::Other(datatype)) => Some(Typing::Other(datatype.into())),
+        };
+        typing.unwrap_or_default()
+    }
+
+    fn written_range(&mut self, hints: Hints<'a>) -> Option<Range> {
+        let named = hints.datatype.and_then(|node| self.named_type(node));
+        match (hints.lang, hints.iri) {
+            (Some(lang), iri) => {
+                if hints.datatype.or(iri).is_some() {
+                    self.error(lang, "`lang` cannot stand with `type` or `iri`")
+                        .help("text with a language has no other type");
+                }
+                Some(Range::Tagged)
+            }
+            (None, Some(iri)) => {
+                if named.is_some_and(|named| named != Range::Iri) {
+                    self.error(iri, "`iri` cannot stand with a literal `type`");
+                }
+                Some(Range::Iri)
+            }
+            (None, None) => named,
+        }
+    }
+
+    fn named_type(&mut self, node: &'a Node) -> Option<Range> {
+        let text = self.text(node)?;
+        let name = text.strip_prefix("xsd:").unwrap_or(text);
+        let expanded = self.expand(text).ok();
+        let known = Datatype::all().find(|datatype| {
+            datatype.name().eq_ignore_ascii_case(name) || Some(datatype.iri()) == expanded.as_deref()
+        });
+        match (known, expanded) {
+            (Some(datatype), _) => Some(Range::Datatype(datatype)),
+            _ if text.eq_ignore_ascii_case("iri") => Some(Range::Iri),
+            (None, Some(_)) if name == text => Some(Range::Other(self.term(node, text)?.into_string())),
+            _ => {
+                self.error(node, format!("unknown type `{text}`"))
+                    .help(hint::choices(name, Datatype::all().map(Datatype::name).chain(["iri"])));
+                None
+            }
+        }
+    }
+
+    fn range(
+        &mut self,
+        node: &Node,
+        predicate: &NamedNode,
+        written: Option<Range>,
+        hints: Hints<'a>,
+        is_link: bool,
+    ) -> Option<Range> {
+        let (ranges, is_binding) = self.vocabulary.ranges(predicate.as_str());
+        let name = self.short(predicate.as_str());
+        let choices = || ranges.iter().map(describe).join(" or ");
+        if let Some(written) = written {
+            if is_binding && !ranges.iter().any(|range| allows(range, &written)) {
+                let message = match ranges[..] {
+                    [Range::Iri] => format!("`{name}` is an object property, but is given a literal"),
+                    _ => format!("`{name}` takes {}, but is given {}", choices(), describe(&written)),
+                };
+                self.error(hints.datatype.or(hints.lang).or(hints.iri).unwrap_or(node), message);
+            }
+            return Some(written);
+        }
+        if is_link && ranges.contains(&Range::Iri) {
+            return Some(Range::Iri);
+        }
+        let text =
+            ranges.iter().find(|range| matches!(range, Range::Text | Range::Datatype(Datatype::String)));
+        if ranges.len() > 1 && text.is_none() {
+            self.error(node, format!("`{name}` takes {}", choices())).help("say which with `type`");
+        }
+        text.or(ranges.first()).cloned()
+    }
+
+    fn language(&mut self, node: &Node, hints: Hints<'a>) -> Option<Typing> {
+        let Some(lang) = hints.lang else {
+            self.error(node, "this predicate takes text with a language")
+                .help("add `lang`, such as `lang: en`");
+            return None;
+        };
+        self.parsed(lang, |tag| {
+            match oxilangtag::LanguageTag::parse(tag.replace('_', "-").to_ascii_lowercase()) {
+                Ok(tag) => Ok(Typing::Language(tag.as_str().into())),
+                Err(_) => Err(format!("`{tag}` is not a language tag, such as `en` or `pt-BR`")),
+            }
+        })
+    }
+
+    fn reader(&mut self, node: &Node, datatype: Datatype, hints: Hints<'a>) -> Option<Reader> {
+        let locale = hints.locale.map_or(Some(self.locale.clone()), |node| self.parsed(node, Locale::new))?;
+        let format = hints.format.and_then(|node| self.text(node));
+        self.noted(hints.format.unwrap_or(node), Reader::new(datatype, &locale, format))
+    }
+}
+
+/// Whether some value of the written type is in the range.
+fn allows(range: &Range, written: &Range) -> bool {
+    match (range, written) {
+        (Range::Text, _) => *written != Range::Iri,
+        (Range::Datatype(range), Range::Datatype(written)) => range.primitive() == written.primitive(),
+        _ => range == written,
+    }
+}
+
+fn describe(range: &Range) -> String {
+    match range {
+        Range::Iri => "an IRI".to_owned(),
+        Range::Text => "a literal".to_owned(),
+        Range::Tagged => "text with a language".to_owned(),
+        Range::Datatype(datatype) => format!("xsd:{}", datatype.name()),
+        Range::Other(datatype) => format!("<{datatype}>"),
+    }
+}

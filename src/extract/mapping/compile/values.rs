@@ -1,0 +1,309 @@
+//! A value's moves, and what it picks or takes.
+
+use serde_json_path::JsonPath;
+
+use super::Compiler;
+use super::typing::{Hints, Target};
+use crate::base::html::Selector;
+use crate::base::limits;
+use crate::base::value::{Datatype, Reader};
+use crate::extract::mapping::yaml::{Kind, Node};
+use crate::extract::mapping::{
+    Beside, Compute, EntityId, Move, Names, Origin, Pick, Step, TEXT_AS_LINK, Typing, Value, keys,
+};
+
+const PICKS: [&str; 6] = ["column", "label", "css", "json", "embedded", "without"];
+const TAKES: [&str; 6] = ["field", "template", "value", "entity", "any", "compute"];
+
+impl<'a> Compiler<'a> {
+    /// A list of values gives all of them.
+    pub(super) fn values(&mut self, nodes: &[&'a Node], entity: Option<EntityId>, target: &Target) -> Value {
+        let mut values: Vec<Value> =
+            nodes.iter().map(|node| self.value(node, entity, target, Hints::default())).collect();
+        if values.len() == 1 {
+            values.remove(0)
+        } else {
+            Value { origin: Origin::All(values), typing: Typing::Raw, ..Value::default() }
+        }
+    }
+
+    pub(super) fn value(
+        &mut self,
+        node: &'a Node,
+        entity: Option<EntityId>,
+        target: &Target,
+        outer: Hints<'a>,
+    ) -> Value {
+        let mut value = Value { missing: self.missing.clone(), ..Value::default() };
+        let mut hints = Hints::of(node).or(outer);
+        if node.entries().is_some() {
+            self.section(node, if *target == Target::Follow { &keys::FOLLOW } else { &keys::VALUE });
+            value
+                .missing
+                .extend(node.get("missing").map(|node| self.missing_texts(node)).unwrap_or_default());
+            value.moves = self.moves(node);
+            value.steps = self.steps(node);
+        }
+        let is_shaped = value.steps.iter().any(|step| !matches!(step, Step::First));
+        let mut takes = TAKES.into_iter().chain(PICKS).filter_map(|key| Some((key, node.get(key)?)));
+        value.origin = match takes.next().filter(|(key, _)| TAKES.contains(key)) {
+            None => Origin::Pick(self.pick(node, target)),
+            Some((key, taken)) => {
+                if let Some((other, place)) = takes.next() {
+                    self.error(place, format!("`{other}` cannot stand with `{key}`"))
+                        .help("a value has one origin; `any` gives alternatives");
+                }
+                if key == "any" && !is_shaped {
+                    // Each alternative is typed by itself, so that it may have its own format.
+                    let alternatives =
+                        taken.items().iter().map(|item| self.value(item, entity, target, hints)).collect();
+                    return Value { origin: Origin::Any(alternatives), typing: Typing::Raw, ..value };
+                }
+                self.take(key, taken, entity, target).unwrap_or_default()
+            }
+        };
+        let is_link = match &value.origin {
+            Origin::Pick(pick) => matches!(pick.attribute.as_deref(), Some("href" | "src")) && !is_shaped,
+            Origin::Field(field) => {
+                hints = hints.or(self.reading_hints(*field));
+                self.gives_iris(*field) && !is_shaped
+            }
+            _ => false,
+        };
+        value.typing = self.typing(node, hints, entity, target, is_link);
+        if matches!(value.typing, Typing::Link) && !is_shaped {
+            self.make_link(node, &mut value, entity, hints);
+        }
+        self.check_constants(node, &value);
+        value
+    }
+
+    /// Where an IRI is wanted, a template is an IRI template, and an element's text is seldom meant.
+    fn make_link(&mut self, node: &'a Node, value: &mut Value, entity: Option<EntityId>, hints: Hints<'a>) {
+        match (&value.origin, node.get("template")) {
+            (Origin::Template(_), Some(template)) => {
+                value.origin = Origin::Iri {
+                    template: self.iri_template(template, entity, false).unwrap_or_default(),
+                    is_id: false,
+                };
+            }
+            (Origin::Pick(Pick { attribute: None, json: None, .. }), _) if !hints.names_type() => {
+                self.warn(node, TEXT_AS_LINK)
+                    .help("take a link with `@href`, mint an IRI with `iri: 'thing/{}'`, nest an entity, or confirm with `type: iri`");
+            }
+            _ => {}
+        }
+    }
+
+    fn check_constants(&mut self, node: &'a Node, value: &Value) {
+        let (Origin::Constant(constants), []) = (&value.origin, &value.steps[..]) else { return };
+        for constant in constants {
+            match &value.typing {
+                Typing::Read(reader) => {
+                    if let Err(cause) = reader.read_exact(constant).or_else(|_| reader.read(constant)) {
+                        self.error(node, format!("`{constant}` is no {}: {cause}", reader.datatype().name()));
+                    }
+                }
+                Typing::Link if constant.contains(' ') => {
+                    self.error(node, format!("an object property is given the literal `{constant}`"))
+                        .help("write an IRI, or a path relative to `base`");
+                }
+                Typing::Link => {
+                    let iri =
+                        self.noted(node, crate::base::iri::of_constant(constant, &self.base, &self.prefixes));
+                    if iri.is_some_and(|iri| !iri.starts_with(&self.base))
+                        && self.prefixes.expand(constant).is_some()
+                    {
+                        self.term(node, constant);
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn take(
+        &mut self,
+        key: &str,
+        node: &'a Node,
+        entity: Option<EntityId>,
+        target: &Target,
+    ) -> Option<Origin> {
+        Some(match key {
+            "field" => {
+                let name = self.text(node)?;
+                let field = self.field_named(name, entity);
+                Origin::Field(self.noted(node, field)?)
+            }
+            "template" => Origin::Template(self.template(node, entity, false)?),
+            "value" => Origin::Constant(self.texts(node)),
+            "any" => {
+                let target = if *target == Target::Follow { target } else { &Target::Record };
+                Origin::Any(
+                    node.items()
+                        .iter()
+                        .map(|item| self.value(item, entity, target, Hints::default()))
+                        .collect(),
+                )
+            }
+            "compute" => {
+                let text = self.text(node)?;
+                Origin::Compute(self.expression(node, text, entity)?)
+            }
+            _ => {
+                self.error(node, "`entity` can only be the value of a property");
+                return None;
+            }
+        })
+    }
+
+    pub(super) fn expression(
+        &mut self,
+        node: &Node,
+        text: &str,
+        entity: Option<EntityId>,
+    ) -> Option<Compute> {
+        let (prefixes, number) = (self.prefixes.clone(), Reader::new(Datatype::Decimal, &self.locale, None));
+        let compute = number.and_then(|number| {
+            Compute::parse(text, &prefixes, number, |name| self.field_named(name, entity))
+        });
+        self.noted(node, compute)
+    }
+
+    fn moves(&mut self, node: &'a Node) -> Vec<Move> {
+        let closest = node.get("closest").and_then(|node| match node.text() {
+            Some("$") => Some(Move::Document),
+            _ => self.selector(node).map(Move::Closest),
+        });
+        let until = node.get("until").and_then(|node| self.selector(node)).map(Move::Until);
+        let heading = node.get("heading").map(|node| Move::Heading(Names::new(&self.texts(node))));
+        [closest, until, heading].into_iter().flatten().collect()
+    }
+
+    fn pick(&mut self, node: &'a Node, target: &Target) -> Pick {
+        let mut pick = Pick { wants_link: *target == Target::Follow, ..Pick::default() };
+        if !matches!(node.kind, Kind::Map(_)) {
+            match node.text() {
+                Some(text) if text.starts_with('$') => pick.json = self.json_path(node),
+                _ => self.css(node, &mut pick),
+            }
+            return pick;
+        }
+        pick.embedded = node.get("embedded").and_then(|node| Some(self.class(node)?.into_string()));
+        pick.beside = match (node.get("column"), node.get("label")) {
+            (Some(_), Some(label)) => {
+                self.error(label, "`label` cannot stand with `column`");
+                None
+            }
+            (Some(names), None) => Some(Beside::Column(Names::new(&self.texts(names)))),
+            (None, names) => names.map(|names| Beside::Label(Names::new(&self.texts(names)))),
+        };
+        if let Some(css) = node.get("css") {
+            self.css(css, &mut pick);
+        }
+        pick.json = node.get("json").and_then(|node| self.json_path(node));
+        if let Some(without) = node.get("without") {
+            let selectors: Vec<Selector> =
+                without.items().iter().filter_map(|item| self.selector(item)).collect();
+            pick.without =
+                Selector::parse(&itertools::join(selectors.iter().map(Selector::source), ", ")).ok();
+        }
+        pick
+    }
+
+    /// `selector`, `selector @attribute`, `@attribute` or `.`.
+    fn css(&mut self, node: &'a Node, pick: &mut Pick) {
+        let Some(text) = self.uncut(node) else { return };
+        let is_name = |name: &str| {
+            !name.is_empty()
+                && name.chars().all(|character| character.is_alphanumeric() || "-_:.".contains(character))
+        };
+        let (selector, attribute) = match text.trim().rsplit_once('@') {
+            Some((selector, attribute)) if is_name(attribute) && !selector.ends_with('\\') => {
+                (selector.trim(), Some(attribute))
+            }
+            _ => (text.trim(), None),
+        };
+        pick.attribute = attribute.map(str::to_owned);
+        if selector != "." && !(selector.is_empty() && attribute.is_some()) {
+            pick.css = self.parse_selector(node, selector);
+        }
+    }
+
+    pub(super) fn selector(&mut self, node: &'a Node) -> Option<Selector> {
+        let text = self.uncut(node)?;
+        self.parse_selector(node, text)
+    }
+
+    /// The text of a selector, unless YAML has taken its end for a comment.
+    fn uncut(&mut self, node: &'a Node) -> Option<&'a str> {
+        let text = self.text(node)?;
+        let rest =
+            self.yaml.get(node.span.end..).unwrap_or_default().lines().next().unwrap_or_default().trim();
+        if node.is_plain()
+            && rest
+                .strip_prefix('#')
+                .is_some_and(|word| word.starts_with(|first: char| first.is_alphabetic() || first == '_'))
+        {
+            self.error(node, format!("YAML reads `{rest}` as a comment, which leaves only `{text}`")).help(
+                format!(
+                    "put quotes around the selector: '{text} {rest}'; or, for a comment, a space after the #"
+                ),
+            );
+        }
+        Some(text)
+    }
+
+    fn parse_selector(&mut self, node: &Node, text: &str) -> Option<Selector> {
+        let error = match Selector::parse(text) {
+            Ok(selector) => return Some(selector),
+            Err(error) => error,
+        };
+        let before = self.yaml.get(..node.span.start).unwrap_or_default();
+        let mistake = self.error(node, format!("bad selector `{text}`: {}", error.message));
+        if text.starts_with(['/', '(']) || text.starts_with("./") {
+            mistake.help("selectors are CSS, not XPath: `/root/movie/@title` is `root > movie @title`");
+        } else if text.contains("::text") || text.contains("::attr") {
+            mistake.help("a selector gives its text; end it with ` @href` for an attribute");
+        } else if before.ends_with('[') {
+            mistake.help(format!("YAML needs quotes around a selector that starts with [, as in '[{text}]'"));
+        }
+        None
+    }
+
+    fn json_path(&mut self, node: &'a Node) -> Option<JsonPath> {
+        self.parsed(node, |text| {
+            let path = if text.starts_with('$') { text.to_owned() } else { format!("$.{text}") };
+            if nesting(&path) > limits::SELECTOR_DEPTH {
+                return Err(format!(
+                    "brackets in a JSONPath may nest at most {} deep",
+                    limits::SELECTOR_DEPTH
+                ));
+            }
+            JsonPath::parse(&path).map_err(|error| {
+                format!(
+                    "bad JSONPath `{text}`: {}; a key with unusual characters is written $['@id']",
+                    error.message()
+                )
+            })
+        })
+    }
+}
+
+/// How deep the brackets outside strings nest.
+fn nesting(path: &str) -> usize {
+    let (mut depth, mut deepest, mut quote) = (0usize, 0, None);
+    let mut characters = path.chars();
+    while let Some(character) = characters.next() {
+        match (quote, character) {
+            (Some(_), '\\') => _ = characters.next(),
+            (Some(open), _) if character == open => quote = None,
+            (None, '\'' | '"') => quote = Some(character),
+            (None, '(' | '[') => depth += 1,
+            (None, ')' | ']') => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        deepest = deepest.max(depth);
+    }
+    deepest
+}

@@ -1,0 +1,114 @@
+//! Compiled entities: their fields, and the atoms that turn fields into facts.
+
+use oxigraph::model::NamedNode;
+use regex::Regex;
+
+use super::{Compute, Value};
+
+/// A position in the mapping's list of entities.
+pub type EntityId = usize;
+/// A position in the mapping's list of fields.
+pub type FieldId = usize;
+
+#[derive(Debug, Default)]
+pub struct Entity {
+    /// The name that the user gave, or the local name of the property that holds it.
+    pub name: String,
+    /// The name with those of its ancestors; unique in the mapping.
+    pub label: String,
+    pub line: usize,
+    pub parent: Option<EntityId>,
+    pub children: Vec<EntityId>,
+    pub each: Option<Value>,
+    pub pages: Option<Regex>,
+    /// Gives `true` for the records that count.
+    pub filter: Option<Compute>,
+    /// Whether several records are as good as none.
+    pub is_single: bool,
+    /// The field that holds its IRI.
+    pub id: Option<FieldId>,
+    /// Each after those that it uses. A record's values stand in this order.
+    pub fields: Vec<FieldId>,
+    pub atoms: Vec<Atom>,
+    pub keep: bool,
+    pub presence: Presence,
+}
+
+impl Entity {
+    /// Whether it has one record for the whole page, which every other entity can see.
+    pub fn is_page_wide(&self) -> bool {
+        self.parent.is_none() && self.each.is_none()
+    }
+
+    /// A constant that stands once on every page says nothing about whether the mapping fits.
+    pub fn counts_as_record(&self) -> bool {
+        self.each.is_some() || self.presence == Presence::Read
+    }
+
+    /// Whether one of its own fields is picked from the page.
+    pub fn reads_page(&self, mapping: &super::Mapping) -> bool {
+        self.fields.iter().any(|&field| mapping.fields[field].presence == Presence::Read)
+    }
+
+    pub fn applies_to(&self, address: &str) -> bool {
+        self.pages.as_ref().is_none_or(|pages| pages.is_match(crate::extract::mapping::row::split(address).0))
+    }
+}
+
+/// Where a value comes from. A record exists if a value of its entity's strongest kind does.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Presence {
+    /// The mapping itself: there on every page.
+    #[default]
+    Constant,
+    /// Other fields.
+    Derived,
+    /// The page.
+    Read,
+}
+
+#[derive(Debug, Default)]
+pub struct Field {
+    /// As the user wrote it: a field's name, a predicate, or `id`.
+    pub name: String,
+    pub line: usize,
+    pub entity: EntityId,
+    /// Its position among the values of a record.
+    pub slot: usize,
+    pub value: Value,
+    pub presence: Presence,
+    /// The predicate, if the field is a property.
+    pub predicate: Option<NamedNode>,
+    pub required: bool,
+    /// Whether the user wrote it; the arguments of `facts` are fields too.
+    pub is_written: bool,
+    /// Whether its value can change while the record stays the same, as `{$index}` does.
+    pub is_volatile: bool,
+}
+
+/// One statement about a record, for each combination of its arguments' values.
+#[derive(Debug)]
+pub struct Atom {
+    pub predicate: NamedNode,
+    pub statement: Statement,
+    pub arguments: Vec<Argument>,
+    pub line: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Statement {
+    Class,
+    Property,
+    /// Three or more arguments. The predicate types the relation node, or else links the first argument to it.
+    Relation {
+        is_class: bool,
+    },
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Argument {
+    /// The current record of an entity.
+    Node(EntityId),
+    /// A field of the atom's own entity.
+    Field(FieldId),
+}

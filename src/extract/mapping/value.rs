@@ -1,0 +1,170 @@
+//! A compiled value: move, pick or take, shape, and type.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use regex::Regex;
+use serde_json_path::JsonPath;
+
+use super::{Compute, FieldId, Presence, Template};
+use crate::base::html::Selector;
+use crate::base::value::Reader;
+use crate::extract::mapping::Names;
+
+#[derive(Debug, Default)]
+pub struct Value {
+    pub moves: Vec<Move>,
+    pub origin: Origin,
+    pub steps: Vec<Step>,
+    /// Texts that mean "no value".
+    pub missing: Vec<String>,
+    pub typing: Typing,
+}
+
+#[derive(Debug)]
+pub enum Move {
+    Document,
+    Closest(Selector),
+    Until(Selector),
+    Heading(Names),
+}
+
+#[derive(Debug)]
+pub enum Origin {
+    Pick(Pick),
+    Field(FieldId),
+    Template(Template),
+    /// A template whose parts are percent-encoded, and which must give one IRI if it is an id.
+    Iri {
+        template: Template,
+        is_id: bool,
+    },
+    Constant(Vec<String>),
+    Compute(Compute),
+    Any(Vec<Value>),
+    All(Vec<Value>),
+}
+
+impl Default for Origin {
+    fn default() -> Self {
+        Self::Constant(Vec::new())
+    }
+}
+
+/// Each part narrows what the one before it found. With no part, the record itself is picked.
+#[derive(Debug, Default)]
+pub struct Pick {
+    /// The IRI of a class.
+    pub embedded: Option<String>,
+    pub beside: Option<Beside>,
+    pub css: Option<Selector>,
+    pub attribute: Option<String>,
+    pub json: Option<JsonPath>,
+    pub without: Option<Selector>,
+    /// In `follow`, an element stands for its link.
+    pub wants_link: bool,
+}
+
+#[derive(Clone, Debug)]
+pub enum Beside {
+    Column(Names),
+    Label(Names),
+}
+
+#[derive(Clone, Debug)]
+pub enum Step {
+    Regex(Regex),
+    Split(String),
+    Join(String),
+    Prefix(String),
+    Pad(usize),
+    Replace(Regex, String),
+    Map(HashMap<String, String>),
+    Lower,
+    Upper,
+    Slug,
+    Title,
+    Hash,
+    Html,
+    First,
+}
+
+#[derive(Clone, Debug, Default)]
+pub enum Typing {
+    /// Nothing is known: links become IRIs, and the rest stays as it is.
+    #[default]
+    Natural,
+    /// The value is left for a later stage.
+    Raw,
+    /// The value is a link.
+    Link,
+    /// The value names a resource: a link stays that link, and other text is put after `base`.
+    Name,
+    Iri(Template),
+    /// Any literal: a link gives its address as text.
+    Text,
+    Read(Reader),
+    Language(Arc<str>),
+    /// A datatype that we cannot check.
+    Other(Arc<str>),
+}
+
+impl Value {
+    /// This value and every alternative within it.
+    pub fn with_alternatives(&self) -> Vec<&Self> {
+        let nested: &[Self] = match &self.origin {
+            Origin::Any(values) | Origin::All(values) => values,
+            _ => &[],
+        };
+        std::iter::once(self).chain(nested.iter().flat_map(Self::with_alternatives)).collect()
+    }
+
+    /// Whether under `each` it gives what it picks, and not that thing's text.
+    pub fn yields_items(&self) -> bool {
+        matches!(self.typing, Typing::Raw) && self.steps.iter().all(|step| matches!(step, Step::First))
+    }
+
+    pub fn pick(&self) -> Option<&Pick> {
+        match &self.origin {
+            Origin::Pick(pick) => Some(pick),
+            _ => None,
+        }
+    }
+
+    /// The templates of this value alone.
+    pub fn templates(&self) -> impl Iterator<Item = &Template> {
+        let taken = match &self.origin {
+            Origin::Template(template) | Origin::Iri { template, .. } => Some(template),
+            _ => None,
+        };
+        let typed = match &self.typing {
+            Typing::Iri(template) => Some(template),
+            _ => None,
+        };
+        taken.into_iter().chain(typed)
+    }
+
+    /// The fields that it uses, in alternatives too.
+    pub fn uses(&self) -> Vec<FieldId> {
+        let mut fields = Vec::new();
+        for value in self.with_alternatives() {
+            fields.extend(value.templates().flat_map(Template::fields));
+            match &value.origin {
+                Origin::Field(field) => fields.push(*field),
+                Origin::Compute(compute) => fields.extend(compute.inputs.iter().map(|input| input.field)),
+                _ => {}
+            }
+        }
+        fields
+    }
+
+    pub fn presence(&self) -> Presence {
+        if self.with_alternatives().iter().any(|value| value.pick().is_some()) {
+            Presence::Read
+        } else if self.uses().is_empty() {
+            Presence::Constant
+        } else {
+            Presence::Derived
+        }
+    }
+}

@@ -1,0 +1,193 @@
+//! The page archive: bodies by content hash, and for each mapping a journal of what each address last gave.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use std::time::Duration;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::Skip;
+use crate::base::bytes;
+use crate::base::error::{At, Result};
+use crate::base::sync::Locked;
+
+/// How long after a stop its pages are still used without asking the server.
+const RESUME_WITHIN: Duration = Duration::from_secs(3600);
+
+/// One answer from a server. No header but these is kept, so no cookie or token is.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Fetch {
+    /// Where the redirects ended.
+    pub landed: String,
+    pub hash: String,
+    /// When this content was first seen.
+    pub fetched: Timestamp,
+    pub content_type: Option<String>,
+    pub etag: Option<String>,
+    pub last_modified: Option<String>,
+    pub is_public: bool,
+    /// A hash of what, besides the address, shaped the answer: the mapping's headers, and rendering.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub variant: Option<String>,
+}
+
+/// Each address with its last answer; none if the page was gone.
+type Answers = BTreeMap<String, Option<Fetch>>;
+
+/// Why a request gave no page.
+#[derive(Clone)]
+pub enum Miss {
+    Failed(String),
+    Skipped(Skip),
+}
+
+pub struct Archive {
+    bodies: PathBuf,
+    journal: PathBuf,
+    earlier: Answers,
+    /// The addresses that a run which was stopped a moment ago had fetched.
+    resumable: HashSet<String>,
+    /// The requests that have only just been made in vain.
+    misses: HashMap<String, Miss>,
+    current: Mutex<(Answers, Option<File>)>,
+}
+
+impl Archive {
+    pub fn open(store: &Path, mapping: &str, refresh: Option<Duration>) -> Self {
+        let journal = store.join("journal").join(format!("{mapping}.fetches"));
+        let unfinished = journal.with_extension("unfinished");
+        let (mut earlier, stopped) = (answers(&journal), answers(&unfinished));
+        let age = fs::metadata(&unfinished)
+            .and_then(|file| file.modified())
+            .ok()
+            .and_then(|time| time.elapsed().ok());
+        let is_recent = age.is_some_and(|age| age < refresh.unwrap_or(RESUME_WITHIN).min(RESUME_WITHIN));
+        let resumable = stopped.keys().filter(|_| is_recent).cloned().collect();
+        earlier.extend(stopped);
+        Self {
+            bodies: store.join("archive"),
+            journal,
+            earlier,
+            resumable,
+            misses: HashMap::new(),
+            current: Mutex::default(),
+        }
+    }
+
+    /// Has the next crawl get what this one got, failures too, with no request.
+    pub fn into_replay(mut self, misses: HashMap<String, Miss>) -> Self {
+        let answers = self.current.locked().0.clone();
+        self.resumable.extend(answers.keys().cloned());
+        self.earlier.extend(answers);
+        Self { misses, ..self }
+    }
+
+    pub(super) fn miss(&self, address: &str) -> Option<Miss> {
+        self.misses.get(address).cloned()
+    }
+
+    /// What the address gave last time: `Some(None)` if the page was gone.
+    pub(super) fn last(&self, address: &str) -> Option<Option<&Fetch>> {
+        self.earlier.get(address).map(Option::as_ref)
+    }
+
+    pub(super) fn can_resume(&self, address: &str) -> bool {
+        self.resumable.contains(address)
+    }
+
+    /// A body, unless it is missing or a power cut has damaged it.
+    pub(super) fn body(&self, hash: &str) -> Option<Vec<u8>> {
+        let body = zstd::decode_all(File::open(self.bodies.join(hash)).ok()?).ok()?;
+        (bytes::hash(&body) == hash).then_some(body)
+    }
+
+    pub(super) fn record(
+        &self,
+        address: &str,
+        answer: Option<&Fetch>,
+        new_body: Option<&[u8]>,
+    ) -> Result<()> {
+        if let Some((fetch, body)) = answer.zip(new_body) {
+            let path = self.bodies.join(&fetch.hash);
+            let packed = zstd::bulk::compress(body, 1).at(&path)?;
+            // The same body may be written twice at once, or be one that a generation relies on.
+            let write = || {
+                let mut file = tempfile::NamedTempFile::new_in(&self.bodies)?;
+                file.write_all(&packed)?;
+                file.persist(&path).map(drop).map_err(io::Error::from)
+            };
+            write().or_else(|_| fs::create_dir_all(&self.bodies).and_then(|()| write())).at(&path)?;
+        }
+        let path = self.journal.with_extension("unfinished");
+        // The break comes first, so that a line that a stop cut short spoils no other.
+        let line = format!("\n{}", serde_json::to_string(&(address, answer)).at(&path)?);
+        let (answers, file) = &mut *self.current.locked();
+        answers.insert(address.to_owned(), answer.cloned());
+        let file = match file {
+            Some(file) => file,
+            None => file.insert(self.start_journal(&path).at(&path)?),
+        };
+        file.write_all(line.as_bytes()).at(&path)
+    }
+
+    /// What an old stop left is too stale to resume from, so it moves into the settled journal first.
+    fn start_journal(&self, unfinished: &Path) -> io::Result<File> {
+        fs::create_dir_all(unfinished.with_file_name(""))?;
+        if self.resumable.is_empty() && unfinished.exists() {
+            self.settle(self.earlier.iter())?;
+        }
+        File::options().create(true).append(true).open(unfinished)
+    }
+
+    /// Ends the run: the next one asks the servers again. Of earlier answers, only those still wanted stay.
+    pub fn finish(&self, is_wanted: impl Fn(&str) -> bool) -> Result<()> {
+        let current = &self.current.locked().0;
+        if current.is_empty() && self.resumable.is_empty() {
+            return Ok(());
+        }
+        let earlier =
+            self.earlier.iter().filter(|(address, _)| !current.contains_key(*address) && is_wanted(address));
+        self.settle(earlier.chain(current)).at(&self.journal)
+    }
+
+    fn settle<'a>(&self, answers: impl Iterator<Item = (&'a String, &'a Option<Fetch>)>) -> io::Result<()> {
+        let lines: Vec<String> =
+            answers.map(|answer| serde_json::to_string(&answer)).collect::<Result<_, _>>()?;
+        let temporary = self.journal.with_extension("new");
+        fs::write(&temporary, lines.join("\n"))?;
+        fs::rename(temporary, &self.journal)?;
+        // A server's crawl holds no lock, so another run may have settled it already.
+        match fs::remove_file(self.journal.with_extension("unfinished")) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+            removed => removed,
+        }
+    }
+
+    /// Deletes the bodies that neither a journal nor `kept` names.
+    pub fn sweep(store: &Path, kept: impl FnOnce() -> Result<HashSet<String>>) -> Result<()> {
+        let Ok(bodies) = fs::read_dir(store.join("archive")) else { return Ok(()) };
+        let mut kept = kept()?;
+        let journals =
+            fs::read_dir(store.join("journal")).into_iter().flatten().flatten().map(|entry| entry.path());
+        for journal in journals.filter(|path| path.extension().is_none_or(|extension| extension != "json")) {
+            kept.extend(answers(&journal).into_values().flatten().map(|fetch| fetch.hash));
+        }
+        for body in bodies.flatten().filter(|body| !kept.contains(&*body.file_name().to_string_lossy())) {
+            fs::remove_file(body.path()).at(&body.path())?;
+        }
+        Ok(())
+    }
+}
+
+/// The journal only saves requests, so a line that cannot be read is passed over.
+fn answers(journal: &Path) -> Answers {
+    let content = fs::read(journal).unwrap_or_default();
+    content
+        .split(|&byte| byte == b'\n')
+        .filter_map(|line| serde_json::from_slice::<(String, Option<Fetch>)>(line).ok())
+        .collect()
+}

@@ -1,0 +1,156 @@
+//! The requests that wait, in one lane for each host, so that a slow host delays no other.
+
+use std::collections::{BTreeMap, HashSet, VecDeque};
+use std::sync::{Condvar, Mutex, PoisonError};
+
+use indexmap::IndexMap;
+
+use super::{Request, Skip, Target};
+use crate::base::iri;
+use crate::base::sync::{self, Locked};
+
+/// Requests to one host that may be under way at once.
+const PER_HOST: usize = 4;
+
+pub struct Frontier {
+    state: Mutex<State>,
+    changed: Condvar,
+    max_pages: usize,
+}
+
+#[derive(Default)]
+struct State {
+    seen: HashSet<String>,
+    /// Each address that was passed over. A later link may still lead to it by a way that is allowed.
+    skipped: BTreeMap<String, Skip>,
+    lanes: IndexMap<String, Lane>,
+    /// Work that may still add requests.
+    active: usize,
+    is_stopped: bool,
+}
+
+#[derive(Default)]
+struct Lane {
+    waiting: VecDeque<Request>,
+    busy: usize,
+}
+
+/// Work in progress. While any lives, the crawl is not over.
+pub struct Work<'a> {
+    frontier: &'a Frontier,
+    lane: Option<usize>,
+}
+
+impl Frontier {
+    pub fn new(max_pages: usize) -> Self {
+        Self { state: Mutex::default(), changed: Condvar::new(), max_pages }
+    }
+
+    /// Whether the address is new, and there is room for it.
+    pub fn admit(&self, address: &str) -> bool {
+        self.state.locked().admit(address, self.max_pages)
+    }
+
+    pub fn add(&self, requests: impl IntoIterator<Item = Request>) {
+        let mut state = self.state.locked();
+        for request in requests {
+            if state.admit(&request.address, self.max_pages) {
+                let host = if let Target::Web { link, .. } = &request.target {
+                    link.url().map(|url| iri::host(&url))
+                } else {
+                    None
+                };
+                state.lanes.entry(host.unwrap_or_default()).or_default().waiting.push_back(request);
+                self.changed.notify_one();
+            }
+        }
+    }
+
+    pub fn skip(&self, address: &str, reason: Skip) {
+        self.state.locked().skipped.entry(address.to_owned()).or_insert(reason);
+    }
+
+    /// Marks work that does not come from a lane.
+    pub fn work(&self) -> Work<'_> {
+        self.state.locked().active += 1;
+        Work { frontier: self, lane: None }
+    }
+
+    /// Waits for a request that may go now. `None` means that the crawl is over.
+    pub fn next(&self) -> Option<(Request, Work<'_>)> {
+        let mut state = self.state.locked();
+        while !state.is_stopped {
+            let has_room =
+                |host: &str, lane: &Lane| lane.busy < if host.is_empty() { sync::cores() } else { PER_HOST };
+            let ready = state
+                .lanes
+                .iter_mut()
+                .enumerate()
+                .filter(|(_, (host, lane))| !lane.waiting.is_empty() && has_room(host, lane));
+            if let Some((index, (_, lane))) = ready.min_by_key(|(_, (_, lane))| lane.busy) {
+                let request = lane.waiting.pop_front()?;
+                lane.busy += 1;
+                state.active += 1;
+                return Some((request, Work { frontier: self, lane: Some(index) }));
+            } else if state.active == 0 {
+                break;
+            }
+            state = self.changed.wait(state).unwrap_or_else(PoisonError::into_inner);
+        }
+        None
+    }
+
+    pub fn stop(&self) {
+        self.state.locked().is_stopped = true;
+        self.changed.notify_all();
+    }
+
+    pub fn is_stopped(&self) -> bool {
+        self.state.locked().is_stopped
+    }
+
+    /// How many pages are known so far.
+    pub fn known(&self) -> usize {
+        self.state.locked().seen.len()
+    }
+
+    /// How many links were passed over, by reason.
+    pub fn skipped(&self) -> BTreeMap<Skip, usize> {
+        let state = self.state.locked();
+        let mut counts = BTreeMap::new();
+        for (_, reason) in state
+            .skipped
+            .iter()
+            .filter(|(address, reason)| **reason == Skip::Duplicate || !state.seen.contains(*address))
+        {
+            *counts.entry(*reason).or_default() += 1;
+        }
+        counts
+    }
+}
+
+impl State {
+    fn admit(&mut self, address: &str, max_pages: usize) -> bool {
+        if self.seen.contains(address) {
+            false
+        } else if self.seen.len() >= max_pages {
+            self.skipped.insert(address.to_owned(), Skip::PageLimit);
+            false
+        } else {
+            self.seen.insert(address.to_owned())
+        }
+    }
+}
+
+impl Drop for Work<'_> {
+    fn drop(&mut self) {
+        let mut state = self.frontier.state.locked();
+        state.active -= 1;
+        if let Some(lane) = self.lane {
+            state.lanes[lane].busy -= 1;
+        }
+        if state.active == 0 {
+            self.frontier.changed.notify_all();
+        }
+    }
+}

@@ -1,0 +1,38 @@
+//! Addresses to pages: files, HTTP, WARC and the page archive.
+
+pub mod starts;
+
+mod archive;
+mod body;
+mod copy;
+mod crawl;
+mod files;
+mod format;
+mod frontier;
+#[cfg(feature = "http")]
+mod http;
+mod page;
+#[cfg(feature = "http")]
+mod render;
+mod request;
+mod scope;
+mod sitemap;
+mod supply;
+mod visit;
+mod warc;
+#[cfg_attr(not(feature = "http"), path = "no_web.rs")]
+mod web;
+
+pub use self::archive::{Archive, Fetch, Miss};
+pub use self::body::fill_body;
+pub use self::copy::PageCopy;
+pub use self::crawl::Crawl;
+pub use self::format::{is_false_path, is_file_extension};
+#[cfg(feature = "http")]
+pub use self::http::{USER_AGENT, root_cause, written_key};
+pub use self::page::{Location, Page};
+pub use self::request::{Link, Request, Root, Skip, Target};
+pub use self::scope::address_of;
+pub use self::supply::now;
+pub use self::visit::{Outcome, Visit};
+pub use self::warc::Record as WarcRecord;

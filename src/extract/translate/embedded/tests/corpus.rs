@@ -1,0 +1,102 @@
+//! The W3C's Microdata to RDF suite, and real recipe pages.
+
+use std::fs;
+use std::path::PathBuf;
+
+use itertools::Itertools;
+use oxigraph::io::{RdfFormat, RdfParser};
+use oxigraph::model::graph::CanonicalizationAlgorithm;
+use oxigraph::model::{BlankNode, Graph, Literal, NamedOrBlankNode, Term, Triple};
+
+use super::{MINTED, PAGE, translate};
+use crate::base::{html, iri, value};
+use crate::extract::mapping::Syntax;
+
+const SUITE: &str = "http://w3c.github.io/microdata-rdf/tests/";
+
+const REGISTRY: &str = "needs the suite's own registry of made-up vocabularies";
+const SLASH: &str = "a link to a bare host gets its final slash, as in a browser";
+const URL_TEXT: &str = "a schema:url that is written as text becomes an IRI";
+const EXCUSED: [(&str, &str); 7] = [
+    ("0073", REGISTRY),
+    ("0074", REGISTRY),
+    ("0085", "an itemref cycle gives a cyclic graph instead of an error"),
+    ("sdo_eg_md_1", SLASH),
+    ("sdo_eg_md_13", URL_TEXT),
+    ("sdo_eg_md_25", URL_TEXT),
+    ("sdo_eg_md_3", SLASH),
+];
+
+/// The pages in a folder of the corpus, with their names.
+fn pages(folder: &str) -> impl Iterator<Item = (String, PathBuf)> {
+    let files = fs::read_dir(crate::base::corpus::path(folder)).unwrap();
+    let paths = files.map(|file| file.unwrap().path()).sorted();
+    paths.filter_map(|path| Some((path.file_name()?.to_str()?.strip_suffix(".html")?.to_owned(), path)))
+}
+
+/// The graph with minted ids blank again, and literals in the form that is stored.
+fn comparable(triples: impl Iterator<Item = Triple>) -> Graph {
+    let term = |term: Term| match term {
+        Term::NamedNode(node) if node.as_str().starts_with(MINTED) => {
+            BlankNode::new_unchecked(iri::local_name(node.as_str())).into()
+        }
+        Term::Literal(literal) => {
+            let text = html::tidy(literal.value());
+            Term::from(match literal.language() {
+                Some(tag) => Literal::new_language_tagged_literal_unchecked(text, tag),
+                None => value::canonical(Literal::new_typed_literal(text, literal.datatype())),
+            })
+        }
+        other => other,
+    };
+    let mut graph = Graph::from_iter(triples.map(|triple| {
+        let subject = NamedOrBlankNode::try_from(term(triple.subject.into())).unwrap();
+        Triple::new(subject, triple.predicate, term(triple.object))
+    }));
+    graph.canonicalize(CanonicalizationAlgorithm::Unstable);
+    graph
+}
+
+#[test]
+#[ignore = "needs ONTOSCRAPE_CORPUS"]
+fn the_microdata_suite_passes() {
+    let (mut passed, mut failed) = (0, Vec::new());
+    for (name, path) in pages("rdf/microdata").filter(|(name, _)| name != "index") {
+        let address = format!("{SUITE}{name}.html");
+        let markup = fs::read_to_string(&path).unwrap();
+        let (found, ..) = translate(&markup, &address, &[Syntax::Microdata], true, &[]);
+        // A case with no result must give no graph.
+        let turtle = fs::read(path.with_extension("ttl")).unwrap_or_default();
+        let parser = RdfParser::from_format(RdfFormat::Turtle).with_base_iri(&address).unwrap();
+        let expected = parser.for_slice(&turtle).map(|quad| quad.unwrap().into());
+        let (found, expected) = (comparable(found.into_iter()), comparable(expected));
+        if found == expected {
+            passed += 1;
+        } else {
+            failed.push(name);
+        }
+    }
+    println!("{passed} cases pass");
+    assert_eq!(failed, EXCUSED.map(|(name, _)| name));
+}
+
+#[test]
+#[ignore = "needs ONTOSCRAPE_CORPUS"]
+fn recipe_pages_state_their_ingredients_the_same_way_twice() {
+    let mut with_ingredients = 0;
+    for (name, path) in pages("pages/recipes") {
+        let markup = String::from_utf8_lossy(&fs::read(path).unwrap()).into_owned();
+        let run = || translate(&markup, PAGE, &Syntax::ALL, false, &[]);
+        let (triples, problems, _) = run();
+        assert!(triples == run().0, "{name}");
+        let is_ingredient = |triple: &Triple| {
+            matches!(
+                triple.predicate.as_str(),
+                "http://schema.org/recipeIngredient" | "http://schema.org/ingredients"
+            )
+        };
+        with_ingredients += usize::from(triples.iter().any(is_ingredient));
+        assert!(problems.iter().all(|problem| problem.contains("not fetched")), "{name}: {problems:?}");
+    }
+    assert_eq!(with_ingredients, 89);
+}

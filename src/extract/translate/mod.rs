@@ -1,0 +1,214 @@
+//! Records to typed facts. It knows no HTML.
+
+mod embedded;
+mod identity;
+
+use itertools::Itertools;
+use oxigraph::model::vocab::rdf;
+use oxigraph::model::{NamedNode, Term, Triple};
+
+use self::identity::Minter;
+use crate::base::{iri, limits};
+use crate::extract::mapping::{Argument, Atom, Mapping, Statement};
+use crate::extract::wrapper::{Document, Findings, Record, Trace};
+
+/// A fact, and how it came about.
+pub struct Stated<'a> {
+    pub triple: Triple,
+    /// Whether it stays when its page changes or goes.
+    pub keep: bool,
+    /// The line of the mapping; none for embedded data.
+    pub line: Option<usize>,
+    pub trace: Option<&'a Trace>,
+}
+
+/// Translates the documents of one page.
+pub struct Translator<'a> {
+    mapping: &'a Mapping,
+    page: &'a str,
+    minter: Minter<'a>,
+    /// The node of each entity's current record.
+    nodes: Vec<Option<NamedNode>>,
+    /// How many records have given facts.
+    pub records: usize,
+    /// The nodes that lack a required property, each with that property.
+    pub lacking: Vec<(NamedNode, NamedNode)>,
+}
+
+type Accept<'f> = &'f mut dyn FnMut(Stated<'_>);
+
+impl<'a> Translator<'a> {
+    pub fn new(mapping: &'a Mapping, page: &'a str) -> Self {
+        Self {
+            mapping,
+            page,
+            minter: Minter::new(mapping, page),
+            nodes: vec![None; mapping.entities.len()],
+            records: 0,
+            lacking: Vec::new(),
+        }
+    }
+
+    pub fn translate(&mut self, document: &Document<'_>, findings: &mut Findings, accept: Accept<'_>) {
+        self.nodes.fill(None);
+        // Page-wide records may refer to each other, so all are named before any is translated.
+        for record in
+            document.records.iter().filter(|record| self.mapping.entities[record.entity].is_page_wide())
+        {
+            self.nodes[record.entity] = Some(self.minter.node(record, None, document.is_row));
+        }
+        for record in document.records {
+            self.record(record, document.is_row, findings, accept);
+        }
+        self.embedded(document, findings, accept);
+    }
+
+    fn record(&mut self, record: &Record, is_row: bool, findings: &mut Findings, accept: Accept<'_>) {
+        let entity = &self.mapping.entities[record.entity];
+        if !entity.is_page_wide() {
+            let parent = entity.parent.and_then(|parent| self.nodes[parent].as_ref());
+            self.nodes[record.entity] = Some(self.minter.node(record, parent, is_row));
+        }
+        let mut states_something = false;
+        // It stands in for values that have no place on the page.
+        let trace = record.values.iter().flatten().find_map(|value| value.trace.as_deref());
+        for atom in &entity.atoms {
+            let stated = self.atom(atom, record, trace, accept).unwrap_or_else(|cause| {
+                findings.report(self.page, Some((entity.label.clone(), atom.line)), cause);
+                0
+            });
+            states_something |= stated > 0;
+        }
+        self.records += usize::from(states_something && entity.counts_as_record());
+        for field in entity
+            .fields
+            .iter()
+            .map(|&field| &self.mapping.fields[field])
+            .filter(|field| field.required && record.values[field.slot].is_empty())
+        {
+            self.lacking.extend(self.nodes[record.entity].clone().zip(field.predicate.clone()));
+        }
+        for child in &record.children {
+            self.record(child, is_row, findings, accept);
+        }
+    }
+
+    /// States the atom once for each combination of its arguments' values, and counts them.
+    fn atom(
+        &self,
+        atom: &Atom,
+        record: &Record,
+        record_trace: Option<&Trace>,
+        accept: Accept<'_>,
+    ) -> Result<usize, String> {
+        let entities = &self.mapping.entities;
+        let keep = entities[record.entity].keep;
+        let mut state = |subject: NamedNode, predicate: NamedNode, object: Term, trace| {
+            accept(Stated {
+                triple: Triple::new(subject, predicate, object),
+                keep,
+                line: Some(atom.line),
+                trace,
+            });
+        };
+        let choices: smallvec::SmallVec<[_; 2]> =
+            atom.arguments.iter().map(|&argument| self.values(argument, record)).collect();
+        let count = choices.iter().fold(1usize, |count, values| count.saturating_mul(values.len()));
+        if count > limits::COMBINATIONS {
+            return Err(format!(
+                "the fields' values give more than the limit of {} combinations",
+                limits::COMBINATIONS
+            ));
+        }
+        let resource = |term: &Term| match term {
+            Term::NamedNode(node) => Ok(node.clone()),
+            _ => {
+                Err("the first argument of an atom must name a resource; give its field `iri`, and no `type`"
+                    .to_owned())
+            }
+        };
+        match (atom.statement, &choices[..]) {
+            (Statement::Class, [subjects]) => {
+                for (subject, trace) in subjects {
+                    state(
+                        resource(subject)?,
+                        rdf::TYPE.into(),
+                        atom.predicate.clone().into(),
+                        trace.or(record_trace),
+                    );
+                }
+            }
+            (Statement::Property, [subjects, objects]) => {
+                for ((subject, _), (object, trace)) in subjects.iter().cartesian_product(objects) {
+                    state(resource(subject)?, atom.predicate.clone(), object.clone(), trace.or(record_trace));
+                }
+            }
+            _ => {
+                for arguments in choices.iter().multi_cartesian_product() {
+                    let node = self.minter.relation(&atom.predicate, arguments.iter().map(|(term, _)| term));
+                    if atom.statement == (Statement::Relation { is_class: true }) {
+                        state(node.clone(), rdf::TYPE.into(), atom.predicate.clone().into(), arguments[0].1);
+                    } else {
+                        state(
+                            resource(&arguments[0].0)?,
+                            atom.predicate.clone(),
+                            node.clone().into(),
+                            arguments[0].1,
+                        );
+                    }
+                    for (position, (term, trace)) in (1..).zip(arguments) {
+                        let member = NamedNode::new_unchecked(format!(
+                            "{}_{position}",
+                            iri::namespace(rdf::TYPE.as_str())
+                        ));
+                        state(node.clone(), member, term.clone(), *trace);
+                    }
+                }
+            }
+        }
+        Ok(count)
+    }
+
+    fn values<'r>(
+        &self,
+        argument: Argument,
+        record: &'r Record,
+    ) -> smallvec::SmallVec<[(Term, Option<&'r Trace>); 1]> {
+        match argument {
+            Argument::Node(entity) => {
+                self.nodes[entity].iter().map(|node| (node.clone().into(), None)).collect()
+            }
+            Argument::Field(field) => record.values[self.mapping.fields[field].slot]
+                .iter()
+                .map(|text| (text.term(), text.trace.as_deref()))
+                .collect(),
+        }
+    }
+
+    fn embedded(&mut self, document: &Document<'_>, findings: &mut Findings, accept: Accept<'_>) {
+        let (Some((data, base)), Some(wanted)) = (document.embedded, &self.mapping.embedded) else { return };
+        let schema_namespace = self
+            .mapping
+            .prefixes
+            .get("schema")
+            .filter(|&namespace| namespace == "http://schema.org/")
+            .unwrap_or("https://schema.org/");
+        let options = embedded::Options {
+            page: self.page,
+            base,
+            mint_base: &self.mapping.base,
+            schema_namespace,
+            axioms: wanted.axioms,
+            types: &wanted.types,
+        };
+        let (triples, problems, axioms) = embedded::triples(data, &options);
+        findings.axioms_left_out += axioms;
+        for problem in data.problems.iter().cloned().chain(problems).unique() {
+            findings.report(self.page, None, problem);
+        }
+        self.records += triples.iter().map(|triple| &triple.subject).unique().count();
+        for triple in triples {
+            accept(Stated { triple, keep: false, line: None, trace: None });
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! Collects what attributes state into a flat JSON-LD graph, which needs no recursion and may have cycles.
+
+use indexmap::IndexMap;
+use oxsdatatypes::{Date, DateTime, Duration, GYear, GYearMonth, Time};
+use serde_json::{Map, Value, json};
+use url::Url;
+
+use crate::base::html::{self, Node};
+use crate::base::{iri, limits};
+
+/// What a value costs beside its text.
+const VALUE_BYTES: usize = 64;
+
+/// The id that stands for the page itself.
+pub(super) const PAGE: &str = "";
+
+#[derive(Default)]
+pub(super) struct Graph {
+    nodes: IndexMap<String, Map<String, Value>>,
+    spent: usize,
+}
+
+impl Graph {
+    /// Gives a node its place in the order, before anything is said about it.
+    pub fn declare(&mut self, id: &str) -> &mut Map<String, Value> {
+        let new = || Map::from_iter([("@id".to_owned(), id.into())]);
+        self.nodes.entry(id.to_owned()).or_insert_with(new)
+    }
+
+    /// States a value of a property, or with `@type` a class.
+    pub fn add(&mut self, id: &str, property: &str, value: &Value) {
+        let text = value.as_str().or(value["@value"].as_str()).or(value["@id"].as_str());
+        if self.spend(VALUE_BYTES + id.len() + property.len() + text.map_or(0, str::len)) {
+            let values = self.declare(id).entry(property).or_insert_with(|| json!([]));
+            if let Value::Array(values) = values {
+                values.push(value.clone());
+            }
+        }
+    }
+
+    /// Counts work against the limit, and says whether reading may go on.
+    pub fn spend(&mut self, bytes: usize) -> bool {
+        self.spent = self.spent.saturating_add(bytes);
+        self.spent <= limits::EMBEDDED_BYTES
+    }
+
+    /// The JSON-LD document, unless the page states nothing.
+    pub fn finish(self) -> Option<Result<Value, String>> {
+        if self.spent > limits::EMBEDDED_BYTES {
+            return Some(Err(format!("the items expand to more than {} MiB", limits::EMBEDDED_BYTES >> 20)));
+        }
+        let nodes = self.nodes.into_values().filter(|node| node.len() > 1);
+        let nodes: Vec<_> = nodes.map(Value::Object).collect();
+        (!nodes.is_empty()).then_some(Ok(Value::Array(nodes)))
+    }
+}
+
+/// The white-space-separated words of an attribute.
+pub(super) fn tokens<'a>(element: Node<'a>, attribute: &str) -> impl Iterator<Item = &'a str> + use<'a> {
+    html::attribute(element, attribute).unwrap_or_default().split_ascii_whitespace()
+}
+
+pub(super) fn reference(id: &str) -> Value {
+    json!({"@id": id})
+}
+
+/// A link's target, or its text if it is no address.
+pub(super) fn link(base: &Url, target: &str) -> Value {
+    iri::resolve(base, target).map_or_else(|| target.into(), |iri| reference(&iri))
+}
+
+pub(super) fn typed(text: &str, datatype: &str) -> Value {
+    json!({"@value": text, "@type": datatype})
+}
+
+pub(super) fn xsd(text: &str, datatype: &str) -> Value {
+    typed(text, &format!("http://www.w3.org/2001/XMLSchema#{datatype}"))
+}
+
+/// Text in the language that holds at `element`.
+pub(super) fn text_at(element: Node, text: &str) -> Value {
+    let mut outward = std::iter::once(element).chain(element.ancestors());
+    let language =
+        outward.find_map(|node| html::attribute(node, "lang").or(html::attribute(node, "xml:lang")));
+    match language.map(str::trim) {
+        None | Some("") => text.into(),
+        Some(language) => json!({"@value": text, "@language": language}),
+    }
+}
+
+/// The text inside `element`, as a value.
+pub(super) fn content(element: Node) -> Value {
+    text_at(element, &html::text(&[element], None))
+}
+
+/// The value of a `<time>`, typed by its form.
+pub(super) fn time(element: Node) -> Value {
+    let text = html::attribute(element, "datetime").map_or_else(|| html::text(&[element], None), html::tidy);
+    let forms = [
+        ("date", text.parse::<Date>().is_ok()),
+        ("time", text.parse::<Time>().is_ok()),
+        ("dateTime", text.parse::<DateTime>().is_ok()),
+        ("gYearMonth", text.parse::<GYearMonth>().is_ok()),
+        ("gYear", text.parse::<GYear>().is_ok()),
+        ("duration", text.parse::<Duration>().is_ok()),
+    ];
+    match forms.into_iter().find(|(_, fits)| *fits) {
+        Some((datatype, _)) => xsd(&text, datatype),
+        None => text_at(element, &text),
+    }
+}

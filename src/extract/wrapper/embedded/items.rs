@@ -1,0 +1,218 @@
+//! Finds the items of a class, and gives them one plain shape for JSONPath to read.
+
+use indexmap::IndexMap;
+use itertools::Itertools;
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde_json::{Map, Value};
+use url::Url;
+
+use super::Block;
+use super::terms::Terms;
+use super::vocabulary::is_same_class;
+use crate::base::iri;
+
+/// How many levels below an item references are still followed.
+pub const MAX_REFERENCE_DEPTH: usize = 8;
+/// About the most bytes that references may expand to on one page.
+/// Past that they are followed less deep, and what is left stays an address.
+pub const MAX_ITEM_BYTES: usize = 1 << 27;
+/// What a value costs beside its text.
+const VALUE_BYTES: usize = 64;
+
+type Object = Map<String, Value>;
+
+/// A JSON object, and the number of the block that it stands in.
+#[derive(Clone, Copy)]
+struct Part<'a> {
+    object: &'a Object,
+    block: usize,
+}
+
+/// An IRI holds across blocks, and a blank node's label within its own.
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Id {
+    Iri(String),
+    Blank(usize, String),
+}
+
+/// Everything that a page says, by node.
+struct Index<'a> {
+    base: &'a Url,
+    terms: Vec<Terms<'a>>,
+    described: FxHashMap<Id, Vec<Part<'a>>>,
+    typed: Vec<Part<'a>>,
+}
+
+pub(super) fn of_class(blocks: &[Block], base: &Url, class: &str) -> Vec<Value> {
+    let index = Index::new(blocks, base);
+    let mut seen = FxHashSet::default();
+    let found = index.typed.iter().filter(|&&part| index.is_a(part, class));
+    let found = found.filter(|&&part| index.id(part).is_none_or(|id| seen.insert(id))).collect_vec();
+    let share = MAX_ITEM_BYTES / found.len().max(1);
+    let shape = |&part: &Part| {
+        let depths =
+            std::iter::successors(Some(MAX_REFERENCE_DEPTH), |depth| (*depth > 0).then_some(depth / 2));
+        depths.into_iter().find_map(|reach| {
+            let budget = if reach == 0 { usize::MAX } else { share };
+            Shaper { index: &index, reach, budget, path: Vec::new() }.node(part, true).ok()
+        })
+    };
+    found.into_iter().filter_map(shape).collect()
+}
+
+pub(super) fn classes(blocks: &[Block], base: &Url) -> Vec<String> {
+    let types = Index::new(blocks, base).typed.into_iter().filter_map(|part| keyword(part.object, "@type"));
+    types.flat_map(values).filter_map(Value::as_str).map(short).unique().map(str::to_owned).collect()
+}
+
+impl<'a> Index<'a> {
+    fn new(blocks: &'a [Block], base: &'a Url) -> Self {
+        let terms = blocks.iter().map(|block| Terms::of(&block.json)).collect();
+        let mut index = Self { base, terms, described: FxHashMap::default(), typed: Vec::new() };
+        for (number, block) in blocks.iter().enumerate() {
+            index.add(&block.json, number);
+        }
+        index
+    }
+
+    fn add(&mut self, json: &'a Value, block: usize) {
+        match json {
+            Value::Array(values) => values.iter().for_each(|value| self.add(value, block)),
+            Value::Object(object) if !object.contains_key("@value") => {
+                let part = Part { object, block };
+                if let Some(id) = self.id(part).filter(|_| object.len() > 1) {
+                    self.described.entry(id).or_default().push(part);
+                }
+                self.typed.extend(keyword(object, "@type").map(|_| part));
+                for (_, value) in object.iter().filter(|(key, _)| *key != "@context") {
+                    self.add(value, block);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn id(&self, part: Part) -> Option<Id> {
+        let written = keyword(part.object, "@id")?.as_str()?;
+        Some(match written.strip_prefix("_:") {
+            Some(label) => Id::Blank(part.block, label.to_owned()),
+            None => Id::Iri(iri::resolve(self.base, written)?),
+        })
+    }
+
+    fn is_a(&self, part: Part, class: &str) -> bool {
+        let types = keyword(part.object, "@type").map_or(&[][..], values);
+        let mut types = types.iter().filter_map(Value::as_str);
+        types.any(|name| is_same_class(&self.terms[part.block].expand(name), class))
+    }
+}
+
+/// The item would be larger than its share of the limit.
+struct TooLarge;
+
+struct Shaper<'a> {
+    index: &'a Index<'a>,
+    reach: usize,
+    budget: usize,
+    /// The nodes that are being shaped, outermost first.
+    path: Vec<Option<Id>>,
+}
+
+impl Shaper<'_> {
+    /// The node with all that the page says about it, or just its address where that is all.
+    fn node(&mut self, part: Part, may_follow: bool) -> Result<Value, TooLarge> {
+        let id = self.index.id(part);
+        let follows = may_follow && self.path.len() <= self.reach && !self.path.contains(&id);
+        let described = id.as_ref().filter(|_| follows).and_then(|id| self.index.described.get(id));
+        let mut shaped = Object::new();
+        if let Some(Id::Iri(iri)) = &id {
+            shaped.insert("@id".to_owned(), iri.as_str().into());
+        }
+        if described.is_none() && part.object.len() == 1 && id.is_some() {
+            return Ok(shaped.remove("@id").unwrap_or_default());
+        }
+        self.path.push(id);
+        let properties = self.properties(described.map_or(&[part][..], Vec::as_slice))?;
+        self.path.pop();
+        for (key, mut values) in properties {
+            match values.len() {
+                0 => None,
+                1 => shaped.insert(key.to_owned(), values.remove(0)),
+                _ => shaped.insert(key.to_owned(), values.into()),
+            };
+        }
+        Ok(shaped.into())
+    }
+
+    /// The values of each key. A list keeps its repeats, but a second description adds none.
+    fn properties<'p>(&mut self, parts: &[Part<'p>]) -> Result<IndexMap<&'p str, Vec<Value>>, TooLarge> {
+        let mut properties = IndexMap::<_, Vec<_>>::new();
+        let mut stated = FxHashSet::default();
+        for part in parts {
+            for (key, value) in part.object {
+                let key = match key.as_str() {
+                    "@context" | "@id" => continue,
+                    "id" if value.is_string() => continue,
+                    "type" => "@type",
+                    key => short(key),
+                };
+                let mut found = Vec::new();
+                self.collect(key, value, part.block, &mut found)?;
+                if parts.len() > 1 {
+                    found.retain(|value| !stated.contains(&(key, value.to_string())));
+                    stated.extend(found.iter().map(|value| (key, value.to_string())));
+                }
+                properties.entry(key).or_default().extend(found);
+            }
+        }
+        Ok(properties)
+    }
+
+    fn collect(
+        &mut self,
+        key: &str,
+        json: &Value,
+        block: usize,
+        found: &mut Vec<Value>,
+    ) -> Result<(), TooLarge> {
+        let cost = VALUE_BYTES + key.len() + json.as_str().map_or(0, str::len);
+        self.budget = self.budget.checked_sub(cost).ok_or(TooLarge)?;
+        match json {
+            Value::Array(values) => {
+                for value in values {
+                    self.collect(key, value, block, found)?;
+                }
+            }
+            Value::Object(object) => {
+                match ["@value", "@list", "@set"].iter().find_map(|key| object.get(*key)) {
+                    Some(inner) => self.collect(key, inner, block, found)?,
+                    None => {
+                        // An address stays an address, even where it is also an item's id.
+                        let node = self.node(Part { object, block }, !matches!(key, "url" | "sameAs"))?;
+                        found.extend(Some(node).filter(|node| !node.is_null()));
+                    }
+                }
+            }
+            Value::String(class) if key == "@type" => found.push(short(class).into()),
+            Value::Null => {}
+            plain => found.push(plain.clone()),
+        }
+        Ok(())
+    }
+}
+
+/// A keyword's value. schema.org's context lets `@id` and `@type` be written without the `@`.
+fn keyword<'a>(object: &'a Object, keyword: &str) -> Option<&'a Value> {
+    object.get(keyword).or_else(|| object.get(&keyword[1..]))
+}
+
+/// The items of an array, or a lone value.
+pub(super) fn values(json: &Value) -> &[Value] {
+    json.as_array().map_or(std::slice::from_ref(json), Vec::as_slice)
+}
+
+/// A name without its namespace or prefix.
+fn short(name: &str) -> &str {
+    let local = name.rsplit_once(['#', '/']).or(name.split_once(':'));
+    local.map_or(name, |(_, local)| local)
+}

@@ -1,0 +1,119 @@
+//! JSON-LD scripts, with the slips that page templates make in them mended.
+
+use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
+use serde_json::{Deserializer, Map, Value};
+
+use crate::base::bytes::json_fault;
+use crate::base::html::{self, Node};
+
+/// A string, or else something that JSON does not allow between strings.
+static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern = r#"(?sx)
+        (?<string> " (?: [^"\\] | \\. )* (?: " | \\?\z ) )
+        | , (?<closer> \s* [\]}] )
+        | /\* .*? (?: \*/ | \z ) | // \s* <!\[CDATA\[ | // [^\n]*
+        | <!\[CDATA\[ | \]\]> \s* (?: --> \s* )? \z | <!-- | --> | ; | \u{feff} | \u{a0}"#;
+    Regex::new(pattern).expect("a valid regex")
+});
+
+/// Each script's document, or why it has none.
+pub(super) fn read(document: Node) -> Vec<Result<Value, String>> {
+    let scripts = document.descendants().filter(|&node| is_jsonld(node));
+    let texts = scripts.map(html::raw_text).zip(1..);
+    let mut blocks: Vec<_> = texts
+        .filter_map(|(text, number)| match parse(&text) {
+            Ok(json) => json.map(Ok),
+            Err(error) => Some(Err(format!("block {number} {}", json_fault(&error)))),
+        })
+        .collect();
+    // An empty id names the page. On several things, it is a field that a template left unfilled.
+    let mut count = 0;
+    blocks.iter_mut().flatten().for_each(|json| visit_empty_ids(json, &mut |_| count += 1));
+    if count > 1 {
+        blocks.iter_mut().flatten().for_each(|json| visit_empty_ids(json, &mut drop_id));
+    }
+    blocks
+}
+
+/// Visits the nodes that have an empty id and say more. The JSON parser bounds the recursion.
+fn visit_empty_ids(json: &mut Value, visit: &mut impl FnMut(&mut Map<String, Value>)) {
+    match json {
+        Value::Array(values) => values.iter_mut().for_each(|value| visit_empty_ids(value, visit)),
+        Value::Object(node) => {
+            if node.len() > 1 && node.iter().any(|(key, value)| is_empty_id(key, value)) {
+                visit(node);
+            }
+            let inner = node.iter_mut().filter(|(key, _)| *key != "@context");
+            inner.for_each(|(_, value)| visit_empty_ids(value, visit));
+        }
+        _ => {}
+    }
+}
+
+fn is_empty_id(key: &str, value: &Value) -> bool {
+    matches!(key, "@id" | "id") && value.as_str().is_some_and(|id| id.trim().is_empty())
+}
+
+/// A node of a class such as `WebPage` is the page, and keeps its id.
+fn drop_id(node: &mut Map<String, Value>) {
+    if !node.get("@type").and_then(Value::as_str).is_some_and(|class| class.ends_with("Page")) {
+        node.retain(|key, value| !is_empty_id(key, value));
+    }
+}
+
+fn is_jsonld(node: Node) -> bool {
+    let media_type = || html::attribute(node, "type")?.split(';').next();
+    html::name(node) == Some("script")
+        && media_type().is_some_and(|name| name.trim().eq_ignore_ascii_case("application/ld+json"))
+}
+
+/// The script's document, unless it is empty. Several documents in a row make an array.
+fn parse(text: &str) -> serde_json::Result<Option<Value>> {
+    let documents = |text: &str| Deserializer::from_str(text).into_iter().collect();
+    let strict: serde_json::Result<Vec<Value>> = documents(text);
+    let mut documents = strict.or_else(|_| documents(&mended(text)))?;
+    documents.iter_mut().for_each(decode_entities);
+    Ok(if documents.len() > 1 { Some(documents.into()) } else { documents.pop() })
+}
+
+/// Drops wrappers, comments, semicolons and trailing commas, and escapes what strings may not hold.
+fn mended(text: &str) -> Cow<'_, str> {
+    TOKEN.replace_all(text, |found: &Captures| match (found.name("string"), found.name("closer")) {
+        (Some(string), _) => mended_string(string.as_str()),
+        (_, Some(closer)) => closer.as_str().to_owned(),
+        _ => " ".to_owned(),
+    })
+}
+
+fn mended_string(string: &str) -> String {
+    let mut mended = String::with_capacity(string.len());
+    let mut characters = string.chars().peekable();
+    while let Some(character) = characters.next() {
+        match character {
+            '\\' => match characters.next_if(|next| r#""\/bfnrtu'"#.contains(*next)) {
+                Some('\'') => mended.push('\''),
+                Some(escaped) => mended.extend(['\\', escaped]),
+                None => mended.push_str(r"\\"),
+            },
+            ..' ' => mended.push_str(&format!(r"\u{:04x}", u32::from(character))),
+            _ => mended.push(character),
+        }
+    }
+    mended
+}
+
+/// Templates escape text for HTML even inside a script. The JSON parser bounds the recursion.
+fn decode_entities(json: &mut Value) {
+    match json {
+        // By the rule for attributes, `&copy=1` in an address stays as it is.
+        Value::String(text) if text.contains('&') => {
+            *text = htmlize::unescape_attribute(text.as_str()).into_owned()
+        }
+        Value::Array(values) => values.iter_mut().for_each(decode_entities),
+        Value::Object(object) => object.values_mut().for_each(decode_entities),
+        _ => {}
+    }
+}

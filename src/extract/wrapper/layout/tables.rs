@@ -1,0 +1,151 @@
+//! Finds the cells under a column header, laying each table of a page out once.
+
+use std::collections::hash_map::Entry;
+
+use ego_tree::NodeId;
+use rustc_hash::FxHashMap;
+
+use super::grid::Grid;
+use super::table::{Table, is_in};
+use super::{Names, is_cell, is_named};
+use crate::base::html::{self, Node, Selector};
+
+/// The cells of a column, or `None` where no table has that column.
+type Found<'a> = Result<Option<Vec<Node<'a>>>, String>;
+
+/// The rows that are data only to a selector that names them.
+#[derive(Clone, Copy, Default)]
+pub struct ExtraRows {
+    footers: bool,
+    hidden: bool,
+}
+
+impl ExtraRows {
+    /// These, and those that `selector` names.
+    pub fn with(self, selector: &Selector) -> Self {
+        let names = |word| selector.source().contains(word);
+        Self { footers: self.footers || names("tfoot"), hidden: self.hidden || names("[hidden") }
+    }
+
+    fn admit(self, row: Node) -> bool {
+        (self.footers || !is_in(row, "tfoot")) && (self.hidden || html::attribute(row, "hidden").is_none())
+    }
+}
+
+/// The tables of one page that have been read so far.
+#[derive(Default)]
+pub struct Tables<'a> {
+    tables: FxHashMap<NodeId, Result<Table<'a>, String>>,
+    /// Each row's number within its table.
+    rows: FxHashMap<NodeId, usize>,
+    slots: usize,
+    /// What the search under way may read.
+    extra: ExtraRows,
+}
+
+impl<'a> Tables<'a> {
+    /// The data cells under `names`: in the row that `scope` is or lies in, or in all the rows it holds.
+    ///
+    /// Headers and titles are no data. Footers and hidden rows are if `extra` has them,
+    /// as is a `<tfoot>` that is the scope.
+    /// A name that heads separate columns is an error.
+    pub fn column(
+        &mut self,
+        scope: Node<'a>,
+        names: &Names,
+        extra: ExtraRows,
+    ) -> Result<Vec<Node<'a>>, String> {
+        self.extra = extra;
+        let searches: &[fn(&mut Self, Node<'a>, &Names) -> Found<'a>] = match html::name(scope) {
+            Some("tr") => &[Self::in_row, Self::below],
+            Some("table" | "thead" | "tbody" | "tfoot") => &[Self::in_rows, Self::below],
+            _ if is_cell(scope) => &[Self::around, Self::below],
+            _ => &[Self::below, Self::around],
+        };
+        for search in searches {
+            if let Some(cells) = search(self, scope, names)? {
+                return Ok(cells);
+            }
+        }
+        Ok(Vec::new())
+    }
+
+    /// One name per column of `table`, each of which finds that column alone.
+    pub fn headers(&mut self, table: Node<'a>) -> Vec<String> {
+        self.table(table).map(|table| table.names().to_vec()).unwrap_or_default()
+    }
+
+    fn in_row(&mut self, row: Node<'a>, names: &Names) -> Found<'a> {
+        let Some(node) = table_of(row) else {
+            return Ok(None);
+        };
+        self.table(node)?;
+        let (Some(Ok(table)), Some(&number)) = (self.tables.get(&node.id()), self.rows.get(&row.id())) else {
+            return Ok(None);
+        };
+        let mut cells = Vec::new();
+        if self.extra.admit(row) {
+            table.read(number, names, &mut cells)?;
+        }
+        Ok((!cells.is_empty() || table.has(names, Some(number))).then_some(cells))
+    }
+
+    /// In a table, or in one of its groups of rows.
+    fn in_rows(&mut self, scope: Node<'a>, names: &Names) -> Found<'a> {
+        let Some(node) = table_of(scope) else {
+            return Ok(None);
+        };
+        if !self.table(node)?.has(names, None) {
+            return Ok(None);
+        }
+        let Some(Ok(table)) = self.tables.get(&node.id()) else {
+            return Ok(None);
+        };
+        let rows: Vec<_> = if scope == node { table.rows().collect() } else { scope.children().collect() };
+        let mut cells = Vec::new();
+        let is_footer = is_named(scope, &["tfoot"]);
+        let extra = ExtraRows { footers: is_footer, ..self.extra };
+        for &number in rows.iter().filter(|&&row| extra.admit(row)).filter_map(|row| self.rows.get(&row.id()))
+        {
+            if is_footer || !table.is_summary(number) {
+                table.read(number, names, &mut cells)?;
+            }
+        }
+        Ok(Some(cells))
+    }
+
+    /// In the nearest row above `scope` whose table has the column.
+    fn around(&mut self, scope: Node<'a>, names: &Names) -> Found<'a> {
+        let mut rows = scope.ancestors().filter(|&node| is_named(node, &["tr"]));
+        rows.find_map(|row| self.in_row(row, names).transpose()).transpose()
+    }
+
+    /// In every table inside `scope` that has the column.
+    fn below(&mut self, scope: Node<'a>, names: &Names) -> Found<'a> {
+        let mut found: Option<Vec<_>> = None;
+        for table in scope.descendants().filter(|&node| is_named(node, &["table"])) {
+            if let Some(cells) = self.in_rows(table, names)? {
+                found.get_or_insert_default().extend(cells);
+            }
+        }
+        Ok(found)
+    }
+
+    fn table(&mut self, node: Node<'a>) -> Result<&Table<'a>, String> {
+        let table = match self.tables.entry(node.id()) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => {
+                let table = Grid::new(node, &mut self.slots).map(Table::new);
+                let rows = table.iter().flat_map(Table::rows);
+                self.rows.extend(rows.map(|row| row.id()).zip(0..));
+                new.insert(table)
+            }
+        };
+        table.as_ref().map_err(String::clone)
+    }
+}
+
+fn table_of(node: Node) -> Option<Node> {
+    let mut outward = std::iter::once(node).chain(node.ancestors());
+    outward.find(|&node| is_named(node, &["table"]))
+}

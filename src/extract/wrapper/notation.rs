@@ -1,0 +1,100 @@
+//! What a page says about a number besides its digits: its unit, and whether it is crossed out.
+//!
+//! Neither goes into the facts, so only this shows that pounds have become euros.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+
+use crate::base::html::{self, Node};
+
+/// The spellings of each unit. Stores hold their positions, so a new one goes last.
+#[rustfmt::skip]
+const UNITS: [&str; 44] = [
+    "£ gbp", "€ eur euro euros", "$ usd dollars", "¥ ￥ 円 元 jpy cny rmb", "₹ inr rs", "₩ 원 krw", "₽ руб rub",
+    "₺ try tl", "₪ ils", "chf fr sfr", "kr sek nok dkk", "zł pln", "kč czk", "cad", "aud", "nzd", "mxn",
+    "¢ cent cents p pence",
+    "%", "kg kilo kilos kilogram kilograms", "g gram grams", "mg", "lb lbs", "oz ounce ounces",
+    "km kilometres kilometers", "mi mile miles", "m metre metres meter meters", "cm", "mm", "ft feet foot sqft",
+    "inch inches", "l litre litres liter liters", "ml", "gal gallons", "c ℃", "f ℉", "mb", "gb", "tb",
+    "min mins minute minutes", "h hr hrs hour hours", "day days", "kw", "hp bhp",
+];
+/// So many of the units are currencies.
+const CURRENCIES: usize = 18;
+/// Longer text is no number.
+const NUMBER_BYTES: usize = 40;
+/// How many elements around a text may cross it out.
+const LEVELS: usize = 4;
+
+static SPELLINGS: LazyLock<FxHashMap<&str, usize>> = LazyLock::new(|| {
+    let units = UNITS.iter().enumerate();
+    units.flat_map(|(at, unit)| unit.split(' ').map(move |spelling| (spelling, at))).collect()
+});
+/// The classes by which style sheets cross a price out.
+static STRIKING: LazyLock<Regex> = LazyLock::new(|| {
+    let past = "(?:was|old|previous|original|compare|compare-at)";
+    let line = r"line-?through|\b(?:strike|strikethrough|struck|crossed)\b|(?:^| )was(?: |$)";
+    Regex::new(&format!(r"(?i-u){line}|(?:\b|_){past}[-_ ]*price|price[-_ ]*{past}(?:\b|_)"))
+        .expect("a valid regex")
+});
+
+/// How a value is written, or all the ways of several. The lowest bit is for crossed out, the others for units.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Notation(u64);
+
+impl Notation {
+    /// That of an element's text.
+    pub(super) fn of_element(node: Node, text: &str) -> Self {
+        let may_be_number = text.len() <= NUMBER_BYTES && text.bytes().any(|byte| byte.is_ascii_digit());
+        Self(u64::from(may_be_number && is_struck(node)))
+    }
+
+    /// That of a text which is read as a number. In `£5m`, the currency is the unit.
+    pub(super) fn of_number(text: &str) -> Self {
+        let words = text.split(|letter: char| !letter.is_alphabetic()).filter(|word| !word.is_empty());
+        let signs = text.matches(|sign: char| !sign.is_alphanumeric() && !" .,-".contains(sign));
+        let unit = signs.chain(words).filter_map(|spelling| SPELLINGS.get(&*spelling.to_lowercase())).min();
+        Self(unit.map_or(0, |at| 2 << at))
+    }
+
+    pub fn with(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
+    pub fn is_struck(self) -> bool {
+        self.0 & 1 != 0
+    }
+
+    pub fn is_money(self) -> bool {
+        (self.0 >> 1).trailing_zeros() < CURRENCIES as u32
+    }
+
+    /// The first spelling of each of its units.
+    pub fn units(self) -> impl Iterator<Item = &'static str> {
+        let own = UNITS.iter().enumerate().filter(move |(at, _)| self.0 & (2 << at) != 0);
+        own.filter_map(|(_, unit)| unit.split(' ').next())
+    }
+}
+
+/// Whether the page shows an element crossed out, or at least all of its figures.
+pub fn is_struck(node: Node) -> bool {
+    let has_digit = |text: &str| text.bytes().any(|byte| byte.is_ascii_digit());
+    let mut figures =
+        node.descendants().filter(|node| node.value().as_text().is_some_and(|text| has_digit(text)));
+    is_under_line(figures.next().unwrap_or(node)) && figures.all(is_under_line)
+}
+
+fn is_under_line(node: Node) -> bool {
+    let around = std::iter::once(node).chain(node.ancestors()).take(LEVELS + 1);
+    let mut nearest = around.filter(|&outer| strikes(outer) || html::is_block(outer));
+    nearest.next().is_some_and(strikes)
+}
+
+/// Whether an element crosses out what it holds.
+pub fn strikes(node: Node) -> bool {
+    matches!(html::name(node), Some("del" | "s" | "strike"))
+        || html::attribute(node, "style").is_some_and(|style| style.contains("line-through"))
+        || html::attribute(node, "class").is_some_and(|classes| STRIKING.is_match(classes))
+}

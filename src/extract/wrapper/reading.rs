@@ -1,0 +1,289 @@
+//! Walks a mapping's entities over one document.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+
+use itertools::Itertools;
+use serde_json::Value as Json;
+use typed_arena::Arena;
+use url::Url;
+
+use super::embedded::{self, Embedded};
+use super::item::Item;
+use super::layout::Tables;
+use super::{Document, Findings, Record, Survey, Text};
+use crate::extract::mapping::{Beside, Entity, EntityId, FieldId, Mapping, Names, Presence, Value};
+use crate::extract::source::Page;
+
+/// What stays the same, or carries over, from one document of a page to the next.
+pub struct Context<'a> {
+    pub mapping: &'a Mapping,
+    pub page: &'a Page,
+    /// What links resolve against.
+    pub base: Url,
+    pub traces: bool,
+    pub survey: Option<&'a RefCell<Survey>>,
+    /// Whether some bytes were not in the page's encoding.
+    pub is_garbled: bool,
+    /// In a page of rows, the row's number and its line.
+    pub row: Option<(usize, u64)>,
+    /// Every `label` of the mapping.
+    pub labels: Vec<&'a Names>,
+    applies: Vec<bool>,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(mapping: &'a Mapping, page: &'a Page, traces: bool) -> Self {
+        let applies = mapping
+            .entities
+            .iter()
+            .map(|entity| entity.applies_to(&page.address) || entity.applies_to(page.base.as_str()))
+            .collect();
+        let labels = mapping.values().filter_map(|value| match &value.pick()?.beside {
+            Some(Beside::Label(names)) => Some(names),
+            _ => None,
+        });
+        Self {
+            mapping,
+            page,
+            base: page.base.clone(),
+            traces,
+            survey: None,
+            is_garbled: page.format.is_streamed(),
+            row: None,
+            labels: labels.collect(),
+            applies,
+        }
+    }
+}
+
+/// What a problem is about.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Place {
+    Field(FieldId),
+    Each(EntityId),
+    Follow(usize),
+}
+
+pub struct Reading<'a, 'f> {
+    pub context: &'a Context<'a>,
+    pub document: Item<'a>,
+    pub findings: &'f mut Findings,
+    pub tables: Tables<'a>,
+    /// Holds JSON that was found inside the document.
+    pub arena: &'a Arena<Json>,
+    pub scripts: HashMap<ego_tree::NodeId, Option<&'a Json>>,
+    pub embedded: Option<Embedded>,
+    /// The values of every field in the records that are open.
+    pub fields: Vec<Vec<Text>>,
+    pub index: usize,
+    pub place: Place,
+    /// Whether values start from the document, which in a mapping for several formats may not be theirs.
+    pub is_at_root: bool,
+}
+
+impl<'a, 'f> Reading<'a, 'f> {
+    pub fn new(
+        context: &'a Context<'a>,
+        document: Item<'a>,
+        arena: &'a Arena<Json>,
+        findings: &'f mut Findings,
+    ) -> Self {
+        Self {
+            context,
+            document,
+            findings,
+            tables: Tables::default(),
+            arena,
+            scripts: HashMap::new(),
+            embedded: None,
+            fields: vec![Vec::new(); context.mapping.fields.len()],
+            index: context.row.map_or(1, |(number, _)| number),
+            place: Place::Follow(0),
+            is_at_root: true,
+        }
+    }
+
+    pub fn read(
+        mut self,
+        accept: &mut dyn FnMut(Document<'_>, &mut Findings) -> Result<(), String>,
+    ) -> Result<(), String> {
+        let (context, document) = (self.context, self.document.clone());
+        let entities = &context.mapping.entities;
+        let before = self.findings.problem_count;
+        for &field in context
+            .mapping
+            .page_fields
+            .iter()
+            .filter(|&&field| context.applies[context.mapping.fields[field].entity])
+        {
+            self.read_field(field, &document);
+        }
+        let refused = self.findings.problem_count > before;
+
+        let roots = || (0..entities.len()).filter(|&id| entities[id].parent.is_none() && context.applies[id]);
+        let mut records = Vec::new();
+        for id in roots().filter(|&id| entities[id].is_page_wide()) {
+            if self.meets_filter(id) != Some(true) {
+                continue;
+            }
+            let children = self.children(&entities[id], &document, true);
+            let values = entities[id].fields.iter().map(|&field| self.fields[field].clone()).collect();
+            records.extend(self.complete(Record { entity: id, values, children }, refused).flatten());
+        }
+        for id in roots().filter(|&id| !entities[id].is_page_wide()) {
+            self.records(id, &document, true, &mut records);
+        }
+        self.follow_links(&records);
+
+        let embedded = context.mapping.embedded.as_ref().zip(document.nodes().first());
+        let embedded =
+            embedded.map(|(options, &root)| embedded::read(root, &context.base, &options.syntaxes));
+        let embedded = embedded.as_ref().map(|embedded| (embedded, &context.base));
+        accept(Document { records: &records, embedded, is_row: context.row.is_some() }, self.findings)
+    }
+
+    fn children(&mut self, entity: &Entity, scope: &Item<'a>, is_at_root: bool) -> Vec<Record> {
+        let mut records = Vec::new();
+        for &child in entity.children.iter().filter(|&&child| self.context.applies[child]) {
+            self.records(child, scope, is_at_root, &mut records);
+        }
+        records
+    }
+
+    fn records(&mut self, id: EntityId, scope: &Item<'a>, is_at_root: bool, records: &mut Vec<Record>) {
+        let entity = &self.context.mapping.entities[id];
+        let outer_index = self.index;
+        (self.place, self.is_at_root) = (Place::Each(id), is_at_root);
+        // Without `each`, or with the row that is the document, the record is its parent's.
+        let each = entity.each.as_ref().filter(|each| !self.is_own_row(each, scope));
+        let items = each.map_or_else(|| vec![scope.clone()], |each| self.items(each, scope));
+        if let Some(each) = each {
+            self.note_read(each, scope, !items.is_empty());
+        }
+        let is_at_root = is_at_root && entity.each.is_none();
+        let (mut count, first) = (0, records.len());
+        for item in &items {
+            self.index = if each.is_some() { count + 1 } else { outer_index };
+            self.is_at_root = is_at_root;
+            let before = self.findings.problem_count;
+            for &field in &entity.fields {
+                self.read_field(field, item);
+            }
+            match self.meets_filter(id) {
+                Some(true) => {}
+                Some(false) => {
+                    self.findings.forget_problems_after(before);
+                    continue;
+                }
+                None => continue,
+            }
+            let refused = self.findings.problem_count > before;
+            let children = self.children(entity, item, is_at_root);
+            let values = entity.fields.iter().map(|&field| std::mem::take(&mut self.fields[field])).collect();
+            if let Some(record) = self.complete(Record { entity: id, values, children }, refused) {
+                count += 1;
+                records.extend(record);
+            }
+        }
+        self.index = outer_index;
+        if entity.is_single && !self.is_one_thing(entity, &records[first..]) {
+            records.truncate(first);
+        }
+    }
+
+    /// Whether the fields that were just read meet the entity's `where`, if that can be told.
+    fn meets_filter(&mut self, id: EntityId) -> Option<bool> {
+        let Some(filter) = &self.context.mapping.entities[id].filter else { return Some(true) };
+        self.place = Place::Each(id);
+        self.compute(filter).iter().map(|result| result.text == "true").max()
+    }
+
+    /// A page may list one thing twice.
+    fn is_one_thing(&self, entity: &Entity, records: &[Record]) -> bool {
+        let Some(id) = entity.id else { return records.len() <= 1 };
+        let slot = self.context.mapping.fields[id].slot;
+        records.iter().flat_map(|record| &record.values[slot]).map(|id| &id.text).all_equal()
+    }
+
+    /// Whether `each` asks for the rows of a file that is already being read row by row.
+    fn is_own_row(&self, each: &Value, scope: &Item<'a>) -> bool {
+        let Some(pick) = each.pick().filter(|_| self.context.row.is_some() && self.is_at_root) else {
+            return false;
+        };
+        let is_object = matches!(scope, Item::Json(Json::Object(_)));
+        pick.css.as_ref().is_some_and(|css| css.source().eq_ignore_ascii_case("row"))
+            || pick.json.as_ref().is_some_and(|path| is_object && matches!(&*path.to_string(), "$" | "$[*]"))
+    }
+
+    fn read_field(&mut self, field: FieldId, scope: &Item<'a>) {
+        self.place = Place::Field(field);
+        let value = &self.context.mapping.fields[field].value;
+        self.fields[field] = self.texts(value, scope);
+        self.note_read(value, scope, !self.fields[field].is_empty());
+    }
+
+    /// `None` if there is no record here; `Some(None)` if there is one that cannot be named.
+    fn complete(&mut self, record: Record, refused: bool) -> Option<Option<Record>> {
+        let mapping = self.context.mapping;
+        let entity = &mapping.entities[record.entity];
+        let fields = || entity.fields.iter().map(|&id| (id, &mapping.fields[id])).zip(&record.values);
+        let has_value = fields().any(|((_, field), values)| {
+            field.is_written && field.presence >= entity.presence && !values.is_empty()
+        });
+        let has_child = record.children.iter().any(|child| {
+            let child = &mapping.entities[child.entity];
+            child.presence == Presence::Read || child.each.is_some()
+        });
+        if entity.presence != Presence::Constant && !has_value && !has_child {
+            // A record whose only values were refused still takes its place in the count.
+            return refused.then_some(None);
+        }
+        self.note_record(&record);
+        for ((id, _), _) in
+            fields().filter(|((_, field), values)| field.required && values.is_empty() && !refused)
+        {
+            self.place = Place::Field(id);
+            self.refuse("this required value is missing".to_owned());
+        }
+        if let Some(id) = entity.id.filter(|&id| record.values[mapping.fields[id].slot].is_empty()) {
+            if !refused {
+                let sample = record.values.iter().flatten().next().map_or_else(String::new, |value| {
+                    format!(" with {}", crate::base::hint::quote(&value.text))
+                });
+                self.place = Place::Field(id);
+                self.refuse(format!("the record{sample} is skipped: a part of its id is missing"));
+            }
+            return Some(None);
+        }
+        Some(Some(record))
+    }
+
+    /// The line of the mapping that is being read.
+    pub fn line(&self) -> usize {
+        self.named_place().map_or(0, |(_, line)| line)
+    }
+
+    fn named_place(&self) -> Option<(String, usize)> {
+        let mapping = self.context.mapping;
+        match self.place {
+            Place::Field(field) => Some((mapping.label(field), mapping.fields[field].line)),
+            Place::Each(entity) => {
+                Some((mapping.entities[entity].label.clone(), mapping.entities[entity].line))
+            }
+            Place::Follow(_) => None,
+        }
+    }
+
+    pub fn refuse(&mut self, message: String) {
+        let message = match self.context.row {
+            Some((_, line)) => format!("line {line}: {message}"),
+            None => message,
+        };
+        if self.context.survey.is_some() {
+            self.findings.problem_count += 1;
+            return self.note_refusal(&message);
+        }
+        self.findings.report(&self.context.page.address, self.named_place(), message);
+    }
+}

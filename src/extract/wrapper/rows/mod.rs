@@ -1,0 +1,170 @@
+//! Streams the rows of a CSV file, with its cells found by header.
+
+mod records;
+mod sniff;
+#[cfg(test)]
+mod tests;
+
+use std::io::{BufReader, Chain, Cursor, Read};
+
+use itertools::Itertools;
+
+use self::records::{Dialect, Record, Records};
+use self::sniff::{MAX_COLUMNS, SAMPLE_BYTES, fits, is_headless, sniff};
+use crate::extract::mapping::Names;
+use crate::extract::wrapper::layout::Headers;
+
+/// The data rows of a CSV file.
+pub struct Rows<R> {
+    records: Records<Chain<Cursor<Vec<u8>>, BufReader<R>>>,
+    headers: Headers,
+    /// The header, or with no header the first row.
+    first: Record,
+    has_header: bool,
+    wanted: Vec<Names>,
+    current: Record,
+}
+
+/// One data row.
+#[derive(Clone, Copy)]
+pub struct Row<'a> {
+    record: &'a Record,
+    headers: &'a Headers,
+}
+
+impl<R: Read> Rows<R> {
+    /// Finds the separator and the header by `wanted`, the columns that the mapping names.
+    ///
+    /// It is an error if none of them is there, or if one is there twice.
+    /// If all are positions such as `column 2`, the file is taken to have no header.
+    pub fn new(mut utf8: R, wanted: &[Names]) -> Result<Self, String> {
+        let mut sample = Vec::new();
+        let read = utf8.by_ref().take(SAMPLE_BYTES).read_to_end(&mut sample);
+        read.map_err(|error| error.to_string())?;
+        if sample.starts_with("\u{feff}".as_bytes()) {
+            sample.drain(..'\u{feff}'.len_utf8());
+        }
+        let (dialect, first, found) = match sniff(&sample, wanted) {
+            Some(reading) => (reading.dialect, reading.first, reading.found),
+            None if wanted.is_empty() => (Dialect { separator: b',', newline: b'\n' }, Record::default(), 0),
+            None => return Err("the file has no row that could be its header".into()),
+        };
+        let has_header = found > 0 || !is_headless(wanted);
+        let headers = Headers::flat(first.cells().map(|cell| if has_header { cell } else { "" }));
+        check_wanted(&headers, wanted)?;
+
+        let input = Cursor::new(sample).chain(BufReader::with_capacity(1 << 16, utf8));
+        let mut records = Records::new(input, dialect, MAX_COLUMNS);
+        let mut current = Record::default();
+        // What stands above the header need not be well-formed.
+        while records.next_line_number() < first.line + u64::from(has_header) {
+            if records.read(&mut current) == Ok(false) {
+                break;
+            }
+        }
+        records.widest = first.width();
+        Ok(Self { records, headers, first, has_header, wanted: wanted.to_vec(), current })
+    }
+
+    /// One name per column.
+    pub fn headers(&self) -> &[String] {
+        self.headers.names()
+    }
+
+    /// The next row that is neither empty nor a header. Reading can go on after an error.
+    pub fn next_row(&mut self) -> Option<Result<Row<'_>, String>> {
+        let next_line = self.records.next_line_number();
+        loop {
+            match self.records.read(&mut self.current) {
+                Ok(true) if self.current.filled() == 0 => {}
+                Ok(true) if self.is_header(self.current.line > next_line) => {
+                    if let Err(error) = self.take_header() {
+                        return Some(Err(error));
+                    }
+                }
+                Ok(true) => break,
+                Ok(false) => return None,
+                Err(error) => return Some(Err(error)),
+            }
+        }
+        let record = &self.current;
+        if !fits(record, &self.first) {
+            return Some(Err(format!(
+                "line {}: the row has {} cells, but line {} has {}",
+                record.line,
+                record.width(),
+                self.first.line,
+                self.first.width()
+            )));
+        }
+        Some(Ok(Row { record, headers: &self.headers }))
+    }
+
+    /// Whether the row is a header. Files that were joined end to end have several, which may differ.
+    fn is_header(&self, follows_gap: bool) -> bool {
+        let (header, row) = (&self.first, &self.current);
+        let is_near = |cell| header.cells().any(|name| bare(name).eq_ignore_ascii_case(bare(cell)));
+        // Most rows are told by their first cells.
+        if !self.has_header || header.width() < 2 || !row.cells().take(2).any(is_near) {
+            return false;
+        }
+        let names = |record: &Record| record.cells().map(|cell| bare(cell).to_lowercase()).counts();
+        let (old, new) = (names(header), names(row));
+        let shared = new.keys().filter(|name| !name.is_empty() && old.contains_key(*name)).count();
+        let is_part = shared == header.filled() || shared == row.width();
+        // Under `Question,Yes,No`, the row `Q1,Yes,No` is data.
+        let is_moved = || {
+            row.cells()
+                .zip(header.cells())
+                .any(|(cell, name)| cell != name && old.contains_key(&bare(cell).to_lowercase()))
+        };
+        old == new || shared > 1 && (is_part || follows_gap && is_moved() && shared * 2 > row.filled())
+    }
+
+    /// Makes the row the header of those that follow.
+    fn take_header(&mut self) -> Result<(), String> {
+        self.first.clone_from(&self.current);
+        self.headers = Headers::flat(self.first.cells().map(bare));
+        self.records.widest = self.first.width();
+        check_wanted(&self.headers, &self.wanted)
+            .map_err(|cause| format!("line {}: {cause}", self.first.line))
+    }
+}
+
+/// A cell without outer spaces, or the byte-order mark of a file that was joined on.
+fn bare(cell: &str) -> &str {
+    cell.trim_start_matches('\u{feff}').trim()
+}
+
+fn check_wanted(headers: &Headers, wanted: &[Names]) -> Result<(), String> {
+    let mut any = false;
+    for names in wanted {
+        let found = headers.find(names);
+        let found = found.map_err(|error| format!("{error}; the headers are {}", headers.listed()))?;
+        any |= found.is_some();
+    }
+    match wanted.first() {
+        Some(names) if !any => Err(format!(
+            "the file has none of the mapping's columns, such as {names}; its headers are {}",
+            headers.listed()
+        )),
+        _ => Ok(()),
+    }
+}
+
+impl<'a> Row<'a> {
+    /// The cell under the first of `names` that is a header.
+    pub fn get(&self, names: &Names) -> Option<&'a str> {
+        self.record.get(self.headers.find(names).ok()??.start)
+    }
+
+    /// One name per column.
+    pub fn headers(&self) -> &'a [String] {
+        self.headers.names()
+    }
+
+    /// The line on which the row starts, from 1.
+    pub fn line(&self) -> u64 {
+        self.record.line
+    }
+}

@@ -1,0 +1,185 @@
+//! Splits delimited text into records.
+//!
+//! The `csv` crate reads past a stray quote without a word, taking the following rows into one
+//! cell. This reader reports such a quote, and goes on at the line after it.
+
+use std::collections::VecDeque;
+use std::io::{BufRead, Read};
+
+use crate::base::limits;
+
+/// The bytes that end a cell and a line.
+#[derive(Clone, Copy)]
+pub(super) struct Dialect {
+    pub separator: u8,
+    pub newline: u8,
+}
+
+/// The cells of one row, end to end in one string.
+#[derive(Clone, Default)]
+pub(super) struct Record {
+    pub line: u64,
+    text: String,
+    ends: Vec<usize>,
+}
+
+impl Record {
+    pub fn width(&self) -> usize {
+        self.ends.len()
+    }
+
+    /// The number of cells up to the last that is not blank.
+    pub fn filled(&self) -> usize {
+        let is_filled = |&column: &usize| self.get(column).is_some_and(|cell| !cell.trim().is_empty());
+        (0..self.width()).rfind(is_filled).map_or(0, |last| last + 1)
+    }
+
+    pub fn get(&self, column: usize) -> Option<&str> {
+        let end = *self.ends.get(column)?;
+        let start = column.checked_sub(1).map_or(0, |before| self.ends[before]);
+        Some(&self.text[start..end])
+    }
+
+    pub fn cells(&self) -> impl Iterator<Item = &str> {
+        (0..self.width()).filter_map(|column| self.get(column))
+    }
+
+    fn end_cell(&mut self, last_part: &str) {
+        self.text.push_str(last_part);
+        self.ends.push(self.text.len());
+    }
+
+    /// Adds the cells of a line, which may go on with a quoted cell. Says whether a quote is still open.
+    fn add_line(&mut self, line: &str, separator: char, mut continues: bool) -> Result<bool, &'static str> {
+        let mut rest = Some(line);
+        while let Some(cell) = rest {
+            let start = self.text.len();
+            let quoted = if continues { Some(cell) } else { cell.trim_start_matches(' ').strip_prefix('"') };
+            if let Some(quoted) = quoted {
+                let Some(after) = self.add_quoted(quoted) else {
+                    return Ok(true);
+                };
+                let after = after.trim_start_matches(' ');
+                if after.is_empty() || after.starts_with(separator) {
+                    self.end_cell("");
+                    (rest, continues) = (after.strip_prefix(separator), false);
+                    continue;
+                } else if continues {
+                    return Err(UNCLOSED);
+                }
+                // In `"Weird Al" Yankovic` the quotes are part of the text.
+                self.text.truncate(start);
+            }
+            let end = cell.bytes().position(|byte| char::from(byte) == separator);
+            let plain = &cell[..end.unwrap_or(cell.len())];
+            if quoted.is_some() && separator != '\t' && plain.ends_with('"') {
+                return Err("a quote inside a quoted cell must be doubled");
+            }
+            self.end_cell(plain);
+            rest = end.map(|end| &cell[end + 1..]);
+        }
+        Ok(false)
+    }
+
+    /// Adds text up to the closing quote, and returns what follows that.
+    fn add_quoted<'t>(&mut self, mut text: &'t str) -> Option<&'t str> {
+        while let Some((part, after)) = text.split_once('"') {
+            self.text.push_str(part);
+            let Some(more) = after.strip_prefix('"') else {
+                return Some(after);
+            };
+            self.text.push('"');
+            text = more;
+        }
+        self.text.push_str(text);
+        self.text.push('\n');
+        None
+    }
+}
+
+const UNCLOSED: &str = "a quote is never closed";
+
+pub(super) struct Records<R> {
+    input: R,
+    dialect: Dialect,
+    /// A record that runs over several lines is given up once it has more cells than this.
+    pub widest: usize,
+    /// Lines that were read in search of a closing quote, and are to be read again.
+    unread: VecDeque<Vec<u8>>,
+    line: Vec<u8>,
+    line_number: u64,
+    has_failed: bool,
+}
+
+impl<R: BufRead> Records<R> {
+    pub fn new(input: R, dialect: Dialect, widest: usize) -> Self {
+        Self {
+            input,
+            dialect,
+            widest,
+            unread: VecDeque::new(),
+            line: Vec::new(),
+            line_number: 0,
+            has_failed: false,
+        }
+    }
+
+    pub fn next_line_number(&self) -> u64 {
+        self.line_number + 1
+    }
+
+    /// Reads the next record into `record`. Returns `false` at the end.
+    pub fn read(&mut self, record: &mut Record) -> Result<bool, String> {
+        record.text.clear();
+        record.ends.clear();
+        record.line = self.next_line_number();
+        let mut further_lines = Vec::new();
+        self.read_lines(record, &mut further_lines).map_err(|cause| {
+            self.line_number = record.line;
+            for line in further_lines.into_iter().rev() {
+                self.unread.push_front(line);
+            }
+            format!("line {}: {cause}", record.line)
+        })
+    }
+
+    fn read_lines(&mut self, record: &mut Record, further: &mut Vec<Vec<u8>>) -> Result<bool, String> {
+        if !self.next_line()? {
+            return Ok(false);
+        }
+        let mut continues = false;
+        loop {
+            let line = str::from_utf8(&self.line).map_err(|_| "the text is not UTF-8")?;
+            let line = line.trim_matches(['\r', '\n']);
+            if !record.add_line(line, self.dialect.separator.into(), continues)? {
+                return Ok(true);
+            }
+            if record.text.len() > limits::ROW_BYTES || record.width() > self.widest || !self.next_line()? {
+                return Err(UNCLOSED.into());
+            }
+            further.push(self.line.clone());
+            continues = true;
+        }
+    }
+
+    fn next_line(&mut self) -> Result<bool, String> {
+        self.line_number += 1;
+        if let Some(line) = self.unread.pop_front() {
+            self.line = line;
+            return Ok(true);
+        } else if self.has_failed {
+            return Ok(false);
+        }
+        self.line.clear();
+        let mut limited = self.input.by_ref().take(limits::ROW_BYTES as u64 + 1);
+        let outcome = match limited.read_until(self.dialect.newline, &mut self.line) {
+            Ok(length) if length > limits::ROW_BYTES => {
+                Err(format!("the row is longer than {} MiB", limits::ROW_BYTES >> 20))
+            }
+            Ok(length) => Ok(length > 0),
+            Err(error) => Err(error.to_string()),
+        };
+        self.has_failed = outcome.is_err();
+        outcome
+    }
+}

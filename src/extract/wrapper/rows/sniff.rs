@@ -1,0 +1,101 @@
+//! Settles a CSV file's separator and header row from its first lines.
+
+use std::cmp::Reverse;
+
+use super::records::{Dialect, Record, Records};
+use crate::base::limits;
+use crate::extract::mapping::Names;
+use crate::extract::wrapper::layout::Headers;
+
+/// How much of the file is looked at, in bytes.
+pub(super) const SAMPLE_BYTES: u64 = 1 << 20;
+/// The most columns. The header has to fit into the sample.
+pub(super) const MAX_COLUMNS: usize = SAMPLE_BYTES as usize;
+
+const SEPARATORS: [u8; 4] = *b",;\t|";
+
+/// One way to read the file.
+pub(super) struct Reading {
+    pub dialect: Dialect,
+    /// The header, or with no header the first row.
+    pub first: Record,
+    /// How many of the wanted columns it names.
+    pub found: usize,
+    /// How many rows of the sample line up with it.
+    fitting: usize,
+}
+
+/// The best reading of `sample`, or `None` if it has no rows.
+pub(super) fn sniff(sample: &[u8], wanted: &[Names]) -> Option<Reading> {
+    let count = |byte| memchr::memchr_iter(byte, sample).count();
+    let pairs = memchr::memmem::find_iter(sample, b"\r\n").count();
+    let newline = if count(b'\r') - pairs > count(b'\n') { b'\r' } else { b'\n' };
+    let declared = declared_separator(sample);
+    let separators = declared.as_ref().map_or(&SEPARATORS[..], std::slice::from_ref);
+    let readings = separators.iter().filter_map(|&separator| {
+        let dialect = Dialect { separator, newline };
+        let mut rows = leading_rows(sample, dialect);
+        rows.retain(|row| declared.is_none() || row.line > 1);
+        read_as(dialect, &rows, wanted)
+    });
+    readings.min_by_key(|reading| {
+        let width = reading.first.width();
+        Reverse((reading.found, width > 1, reading.fitting, width))
+    })
+}
+
+/// Whether `row` has a cell for each of the header's, and nothing beyond them.
+pub(super) fn fits(row: &Record, header: &Record) -> bool {
+    row.width() == header.width() || row.width() >= header.filled() && row.filled() <= header.filled()
+}
+
+/// The separator that Excel's first line, `sep=;`, declares.
+fn declared_separator(sample: &[u8]) -> Option<u8> {
+    let line = sample.strip_prefix(b"\"").unwrap_or(sample);
+    match line.strip_prefix(b"sep=")? {
+        [separator, b'\r' | b'\n' | b'"', ..] if separator.is_ascii() => Some(*separator),
+        _ => None,
+    }
+}
+
+fn leading_rows(sample: &[u8], dialect: Dialect) -> Vec<Record> {
+    let mut records = Records::new(sample, dialect, MAX_COLUMNS);
+    let mut rows = Vec::new();
+    for _ in 0..limits::LEADING_ROWS {
+        let mut row = Record::default();
+        match records.read(&mut row) {
+            Ok(false) => break,
+            Ok(true) if row.filled() > 0 => rows.push(row),
+            _ => {}
+        }
+    }
+    rows
+}
+
+fn read_as(dialect: Dialect, rows: &[Record], wanted: &[Names]) -> Option<Reading> {
+    let mut best = None;
+    for (index, row) in rows.iter().enumerate() {
+        let headers = Headers::flat(row.cells());
+        let found = wanted.iter().filter(|names| headers.contains(names)).count();
+        // A title has one cell. With no name to go by, the header also lines up with the next row.
+        let lines_up = found > 0 || rows.get(index + 1).is_none_or(|next| fits(next, row));
+        let is_full = row.filled() > 1 && lines_up;
+        if best.is_none_or(|(rank, _)| (found, is_full) > rank) {
+            best = Some(((found, is_full), index));
+        }
+        if found == wanted.len() && is_full {
+            break;
+        }
+    }
+    let ((found, _), index) = best?;
+    // Without a header, nothing tells a title from data, so no row is passed over.
+    let index = if found == 0 && is_headless(wanted) { 0 } else { index };
+    let first = rows[index].clone();
+    let fitting = rows[index..].iter().filter(|row| fits(row, &first)).count();
+    Some(Reading { dialect, first, found, fitting })
+}
+
+/// Whether the mapping asks only for columns by position, as it must where there is no header.
+pub(super) fn is_headless(wanted: &[Names]) -> bool {
+    !wanted.is_empty() && wanted.iter().all(|names| names.position().is_some())
+}

@@ -1,0 +1,204 @@
+//! A page with an index of every place that a value could be read from.
+
+use std::cell::OnceCell;
+use std::ops::Range;
+
+use ego_tree::NodeId;
+use ego_tree::iter::Edge;
+use rustc_hash::FxHashMap;
+use serde_json::Value as Json;
+
+use super::embedded;
+use super::{Form, Text, Trial, json_step};
+use crate::base::html::{self, Node};
+use crate::extract::mapping::Syntax;
+
+/// The namespace of the classes whose embedded items are indexed.
+pub const SCHEMA: &str = "https://schema.org/";
+/// Longer text is a part of the page, and no value.
+const VALUE_BYTES: usize = 20_000;
+/// Levels of JSON that are searched.
+const JSON_DEPTH: usize = 12;
+/// Attributes that never carry data.
+const PRESENTATION: [&str; 8] = ["style", "d", "width", "height", "align", "valign", "target", "srcset"];
+
+#[derive(Clone)]
+pub enum Place<'a> {
+    /// All the text of an element.
+    Element(Node<'a>),
+    /// The text of an element without that of its children.
+    OwnText(Node<'a>),
+    Attribute(Node<'a>, &'a str),
+    /// A leaf of a script's JSON, by its path.
+    Script(Node<'a>, JsonLeaf),
+    /// A leaf of an item of this class.
+    Embedded(String, JsonLeaf),
+}
+
+/// The two ways to a leaf: through every item of each array, and through the very one.
+#[derive(Clone)]
+pub struct JsonLeaf {
+    pub general: String,
+    pub exact: String,
+}
+
+pub struct Spot<'a> {
+    pub place: Place<'a>,
+    pub value: Text,
+    pub key: String,
+}
+
+impl<'a> Spot<'a> {
+    fn new(place: Place<'a>, value: Text) -> Self {
+        Self { place, key: key(&value.text), value }
+    }
+
+    /// The key of the text without its tags and entities, if a program wrote it with some.
+    pub fn plain_key(&self) -> Option<String> {
+        let has_markup = self.value.form == Form::Written && self.value.text.contains(['<', '&']);
+        has_markup.then(|| html::markup_to_text(&self.value.text).ok()).flatten().map(|text| key(&text))
+    }
+
+    pub fn node(&self) -> Option<Node<'a>> {
+        match self.place {
+            Place::Element(node) | Place::OwnText(node) | Place::Attribute(node, _) => Some(node),
+            Place::Script(node, _) => Some(node),
+            Place::Embedded(..) => None,
+        }
+    }
+}
+
+/// The form in which values are compared. People do not copy spaces and outer colons faithfully.
+pub fn key(text: &str) -> String {
+    text.trim_matches([' ', ':']).split_whitespace().collect()
+}
+
+pub struct Sheet<'a> {
+    pub trial: Trial<'a>,
+    /// Made when first asked for, which on an unlabelled page is never.
+    index: OnceCell<Index<'a>>,
+}
+
+#[derive(Default)]
+struct Index<'a> {
+    /// In document order.
+    spots: Vec<Spot<'a>>,
+    /// The spots in each element.
+    ranges: FxHashMap<NodeId, Range<usize>>,
+}
+
+impl<'a> Sheet<'a> {
+    pub fn new(trial: Trial<'a>) -> Self {
+        Self { trial, index: OnceCell::new() }
+    }
+
+    /// The spots in an element. Those of embedded data are only in the document.
+    pub fn spots(&self, scope: Node<'a>) -> &[Spot<'a>] {
+        let index = self.index.get_or_init(|| Index::of(&self.trial));
+        index.ranges.get(&scope.id()).map_or(&[], |range| &index.spots[range.clone()])
+    }
+}
+
+impl<'a> Index<'a> {
+    fn of(trial: &Trial<'a>) -> Self {
+        let (mut index, lengths) = (Self::default(), text_lengths(trial.root));
+        let mut starts = Vec::new();
+        for edge in trial.root.traverse() {
+            match edge {
+                Edge::Open(node) if node.value().is_element() => {
+                    starts.push(index.spots.len());
+                    index.add_element(trial, node, lengths.get(&node.id()).copied().unwrap_or(0));
+                }
+                Edge::Close(node) if node.value().is_element() => {
+                    index.ranges.insert(node.id(), starts.pop().unwrap_or(0)..index.spots.len());
+                }
+                _ => {}
+            }
+        }
+        let data = embedded::read(trial.root, trial.base, &Syntax::ALL);
+        for class in data.classes().iter().filter(|class| class.chars().all(char::is_alphanumeric)) {
+            for item in data.items(&format!("{SCHEMA}{class}")) {
+                index.add_json(&item, &|leaf| Place::Embedded(class.clone(), leaf));
+            }
+        }
+        index.ranges.insert(trial.root.id(), 0..index.spots.len());
+        index
+    }
+
+    fn add(&mut self, place: Place<'a>, value: Text) {
+        if !value.text.is_empty() && value.text.len() <= VALUE_BYTES {
+            self.spots.push(Spot::new(place, value));
+        }
+    }
+
+    fn add_element(&mut self, trial: &Trial<'a>, node: Node<'a>, length: usize) {
+        if html::name(node) == Some("script") {
+            // JSON-LD is read as embedded data, whatever script it stands in.
+            let is_linked_data = html::attribute(node, "type").is_some_and(|kind| kind.contains("ld+json"));
+            if let Some(json) = trial.json(node).filter(|_| !is_linked_data) {
+                self.add_json(json, &|leaf| Place::Script(node, leaf));
+            }
+            return;
+        }
+        if (1..=VALUE_BYTES).contains(&length) && html::name(node) != Some("style") {
+            self.add(Place::Element(node), Text::new(html::text(&[node], None), Form::Page));
+        }
+        if node.children().any(|child| child.value().is_element() && child.has_children()) {
+            let own: Vec<Node> = node.children().filter(|child| child.value().is_text()).collect();
+            self.add(Place::OwnText(node), Text::new(html::text(&own, None), Form::Page));
+        }
+        let names = node.value().as_element().into_iter().flat_map(|element| element.attrs());
+        for (name, _) in names.filter(|(name, _)| is_data(name)) {
+            if let Some(value) = trial.attribute(node, name) {
+                self.add(Place::Attribute(node, name), value);
+            }
+        }
+    }
+
+    fn add_json(&mut self, root: &Json, place: &dyn Fn(JsonLeaf) -> Place<'a>) {
+        let mut pending = vec![(root, JsonLeaf { general: "$".to_owned(), exact: "$".to_owned() }, 0)];
+        while let Some((json, leaf, depth)) = pending.pop() {
+            let below = |general: &str, exact: &str| JsonLeaf {
+                general: format!("{}{general}", leaf.general),
+                exact: format!("{}{exact}", leaf.exact),
+            };
+            match json {
+                Json::Null => {}
+                Json::Object(_) | Json::Array(_) if depth == JSON_DEPTH => {}
+                Json::Object(object) => pending.extend(object.iter().rev().map(|(name, json)| {
+                    let step = json_step(name);
+                    (json, below(&step, &step), depth + 1)
+                })),
+                // An array that a path ends at gives its items by itself.
+                Json::Array(items) => pending.extend(items.iter().enumerate().rev().map(|(at, json)| {
+                    let all = if json.is_object() || json.is_array() { "[*]" } else { "" };
+                    (json, below(all, &format!("[{at}]")), depth + 1)
+                })),
+                Json::String(text) => self.add(place(leaf), Text::new(html::tidy(text), Form::Written)),
+                _ => self.add(place(leaf), Text::new(json.to_string(), Form::Exact)),
+            }
+        }
+    }
+}
+
+fn is_data(attribute: &str) -> bool {
+    let is_name =
+        attribute.chars().all(|character| character.is_ascii_alphanumeric() || "-_".contains(character));
+    is_name && !attribute.starts_with("on") && !PRESENTATION.contains(&attribute)
+}
+
+/// About how many bytes of text each node shows, found in one pass.
+fn text_lengths(root: Node) -> FxHashMap<NodeId, usize> {
+    let mut lengths = FxHashMap::default();
+    for edge in root.traverse() {
+        let Edge::Close(node) = edge else { continue };
+        let length = match node.value().as_text() {
+            Some(text) => text.trim().len(),
+            None => lengths.get(&node.id()).copied().unwrap_or(0),
+        };
+        if let Some(parent) = node.parent().filter(|_| length > 0 && !html::is_hidden(node)) {
+            *lengths.entry(parent.id()).or_default() += length;
+        }
+    }
+    lengths
+}

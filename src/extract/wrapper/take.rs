@@ -1,0 +1,265 @@
+//! Runs a value through its stages, and holds the origins that take rather than pick.
+
+use itertools::Itertools;
+use oxigraph::model::{Literal, Term};
+
+use super::item::Item;
+use super::reading::Reading;
+use super::{Form, Text, typing};
+use crate::base::value::Datatype;
+use crate::base::{hint, iri, limits};
+use crate::extract::mapping::{Compute, FieldId, Origin, Part, Template, Value, row};
+
+/// One value for each placeholder of a template.
+pub type Parts<'t> = dyn Fn(&Part) -> Option<Text> + 't;
+
+impl<'a> Reading<'a, '_> {
+    /// The records that a value yields: elements and nodes as they are, or else its strings.
+    pub(super) fn items(&mut self, value: &Value, scope: &Item<'a>) -> Vec<Item<'a>> {
+        if !value.yields_items() {
+            return self.texts(value, scope).into_iter().map(Item::Text).collect();
+        }
+        let scopes = self.moved(&value.moves, scope);
+        let mut items = match &value.origin {
+            Origin::Pick(pick) => self.pick(pick, scopes, true),
+            Origin::Any(_) | Origin::All(_) => self.combine(&value.origin, &scopes, Self::items),
+            _ => return self.texts(value, scope).into_iter().map(Item::Text).collect(),
+        };
+        items.retain(|item| !matches!(item, Item::Text(text) if text.text.is_empty() || value.missing.contains(&text.text)));
+        items.truncate(if value.steps.is_empty() { usize::MAX } else { 1 });
+        items
+    }
+
+    pub(super) fn texts(&mut self, value: &Value, scope: &Item<'a>) -> Vec<Text> {
+        let mut texts = Vec::new();
+        match &value.origin {
+            Origin::Pick(pick) => {
+                let scopes = self.moved(&value.moves, scope);
+                for item in self.pick(pick, scopes, false) {
+                    self.push_texts(item, pick.without.as_ref(), &mut texts);
+                }
+                if let Some(garbled) = texts
+                    .iter()
+                    .find(|text| self.context.is_garbled && text.text.contains(char::REPLACEMENT_CHARACTER))
+                {
+                    self.refuse(format!(
+                        "{} holds bytes that are not in the page's encoding",
+                        hint::quote(&garbled.text)
+                    ));
+                }
+            }
+            Origin::Any(_) | Origin::All(_) => {
+                let scopes = self.moved(&value.moves, scope);
+                texts = self.combine(&value.origin, &scopes, Self::texts);
+            }
+            Origin::Field(field) => texts.clone_from(&self.fields[*field]),
+            Origin::Constant(constants) => {
+                texts.extend(constants.iter().map(|constant| Text::new(constant, Form::Constant)))
+            }
+            Origin::Template(template) => texts = self.expand(template, None, plain),
+            Origin::Iri { template, is_id } => texts = self.iris(template, None, *is_id),
+            Origin::Compute(compute) => texts = self.compute(compute),
+        }
+        let texts = self.shape(value, texts);
+        self.apply_typing(&value.typing, texts)
+    }
+
+    /// All of a list, or the first alternative that finds something, even if that is then refused.
+    fn combine<T>(
+        &mut self,
+        origin: &Origin,
+        scopes: &[Item<'a>],
+        read: fn(&mut Self, &Value, &Item<'a>) -> Vec<T>,
+    ) -> Vec<T> {
+        let (Origin::Any(values) | Origin::All(values)) = origin else { return Vec::new() };
+        let (mut found, before) = (Vec::new(), self.findings.problem_count);
+        for value in values {
+            found.extend(scopes.iter().flat_map(|scope| read(self, value, scope)));
+            if matches!(origin, Origin::Any(_)) && (!found.is_empty() || self.findings.problem_count > before)
+            {
+                break;
+            }
+        }
+        found
+    }
+
+    /// Fills a template once for each combination of its fields' values.
+    pub(super) fn expand<T>(
+        &mut self,
+        template: &Template,
+        value: Option<&Text>,
+        fill: impl Fn(&Template, &Parts<'_>) -> Option<T>,
+    ) -> Vec<T> {
+        let used: Vec<FieldId> = template.fields().unique().collect();
+        if !self.can_combine(&used) {
+            return Vec::new();
+        }
+        let page = self.context.page;
+        let combinations = used.iter().map(|&field| &self.fields[field]).multi_cartesian_product();
+        let filled = combinations.filter_map(|values| {
+            fill(template, &|part| match part {
+                Part::Field(field) => {
+                    used.iter().position(|used| used == field).map(|position| values[position].clone())
+                }
+                Part::Value => value.cloned(),
+                Part::Url => Some(Text::new(row::split(&page.address).0, Form::Iri)),
+                Part::Stem => page.stem().map(|stem| Text::new(stem, Form::Page)),
+                Part::Index => Some(Text::new(self.index.to_string(), Form::Exact)),
+                Part::Fetched => Some(Text::new(page.fetched.to_string(), Form::Exact)),
+                Part::Variable(column) => {
+                    row::value(&page.address, column).map(|value| Text::new(value, Form::Written))
+                }
+                Part::Text(_) => None,
+            })
+        });
+        filled.collect()
+    }
+
+    fn can_combine(&mut self, fields: &[FieldId]) -> bool {
+        let count =
+            fields.iter().fold(1usize, |count, &field| count.saturating_mul(self.fields[field].len().max(1)));
+        // Each value of a field stands in an equal share of the combinations.
+        let bytes = fields.iter().map(|&field| &self.fields[field]).map(|values| {
+            let length: usize = values.iter().map(|value| value.text.len()).sum();
+            length.saturating_mul(count / values.len().max(1))
+        });
+        let passed = if count > limits::COMBINATIONS {
+            format!("{} combinations", limits::COMBINATIONS)
+        } else if bytes.fold(0, usize::saturating_add) > limits::COMBINED_BYTES {
+            format!("{} MiB of combinations", limits::COMBINED_BYTES >> 20)
+        } else {
+            return true;
+        };
+        self.refuse(format!("the fields' values give more than the limit of {passed}"));
+        false
+    }
+
+    pub(super) fn iris(&mut self, template: &Template, value: Option<&Text>, is_id: bool) -> Vec<Text> {
+        let mapping = self.context.mapping;
+        if let Some(field) = template
+            .fields()
+            .find(|&field| is_id && !self.fields[field].iter().map(|value| &value.text).all_equal())
+        {
+            let (name, values) = (
+                &mapping.fields[field].name,
+                self.fields[field].iter().take(3).map(|value| hint::quote(&value.text)).join(", "),
+            );
+            self.refuse(format!("the record is skipped: `{name}` has several values ({values}); narrow it, or add `first: true`"));
+            return Vec::new();
+        }
+        let mut iris = self.expand(template, value, |template, parts| mint(template, parts, &mapping.base));
+        iris.dedup_by(|one, other| one.text == other.text);
+        iris.retain(|minted| {
+            let is_valid = iri::is_valid(&minted.text);
+            if !is_valid {
+                self.refuse(format!("{} is not a valid IRI", hint::quote(&minted.text)));
+            }
+            is_valid
+        });
+        iris
+    }
+
+    pub(super) fn compute(&mut self, compute: &Compute) -> Vec<Text> {
+        if !self.can_combine(&compute.inputs.iter().map(|input| input.field).collect::<Vec<_>>()) {
+            return Vec::new();
+        }
+        let choices = compute.inputs.iter().map(|input| {
+            let operand = |text: &Text| match typing::read(&compute.number, text) {
+                Ok(number)
+                    if !input.is_text
+                        && matches!(text.form, Form::Page | Form::Written | Form::Constant | Form::Exact) =>
+                {
+                    let datatype = if number.contains('.') { Datatype::Decimal } else { Datatype::Integer };
+                    Text::new(number, Form::Typed(datatype)).term()
+                }
+                _ if input.is_text && !matches!(text.form, Form::Typed(_) | Form::Language(_)) => {
+                    Literal::from(&*text.text).into()
+                }
+                _ => text.term(),
+            };
+            let operands: Vec<Option<Term>> =
+                self.fields[input.field].iter().map(operand).map(Some).collect();
+            if operands.is_empty() { vec![None] } else { operands }
+        });
+        let mut texts = Vec::new();
+        for operands in choices.collect::<Vec<_>>().into_iter().multi_cartesian_product() {
+            match compute.evaluate(operands.clone()) {
+                Some(Term::NamedNode(node)) => texts.push(Text::new(node.into_string(), Form::Iri)),
+                Some(Term::Literal(literal)) => {
+                    let typed = Datatype::from_iri(literal.datatype().as_str())
+                        .filter(|&datatype| datatype != Datatype::String);
+                    let form =
+                        literal.language().map(|tag| Form::Language(tag.into())).or(typed.map(Form::Typed));
+                    texts.push(Text::new(literal.value(), form.unwrap_or(Form::Written)));
+                }
+                _ if operands.contains(&None) => {}
+                _ => {
+                    let shown = operands
+                        .iter()
+                        .flatten()
+                        .map(|operand| self.context.mapping.prefixes.show(operand.as_ref()))
+                        .join(", ");
+                    self.refuse(format!("the expression has no result for {shown}"));
+                }
+            }
+        }
+        texts
+    }
+}
+
+/// A template as plain text. If a part is in machine form, so may the whole be.
+fn plain(template: &Template, parts: &Parts<'_>) -> Option<Text> {
+    if let [only] = &template.parts[..]
+        && let Some(text) = parts(only)
+    {
+        return Some(text);
+    }
+    let mut whole = Text::new("", Form::Page);
+    whole.text = template.fill(|text, part| {
+        let part = parts(part)?;
+        text.push_str(&part.text);
+        if matches!(part.form, Form::Written | Form::Constant | Form::Exact | Form::Typed(_)) {
+            whole.form = Form::Written;
+        }
+        whole.trace = whole.trace.take().or(part.trace);
+        Some(())
+    })?;
+    Some(whole)
+}
+
+/// A template as an IRI. A link at its start stays that link; any other part is encoded.
+fn mint(template: &Template, parts: &Parts<'_>, base: &str) -> Option<Text> {
+    let mut whole = Text::new("", Form::Iri);
+    whole.text = template.fill(|iri, part| {
+        let part = parts(part)?;
+        let link = || {
+            url::Url::parse(&part.text)
+                .ok()
+                .filter(|url| url.has_host() && template.parts.len() == 1)
+                .as_ref()
+                .and_then(iri::from_url)
+        };
+        if !iri.is_empty() {
+            push_part(iri, &part);
+        } else if part.form == Form::Iri {
+            iri.push_str(&part.text);
+        } else if let Some(link) = link() {
+            *iri = link;
+        } else {
+            iri.push_str(base);
+            push_part(iri, &part);
+        }
+        whole.trace = whole.trace.take().or(part.trace);
+        Some(())
+    })?;
+    Some(whole)
+}
+
+/// Encodes a value once: a piece of a link is encoded already.
+pub fn push_part(iri: &mut String, part: &Text) {
+    let decoded = percent_encoding::percent_decode_str(&part.text).decode_utf8();
+    match decoded {
+        Ok(decoded) if matches!(part.form, Form::Encoded | Form::Href) => iri::push_part(iri, &decoded),
+        _ => iri::push_part(iri, &part.text),
+    }
+}

@@ -1,0 +1,51 @@
+//! One side of a linkage. An entity that is known by several names is one row.
+
+use std::cmp::Reverse;
+
+use itertools::Itertools;
+use oxigraph::model::NamedOrBlankNode;
+use rustc_hash::FxHashMap;
+
+use crate::base::iri;
+
+/// For each name that has others, those.
+pub type Aliases = FxHashMap<NamedOrBlankNode, Vec<NamedOrBlankNode>>;
+
+pub struct EntitySet {
+    /// The name that each row goes by.
+    pub names: Vec<NamedOrBlankNode>,
+    rows: FxHashMap<NamedOrBlankNode, usize>,
+}
+
+impl EntitySet {
+    /// Of an entity's names, a row takes the one that looks most like those of the other rows.
+    pub fn new(members: Vec<NamedOrBlankNode>, aliases: &Aliases) -> Self {
+        let namespace = |name| iri::namespace(text(name));
+        let counts = members.iter().map(namespace).counts();
+        let mut set = Self { names: Vec::new(), rows: FxHashMap::default() };
+        for name in members.iter().sorted_by_cached_key(|name| (Reverse(counts[namespace(name)]), text(name)))
+        {
+            if !set.rows.contains_key(name) {
+                let all = aliases.get(name).into_iter().flatten().chain([name]);
+                set.rows.extend(all.map(|name| (name.clone(), set.names.len())));
+                set.names.push(name.clone());
+            }
+        }
+        set
+    }
+
+    pub fn len(&self) -> usize {
+        self.names.len()
+    }
+
+    pub fn row(&self, name: &NamedOrBlankNode) -> Option<usize> {
+        self.rows.get(name).copied()
+    }
+}
+
+fn text(name: &NamedOrBlankNode) -> &str {
+    match name {
+        NamedOrBlankNode::NamedNode(node) => node.as_str(),
+        NamedOrBlankNode::BlankNode(node) => node.as_str(),
+    }
+}

@@ -1,0 +1,63 @@
+//! Pages out of a generation, and given pages into a store. No link is followed and no request is made.
+
+use std::collections::BTreeSet;
+use std::sync::Mutex;
+
+use itertools::Itertools;
+
+use super::Report;
+use super::run::register;
+use crate::base::error::{Error, Result};
+use crate::base::sync::Locked;
+use crate::extract::mapping::Mapping;
+use crate::extract::reading::read_facts;
+use crate::extract::source::{Archive, Crawl, Location, Outcome, PageCopy, Request};
+use crate::store::{Generation, KnowledgeBase, Pages, Transaction};
+
+/// Hands over each of these pages as it was accepted, and gives the addresses of those that have changed or gone.
+pub fn copies(
+    generation: &Generation,
+    mapping: &Mapping,
+    pages: &Pages,
+    take: impl FnMut(PageCopy) -> Result<()> + Send,
+) -> Result<BTreeSet<String>> {
+    let (project, archive) = (generation.project(), Archive::open(generation.kb.path(), &mapping.name, None));
+    let places = pages.iter().unique_by(|&(address, entry)| match &entry.location {
+        Location::Warc(path) => path.as_os_str(),
+        _ => address.as_ref(),
+    });
+    let requests = places.map(|(address, entry)| Request {
+        address: address.clone(),
+        target: entry.location.target(&project),
+        root: None,
+    });
+    let state = Mutex::new((take, pages.keys().cloned().collect::<BTreeSet<_>>()));
+    Crawl::replay(mapping, &archive).run(requests.collect(), &|visit| {
+        let (Outcome::Page(mut page), Some(entry)) = (visit.outcome, pages.get(&visit.address)) else {
+            return Ok(());
+        };
+        let (take, lost) = &mut *state.locked();
+        if page.hash != entry.hash || !lost.remove(&page.address) {
+            return Ok(());
+        }
+        page.fetched = entry.fetched;
+        take(PageCopy::of(&page).map_err(|cause| Error::page(&page.address, cause))?)
+    })?;
+    Ok(std::mem::take(&mut state.locked().1))
+}
+
+/// Publishes a mapping with the facts of just these pages, and verifies nothing.
+pub fn replay(
+    kb: &KnowledgeBase,
+    mapping: &Mapping,
+    pages: impl Iterator<Item = Result<PageCopy>>,
+) -> Result<()> {
+    let mut txn = Transaction::begin(kb)?;
+    register(kb, mapping, &mut txn, &mut Report::default())?;
+    for copy in pages {
+        let Some(page) = copy?.open(mapping)? else { continue };
+        let facts = read_facts(mapping, &page)?.0.into_iter().map(|triple| txn.intern(triple)).collect();
+        txn.replace(&mapping.graph(&page.address), facts, Vec::new(), false)?;
+    }
+    txn.publish(format!("replay {}", mapping.name), true).map(drop)
+}

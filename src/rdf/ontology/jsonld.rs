@@ -1,0 +1,46 @@
+//! Looks through JSON-LD before it is parsed. The parser recurses without bound, through the
+//! document and through terms that are defined by other terms.
+
+use std::io::{self, Cursor, Read};
+
+use itertools::Itertools;
+use serde_json::{Map, Value};
+
+use crate::base::bytes::{self, json_fault};
+use crate::base::limits;
+
+/// The same text, if it is within the limits.
+pub fn checked(text: impl Read) -> io::Result<impl Read> {
+    let text = bytes::read_at_most(text, limits::PAGE_BYTES, 0)?;
+    let json = serde_json::from_slice(&text)
+        .map_err(|cause| io::Error::other(format!("it {}", json_fault(&cause))))?;
+    if longest_chain(&json, false) > limits::CONTEXT_TERMS {
+        let most = limits::CONTEXT_TERMS;
+        return Err(io::Error::other(format!(
+            "a context defines more than {most} terms that others build on"
+        )));
+    }
+    Ok(Cursor::new(text))
+}
+
+/// No chain of definitions in any context is longer than this.
+fn longest_chain(json: &Value, is_context: bool) -> usize {
+    match json {
+        Value::Array(items) => items.iter().map(|item| longest_chain(item, is_context)).max(),
+        Value::Object(object) => {
+            let inner = object.iter().map(|(key, value)| longest_chain(value, key == "@context"));
+            inner.chain(is_context.then(|| terms_built_on(object))).max()
+        }
+        _ => None,
+    }
+    .unwrap_or(0)
+}
+
+fn terms_built_on(context: &Map<String, Value>) -> usize {
+    let mentions = context.iter().flat_map(|(term, definition)| {
+        let parts = definition.as_object().into_iter().flat_map(Map::values).chain([definition]);
+        let names = parts.filter_map(Value::as_str).chain([term.as_str()]);
+        names.flat_map(|name| name.split(':').take(1).chain([name])).filter(move |name| name != term)
+    });
+    mentions.filter(|name| context.contains_key(*name)).unique().count()
+}

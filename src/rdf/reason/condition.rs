@@ -1,0 +1,89 @@
+//! The conditions of a rule that look at terms and not at facts.
+
+use oxigraph::model::{Term, Variable};
+use sparopt::algebra::Expression;
+
+use super::rule::Bindings;
+use super::terms::{ANY, TermId, Terms};
+use crate::base::value;
+use crate::rdf::sparql::EVALUATOR;
+
+/// A built-in test on the values of variables.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Guard {
+    /// The term is one of these, which are sorted.
+    Among(TermId, Vec<TermId>),
+    /// The term is not a literal.
+    Resource(TermId),
+    /// The terms are not the same term.
+    Distinct(TermId, TermId),
+    /// The terms are literals of different values.
+    DifferentValues(TermId, TermId),
+    /// The term is a literal of the datatype.
+    Inside(TermId, TermId),
+    /// The term is a literal, but not of the datatype.
+    Outside(TermId, TermId),
+    /// The term is a literal that its own datatype does not allow.
+    IllTyped(TermId),
+}
+
+impl Guard {
+    /// Whether the guard holds, or may yet hold once more variables are bound.
+    pub fn allows(&self, bindings: &Bindings, terms: &Terms) -> bool {
+        let unbound = |term| bindings.get(term) == ANY;
+        let literal = |term| terms.literal(bindings.get(term));
+        let fits = |term, datatype| Some(value::fits(literal(term)?, terms.iri(datatype)?));
+        match *self {
+            Self::Among(term, ref members) => {
+                unbound(term) || members.binary_search(&bindings.get(term)).is_ok()
+            }
+            Self::Resource(term) => !bindings.get(term).is_literal(),
+            Self::Distinct(a, b) => unbound(a) || bindings.get(a) != bindings.get(b),
+            Self::DifferentValues(a, b) => match (literal(a), literal(b)) {
+                (Some(a), Some(b)) => a != b && !value::same_value(a, b),
+                (first, second) => (first.is_some() || unbound(a)) && (second.is_some() || unbound(b)),
+            },
+            Self::Inside(term, datatype) => unbound(term) || fits(term, datatype) == Some(true),
+            Self::Outside(term, datatype) => unbound(term) || fits(term, datatype) == Some(false),
+            Self::IllTyped(term) => {
+                unbound(term) || literal(term).is_some_and(|it| value::validate(it).is_err())
+            }
+        }
+    }
+}
+
+/// A `FILTER` or `BIND` of a user's rule.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Step {
+    pub expression: Expression,
+    /// The variables that the expression uses and that are in scope.
+    pub inputs: Vec<(Variable, TermId)>,
+    /// The variable that a `BIND` sets.
+    pub output: Option<TermId>,
+    /// Whether the expression can make an IRI, and not only a literal.
+    pub makes_iris: bool,
+}
+
+impl Step {
+    pub fn is_true(&self, bindings: &Bindings, terms: &Terms) -> bool {
+        let inputs = self.bound_inputs(bindings, terms);
+        EVALUATOR.evaluate_effective_boolean_value_expression(&self.expression, inputs) == Some(true)
+    }
+
+    /// The value of the expression, or none where SPARQL has an error.
+    pub fn value(&self, bindings: &Bindings, terms: &Terms) -> Option<Term> {
+        let inputs = self.bound_inputs(bindings, terms);
+        match EVALUATOR.evaluate_expression(&self.expression, inputs)? {
+            Term::Literal(literal) => Some(value::canonical(literal).into()),
+            term => Some(term),
+        }
+    }
+
+    fn bound_inputs(&self, bindings: &Bindings, terms: &Terms) -> Vec<(&Variable, Term)> {
+        (self.inputs.iter())
+            .map(|(name, variable)| (name, bindings.get(*variable)))
+            .filter(|&(_, value)| value != ANY)
+            .map(|(name, value)| (name, terms.get(value).into_owned()))
+            .collect()
+    }
+}

@@ -1,0 +1,219 @@
+//! Finds the matches of a rule's body, starting from one premise or from one conclusion.
+
+use std::ops::ControlFlow::{self, Break, Continue};
+
+use oxigraph::model::Term;
+use smallvec::SmallVec;
+
+use super::condition::Step;
+use super::facts::{Cursor, Facts};
+use super::rule::{Atom, Bindings, Rule};
+use super::terms::{ANY, Fact};
+use super::{Error, Result};
+use crate::base::limits;
+
+/// A number of matches so small that an estimate of it is exact.
+const FEW: usize = 16;
+
+/// Whether to look for more matches.
+pub type Flow = Result<ControlFlow<()>>;
+
+/// Is told of each match.
+pub trait Visit: FnMut(&mut Facts, &Bindings) -> Flow {}
+
+impl<F: FnMut(&mut Facts, &Bindings) -> Flow> Visit for F {}
+
+/// A search for the matches of one rule.
+#[derive(Clone, Copy)]
+pub struct Join<'a> {
+    pub rule: &'a Rule,
+    /// Binds variables to representatives only.
+    representatives: bool,
+    /// Takes no shortcut as the first premise.
+    pub single_steps: bool,
+}
+
+impl<'a> Join<'a> {
+    /// Finds every match.
+    pub fn exhaustive(rule: &'a Rule) -> Self {
+        Self { rule, representatives: false, single_steps: false }
+    }
+
+    /// Leaves out matches whose conclusions are sure to be reached another way.
+    pub fn sufficient(rule: &'a Rule) -> Self {
+        Self { rule, representatives: rule.is_blind_to_names(), single_steps: rule.is_transitivity() }
+    }
+
+    /// Visits the matches in which the fact is the premise at `place`.
+    pub fn forward(self, facts: &mut Facts, place: usize, fact: Fact, mut visit: impl Visit) -> Flow {
+        let mut bindings = Bindings::new();
+        if self.single_steps && place == 0 && facts.is_shortcut(fact)
+            || !self.unify(facts, self.rule.body[place], fact, &mut bindings)?
+        {
+            return Ok(Continue(()));
+        }
+        let mut pending: SmallVec<[usize; 8]> =
+            (0..self.rule.body.len()).filter(|&other| other != place).collect();
+        self.extend(facts, bindings, &mut pending, &self.rule.steps, &mut visit)
+    }
+
+    /// Visits the matches in which the fact is the conclusion at `place`.
+    pub fn backward(self, facts: &mut Facts, place: usize, fact: Fact, mut visit: impl Visit) -> Flow {
+        let head = self.rule.head[place];
+        let mut bindings = Bindings::new();
+        // What a `BIND` computes cannot be taken as given, so it is compared afterwards.
+        let mut given = head.into_iter().zip(fact);
+        if !given.all(|(term, value)| self.rule.computes(term) || bindings.unify(term, value))
+            || !fact[1].is_iri() && head[1].is_variable()
+        {
+            return Ok(Continue(()));
+        }
+        let mut pending: SmallVec<[usize; 8]> = (0..self.rule.body.len()).collect();
+        let mut compare = |facts: &mut Facts, bindings: &Bindings| {
+            if bindings.apply(head) == fact { visit(facts, bindings) } else { Ok(Continue(())) }
+        };
+        self.extend(facts, bindings, &mut pending, &self.rule.steps, &mut compare)
+    }
+
+    /// Adds to `found` the conclusions of the matches in which the fact is the premise at `place`.
+    pub fn conclude(self, facts: &mut Facts, place: usize, fact: Fact, found: &mut Vec<Fact>) -> Result<()> {
+        let collect = |_: &mut Facts, bindings: &Bindings| {
+            found.extend(self.rule.conclusions(bindings));
+            Ok(Continue(()))
+        };
+        self.forward(facts, place, fact, collect).map(drop)
+    }
+
+    /// The facts that can be the first premise: going forward from each finds every match.
+    pub fn starts(self, facts: &mut Facts) -> Result<Vec<Fact>> {
+        let mut starts = Vec::new();
+        for pattern in self.rule.patterns(self.rule.body[0]) {
+            starts.append(&mut facts.matching(pattern)?);
+        }
+        Ok(starts)
+    }
+
+    fn extend(
+        self,
+        facts: &mut Facts,
+        mut bindings: Bindings,
+        pending: &mut [usize],
+        mut steps: &[Step],
+        visit: &mut impl Visit,
+    ) -> Flow {
+        if !(self.rule.guards.iter()).all(|guard| guard.allows(&bindings, &facts.terms)) {
+            return Ok(Continue(()));
+        }
+        while let [step, later @ ..] = steps
+            && (pending.is_empty() || step.inputs.iter().all(|input| bindings.get(input.1) != ANY))
+        {
+            if !self.take_step(facts, step, &mut bindings)? {
+                return Ok(Continue(()));
+            }
+            steps = later;
+        }
+        if pending.is_empty() {
+            return visit(facts, &bindings);
+        }
+        pending.swap(0, self.cheapest(facts, &bindings, pending)?);
+        let (place, pending) = (pending[0], &mut pending[1..]);
+        let atom = self.rule.body[place];
+        let pattern = bindings.apply(atom);
+        if !pattern.contains(&ANY) {
+            if !facts.contains(pattern)? {
+                return Ok(Continue(()));
+            }
+            return self.extend(facts, bindings, pending, steps, visit);
+        }
+        let mut cursor = Cursor::new(pattern).with_shortcuts_skipped(self.single_steps && place == 0);
+        while let Some(fact) = facts.next(&mut cursor)? {
+            let mut bindings = bindings.clone();
+            if self.unify(facts, atom, fact, &mut bindings)?
+                && self.extend(facts, bindings, pending, steps, visit)?.is_break()
+            {
+                return Ok(Break(()));
+            }
+        }
+        Ok(Continue(()))
+    }
+
+    fn unify(self, facts: &mut Facts, atom: Atom, fact: Fact, bindings: &mut Bindings) -> Result<bool> {
+        for (term, value) in atom.into_iter().zip(fact) {
+            if !bindings.unify(term, value)
+                || self.representatives && term.is_variable() && facts.representative(value)? != value
+            {
+                return Ok(false);
+            }
+        }
+        Ok(fact[1].is_iri() || !atom[1].is_variable())
+    }
+
+    fn take_step(self, facts: &mut Facts, step: &Step, bindings: &mut Bindings) -> Result<bool> {
+        let Some(output) = step.output else {
+            return Ok(step.is_true(bindings, &facts.terms));
+        };
+        let Some(value) = step.value(bindings, &facts.terms) else {
+            // As in SPARQL, the match stands and the variable stays unbound.
+            return Ok(true);
+        };
+        let length = match &value {
+            Term::NamedNode(iri) => iri.as_str().len(),
+            Term::Literal(literal) => literal.value().len(),
+            Term::BlankNode(_) => 0,
+        };
+        if length > limits::COMPUTED_BYTES {
+            return Err(Error::HugeValue(self.rule.name.to_string()));
+        }
+        Ok(bindings.unify(output, facts.terms.intern(value)))
+    }
+
+    /// The position in `pending` of the atom that is likely to have the fewest matches.
+    fn cheapest(self, facts: &mut Facts, bindings: &Bindings, pending: &[usize]) -> Result<usize> {
+        let atom = |position: usize| self.rule.body[pending[position]];
+        if pending.len() == 1 {
+            return Ok(0);
+        }
+        let mut nearest = (Reach::Unconnected, 0);
+        for position in 0..pending.len() {
+            nearest = nearest.min((Reach::of(atom(position), bindings), position));
+            if nearest.0 == Reach::Known {
+                break;
+            }
+        }
+        if nearest.0 <= Reach::FromSubject {
+            return Ok(nearest.1);
+        }
+        let mut fewest = (true, usize::MAX, nearest.1);
+        for position in 0..pending.len() {
+            let reach = Reach::of(atom(position), bindings);
+            if reach != Reach::Unconnected {
+                let matches = facts.estimate(bindings.apply(atom(position)))?;
+                fewest = fewest.min((reach == Reach::FromConstant && matches > FEW, matches, position));
+            }
+        }
+        Ok(fewest.2)
+    }
+}
+
+/// How an atom connects to what is bound, from cheap to dear. A thing has few values of a
+/// property, but any number of things may share one value.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Reach {
+    Known,
+    FromSubject,
+    FromObject,
+    FromConstant,
+    Unconnected,
+}
+
+impl Reach {
+    fn of(atom: Atom, bindings: &Bindings) -> Self {
+        match bindings.apply(atom).map(|term| term != ANY) {
+            [true, true, true] => Self::Known,
+            [true, ..] => Self::FromSubject,
+            [.., true] if atom[2].is_variable() => Self::FromObject,
+            [.., true] => Self::FromConstant,
+            _ => Self::Unconnected,
+        }
+    }
+}

@@ -1,0 +1,163 @@
+//! Parses a query, and says in plain words what is wrong with one that does not parse.
+
+use itertools::Itertools;
+use spargebra::SparqlParser;
+
+use super::tokens::{Kind, Token, tokens};
+use super::{Error, Query, algebra, size};
+use crate::base::hint::printable;
+use crate::base::prefixes::Prefixes;
+
+const QUERY_FORMS: &[&str] = &["SELECT", "ASK", "CONSTRUCT", "DESCRIBE"];
+const UPDATE_FORMS: &[&str] =
+    &["INSERT", "DELETE", "WITH", "LOAD", "CLEAR", "DROP", "CREATE", "ADD", "MOVE", "COPY"];
+
+const UNREPEATABLE: &[&str] = &["NOW", "RAND", "UUID", "STRUUID"];
+
+const BAD_IRI: &str = "an IRI is not valid, or is relative and there is no BASE";
+
+/// More spaces than the longest keyword has letters.
+const PADDING: &str = "                    ";
+
+pub fn parse(text: &str, predefined: &Prefixes) -> Result<Query, Error> {
+    let text = text.trim_start_matches('\u{FEFF}');
+    size::check_text(text)?;
+    let declared = declarations(text);
+    let mut parser = SparqlParser::new();
+    let mut unknown = None;
+    for (prefix, token) in prefixes_used(text) {
+        if declared.get(prefix).is_some() {
+            continue;
+        }
+        match predefined.get(prefix).map(|namespace| parser.clone().with_prefix(prefix, namespace)) {
+            Some(Ok(extended)) => parser = extended,
+            _ => unknown = unknown.or(Some((prefix, token))),
+        }
+    }
+    if let Ok(mut algebra) = parser.clone().parse_query(text) {
+        size::check_algebra(algebra::pattern_of(&mut algebra))?;
+        let is_repeatable = !tokens(text).any(|token| token.is_any(UNREPEATABLE));
+        return Ok(Query { algebra, declared, is_repeatable });
+    }
+
+    let form = tokens(text).find(|token| token.is_any(QUERY_FORMS) || token.is_any(UPDATE_FORMS));
+    if form.is_some_and(|form| form.is_any(UPDATE_FORMS)) {
+        return Err(Error::Update);
+    }
+    if let Some((prefix, token)) = unknown {
+        if predefined.is_contested(prefix) {
+            let message =
+                format!("the store's mappings give `{prefix}:` different namespaces; declare it with PREFIX");
+            return Err(mistake(text, token.offset, message));
+        }
+        let known = predefined.iter().chain(declared.iter()).map(|(p, _)| p);
+        let hint = match known.filter(|p| strsim::osa_distance(p, prefix) == 1).find(|p| p.len() > 2) {
+            Some(near) => format!("did you mean `{near}:`?"),
+            None => "declare it with PREFIX".to_owned(),
+        };
+        return Err(mistake(text, token.offset, format!("unknown prefix `{prefix}:`; {hint}")));
+    }
+    if let Some((open, close)) = mismatched_brackets(text) {
+        let message = format!("this `{}` is closed by `{}`; a bracket is missing", open.text, close.text);
+        return Err(mistake(text, open.offset, message));
+    }
+    let complaint = parser.parse_query(&format!("{text}\n{PADDING}")).err();
+    Err(explain(text, &complaint.map(|e| e.to_string()).unwrap_or_default()))
+}
+
+/// The prefixes that the prologue declares.
+pub fn declarations(text: &str) -> Prefixes {
+    tokens(text)
+        .take_while(|token| !token.is_any(QUERY_FORMS))
+        .tuple_windows()
+        .filter(|(name, iri)| name.kind == Kind::Name && iri.kind == Kind::Iri)
+        .filter_map(|(name, iri)| Some((name.text.strip_suffix(':')?, iri.text.trim_matches(['<', '>']))))
+        .collect()
+}
+
+/// Each prefix, with its first use.
+fn prefixes_used(text: &str) -> impl Iterator<Item = (&str, Token<'_>)> {
+    tokens(text)
+        .filter(|token| token.kind == Kind::Name)
+        .filter_map(|token| Some((token.text.split_once(':')?.0, token)))
+        .unique_by(|(prefix, _)| *prefix)
+}
+
+fn mismatched_brackets(text: &str) -> Option<(Token<'_>, Token<'_>)> {
+    let mut open = Vec::new();
+    for token in tokens(text) {
+        match token.text {
+            "(" | "[" | "{" => open.push(token),
+            ")" | "]" | "}" => match open.pop()? {
+                last if matches!((last.text, token.text), ("(", ")") | ("[", "]") | ("{", "}")) => {}
+                last => return Some((last, token)),
+            },
+            _ => {}
+        }
+    }
+    None
+}
+
+/// Turns the parser's `error at 2:14: expected one of …` into a place and a sentence.
+fn explain(text: &str, complaint: &str) -> Error {
+    let Some((offset, expected)) = locate(text, complaint) else {
+        return mistake(text, 0, complaint.to_owned());
+    };
+    // The rules that go beyond grammar are the only expectations that are sentences.
+    let rule = expected.split(", ").find(|item| {
+        item.starts_with(char::is_alphabetic)
+            && item.split(' ').count() > 2
+            && !item.contains("1.2")
+            && !item.starts_with("This custom function")
+    });
+    if let Some(rule) = rule {
+        return mistake(text, offset.min(text.trim_end().len()), reword(rule).to_owned());
+    }
+    // The parser takes as many characters as a keyword has before it finds that they differ.
+    let overshoot = expected
+        .split(", ")
+        .filter(|item| *item != "EOF" && item.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'_'))
+        .map(str::len)
+        .min();
+    let offset = offset.saturating_sub(overshoot.unwrap_or(0));
+    match tokens(text).find(|token| token.offset + token.text.len() > offset) {
+        Some(token) if token.kind == Kind::Iri && !token.text.contains(':') => {
+            mistake(text, token.offset, BAD_IRI.into())
+        }
+        Some(token) => {
+            let excerpt: String = token.text.chars().take(40).collect();
+            mistake(text, token.offset, format!("not valid SPARQL near `{excerpt}`"))
+        }
+        None => mistake(text, text.trim_end().len(), "the query ends too early".into()),
+    }
+}
+
+fn reword(rule: &str) -> &str {
+    match rule {
+        "IRI parsing failed" => BAD_IRI,
+        _ if rule.contains("variable that is unbound") => {
+            "SELECT has a variable that is neither in GROUP BY nor in an aggregate"
+        }
+        _ => rule,
+    }
+}
+
+/// The byte that the parser complains of, and what it expected there.
+fn locate<'a>(text: &str, complaint: &'a str) -> Option<(usize, &'a str)> {
+    let (place, expected) = complaint.strip_prefix("error at ")?.split_once(": expected ")?;
+    let (line, column) = place.split_once(':')?;
+    let (line, column) = (line.parse::<usize>().ok()?, column.parse::<usize>().ok()?);
+    let padded = format!("{text}\n{PADDING} ");
+    let start: usize = padded.split_inclusive('\n').take(line.checked_sub(1)?).map(str::len).sum();
+    let (within, _) = padded[start..].char_indices().nth(column.checked_sub(1)?)?;
+    Some((start + within, expected.trim_start_matches("one of ")))
+}
+
+fn mistake(text: &str, offset: usize, message: String) -> Error {
+    let before = &text[..offset];
+    Error::Syntax {
+        line: before.matches('\n').count() + 1,
+        column: before.chars().rev().take_while(|&c| c != '\n').count() + 1,
+        message: printable(message),
+    }
+}

@@ -1,0 +1,37 @@
+//! Finds misspelt properties and classes, which would make a query quietly match nothing.
+
+use itertools::Itertools;
+use oxigraph::model::NamedNodeRef;
+
+use super::Dataset;
+use super::parse::declarations;
+use super::tokens::{Kind, tokens};
+use crate::base::hint;
+use crate::base::prefixes::Prefixes;
+
+/// A generated query may list any number of names.
+const NAMES_CHECKED: usize = 100;
+
+/// A hint for each prefixed name that the store never mentions, and that is close to one in use.
+pub fn misspellings(text: &str, dataset: Dataset<'_>, predefined: &Prefixes) -> Vec<String> {
+    let (declared, Dataset { store, statistics, .. }) = (declarations(text), dataset);
+    // The template of a CONSTRUCT is free to coin terms.
+    let has_template = tokens(text).any(|token| token.is_any(&["CONSTRUCT"]));
+    let pattern = tokens(text).skip_while(|token| has_template && !token.is_any(&["WHERE"]));
+    let names =
+        pattern.filter(|token| token.kind == Kind::Name).map(|token| token.text.trim_end_matches('.'));
+    let hint = |name: &str| {
+        let (prefix, local) = name.split_once(':').filter(|(_, local)| !local.is_empty())?;
+        let namespace = declared.get(prefix).or(predefined.get(prefix))?;
+        let in_use = statistics.predicates().chain(statistics.classes());
+        let near = hint::nearest(local, in_use.filter_map(|(iri, _)| iri.strip_prefix(namespace)))?;
+        let iri = [namespace, local].concat();
+        let node = NamedNodeRef::new(&iri).ok().filter(|_| near != local)?;
+        let places =
+            [(Some(node.into()), None, None), (None, Some(node), None), (None, None, Some(node.into()))];
+        let is_unknown =
+            places.into_iter().all(|(s, p, o)| store.quads_for_pattern(s, p, o, None).next().is_none());
+        is_unknown.then(|| format!("the knowledge base has no `{name}`; did you mean `{prefix}:{near}`?"))
+    };
+    names.unique().take(NAMES_CHECKED).filter_map(hint).collect()
+}

@@ -1,0 +1,140 @@
+//! What a generation records about its facts. It rolls back with them.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use crate::base::prefixes::Prefixes;
+use crate::extract::source::{Link, Location, Root};
+use crate::extract::verify::Profile;
+use crate::rdf::change::Change;
+use crate::rdf::sparql::Statistics;
+
+pub(super) const MANIFEST: &str = "manifest.json";
+pub(super) const PAGES: &str = "pages.json.zst";
+
+/// The small part of a generation's catalog, which every reader loads.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Manifest {
+    /// When it was published.
+    pub created: Timestamp,
+    /// What made it, such as `run golf`.
+    pub command: String,
+    /// The generation that it is a copy of, if a rollback made it.
+    pub restores: Option<u64>,
+    /// How it differs from the one before.
+    pub change: Change,
+    /// The size of the default graph.
+    pub facts: u64,
+    /// By name.
+    pub mappings: BTreeMap<String, MappingEntry>,
+    /// By the name of their graph.
+    pub files: BTreeMap<String, FileEntry>,
+    /// By name.
+    #[serde(default)]
+    pub links: BTreeMap<String, LinkSetEntry>,
+    pub(crate) statistics: Statistics,
+}
+
+/// A mapping that has run.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct MappingEntry {
+    /// From the store's parent folder. The text is not kept, because it may hold secrets.
+    pub path: PathBuf,
+    /// The hash of the mapping and its ontology.
+    pub hash: String,
+    /// The start of the IRIs that it mints.
+    pub base: String,
+    /// Those that are not well known.
+    pub prefixes: Prefixes,
+    /// The graphs of its ontology's files.
+    pub ontology: Vec<String>,
+    /// How many pages it has facts or links from.
+    pub pages: usize,
+    /// How many records those gave.
+    pub records: usize,
+}
+
+/// A file of axioms, data or rules.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct FileEntry {
+    /// From the store's parent folder.
+    pub path: PathBuf,
+    /// The hash of its bytes.
+    pub hash: String,
+    /// How many triples it has.
+    pub triples: usize,
+    /// Whether `load` was given it. Otherwise it stays only while a mapping or an import needs it.
+    pub is_loaded: bool,
+    pub(crate) prefixes: Prefixes,
+    pub(crate) names: Vec<String>,
+    pub(crate) imports: Vec<String>,
+    pub(crate) rules: Option<String>,
+}
+
+impl FileEntry {
+    /// Whether a command made the graph, so that there is no file of it.
+    pub fn is_made(&self) -> bool {
+        self.path.as_os_str().is_empty()
+    }
+}
+
+/// The links that one linkage file gave.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct LinkSetEntry {
+    /// The linkage file, from the store's parent folder.
+    pub path: PathBuf,
+    /// The hash of the links and their reasons.
+    pub hash: String,
+    /// How many there are.
+    pub links: usize,
+    pub(crate) prefixes: Prefixes,
+}
+
+/// One mapping's pages, by address.
+pub type Pages = BTreeMap<String, PageEntry>;
+
+/// The version of a page whose facts the generation holds.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PageEntry {
+    pub hash: String,
+    pub fetched: Timestamp,
+    pub location: Location,
+    /// The hash of the mapping that read it.
+    pub mapping: String,
+    pub root: Option<Root>,
+    pub links: Vec<Link>,
+    /// Further links, which were followed from a later version that is held.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub held_links: Vec<Link>,
+    pub profile: Profile,
+    /// Whether every run reads it again: to repeat its problems, or to see if it still duplicates another.
+    pub is_unsettled: bool,
+}
+
+impl PageEntry {
+    /// Whether it stands only as a way to another page that has the same content.
+    pub fn is_duplicate(&self) -> bool {
+        self.is_unsettled && self.links.len() == 1 && self.profile == Profile::default()
+    }
+}
+
+impl Manifest {
+    /// The prefixes that queries and exports can use without declaring them.
+    pub fn prefixes(&self) -> Prefixes {
+        let mut prefixes = Prefixes::well_known();
+        prefixes.insert("ontoscrape", crate::base::vocab::ONTOSCRAPE);
+        let files = self.files.values().map(|file| &file.prefixes);
+        (self.links.values().map(|links| &links.prefixes))
+            .chain(files)
+            .for_each(|more| prefixes.extend(more));
+        prefixes.extend_with_agreed(self.mappings.values().map(|mapping| &mapping.prefixes));
+        prefixes
+    }
+}

@@ -1,0 +1,101 @@
+//! A generation against its ontology: what contradicts, and what the axioms expect but no page gives.
+
+use std::fmt;
+
+use oxigraph::model::{GraphName, NamedOrBlankNode};
+use serde::Serialize;
+
+use super::{Generation, violation};
+use crate::base::error::{Result, Violation};
+
+/// The result of [`Generation::verify`].
+#[derive(Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct Verdict {
+    /// Facts that cannot all be true.
+    pub contradictions: Vec<Violation>,
+    /// Values that the ontology says exist, and that are not known.
+    pub unmet: Vec<Unmet>,
+}
+
+/// An individual that lacks what every member of its class has. Terms have prefixed names.
+#[derive(Debug, Serialize)]
+#[non_exhaustive]
+pub struct Unmet {
+    /// Who lacks it.
+    pub individual: String,
+    /// The class whose axiom it is.
+    pub class: String,
+    /// The property that needs a value.
+    pub property: String,
+    /// The class or datatype that the value must have.
+    pub filler: Option<String>,
+    /// How many values the axiom asks for.
+    pub wanted: u64,
+    /// How many are known.
+    pub found: u64,
+    /// A graph that describes the individual.
+    pub source: Option<String>,
+}
+
+impl Verdict {
+    /// Whether there is nothing to report.
+    pub fn is_clean(&self) -> bool {
+        self.contradictions.is_empty() && self.unmet.is_empty()
+    }
+}
+
+/// Checks every fact against the ontology.
+pub fn verify(generation: &Generation) -> Result<Verdict> {
+    let (mut reasoner, store, prefixes) =
+        (generation.reasoner()?, generation.store()?, generation.prefixes());
+    let mut verdict = Verdict::default();
+    for contradiction in reasoner.all_contradictions()? {
+        verdict.contradictions.push(violation(&mut reasoner, store, prefixes, &contradiction)?);
+    }
+    for expectation in reasoner.unmet_expectations()? {
+        let subject = NamedOrBlankNode::try_from(expectation.individual.clone()).ok();
+        let quads = subject
+            .iter()
+            .flat_map(|subject| store.quads_for_pattern(Some(subject.as_ref()), None, None, None))
+            .flatten();
+        let source = quads
+            .filter_map(|quad| {
+                if let GraphName::NamedNode(graph) = quad.graph_name {
+                    Some(graph.into_string())
+                } else {
+                    None
+                }
+            })
+            .next();
+        let [individual, class, property] =
+            [&expectation.individual, &expectation.class, &expectation.property]
+                .map(|term| prefixes.show(term.as_ref()));
+        let filler = expectation.filler.map(|filler| prefixes.show(filler.as_ref()));
+        verdict.unmet.push(Unmet {
+            individual,
+            class,
+            property,
+            filler,
+            wanted: expectation.wanted,
+            found: expectation.found,
+            source,
+        });
+    }
+    Ok(verdict)
+}
+
+impl fmt::Display for Unmet {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { individual, class, property, wanted, found, .. } = self;
+        let filler = self.filler.as_ref().map_or_else(String::new, |filler| format!(" of type {filler}"));
+        match (wanted, found) {
+            (1, _) => write!(out, "each {class} has a {property}{filler}, and {individual} has none"),
+            _ => write!(
+                out,
+                "each {class} has at least {wanted} of {property}{filler}, and {individual} has {found}"
+            ),
+        }?;
+        self.source.iter().try_for_each(|source| write!(out, "\n    from {source}"))
+    }
+}

@@ -1,0 +1,32 @@
+//! Layer 4: the knowledge base on disk. This is the only code that writes to it.
+//!
+//! A [`KnowledgeBase`] is a folder of immutable [`Generation`]s, each a plain Oxigraph store. A
+//! [`Transaction`] takes the write lock, checkpoints the newest generation, changes the copy, and
+//! publishes it with an atomic rename. Callers replace named graphs, one for each page or file. The
+//! reasoner keeps the default graph equal to their union and all that follows from it.
+
+mod catalog;
+mod consistency;
+mod digests;
+mod dump;
+mod files;
+mod folder;
+mod generation;
+mod history;
+mod links;
+mod loader;
+mod provenance;
+mod sources;
+mod transaction;
+mod writer;
+
+pub use self::catalog::{FileEntry, LinkSetEntry, Manifest, MappingEntry, PageEntry, Pages};
+pub use self::consistency::{Unmet, Verdict, verify};
+pub use self::dump::{Part, export};
+pub use self::folder::{FORMAT, KnowledgeBase};
+pub use self::generation::Generation;
+pub use self::history::{Difference, compact, diff, rollback};
+pub use self::links::{Grounds, grounds, link_graph};
+pub use self::provenance::Activity;
+pub use self::sources::{graphs_stating, violation};
+pub use self::transaction::Transaction;

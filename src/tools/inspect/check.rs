@@ -1,0 +1,185 @@
+//! Tries a mapping on sample pages.
+
+use std::cell::RefCell;
+
+use super::coverage::{Coverage, EntityCoverage, Miss, ValueCoverage};
+use super::reach::{ADDRESS_CURE, Reach};
+use super::samples;
+use crate::base::error::Result;
+use crate::extract::mapping::{EntityId, Mapping, Origin, Pick, TEXT_AS_LINK, Typing, Value};
+use crate::extract::source::Page;
+use crate::extract::translate::Translator;
+use crate::extract::wrapper::{self, Findings, Place, Problem, Survey};
+
+/// The most rows that are read from one CSV or JSON Lines file.
+const ROWS: usize = 1000;
+
+/// What each entity, field and `follow` finds on a sample of the inputs, or else of the local starts.
+///
+/// Only a URL among the inputs is fetched, and no link is followed.
+pub fn check(mapping: &Mapping, inputs: &[String]) -> Result<Coverage> {
+    let samples = samples::take(mapping, inputs)?;
+    let mut coverage =
+        Coverage { pages: samples.pages.len(), known_pages: samples.known, ..Coverage::default() };
+    coverage.problems.extend(samples.failures.into_iter().map(|(page, reason)| about_page(page, reason)));
+    let survey = RefCell::new(Survey::default());
+    let links: Vec<String> =
+        samples.pages.iter().flat_map(|page| read(mapping, page, &survey, &mut coverage)).collect();
+    let reach = Reach::new(mapping, &samples.pages, !inputs.is_empty(), &links);
+    coverage.help = reach
+        .unaddressed
+        .as_ref()
+        .map(|address| format!("no `pages` matches the saved page's address, {address}; {ADDRESS_CURE}"));
+    let counted = survey.into_inner();
+
+    let is_lost = |&place: &Place| counted.tally(place).tried > 0 && counted.tally(place).found == 0;
+    let places = (0..mapping.entities.len())
+        .map(Place::Each)
+        .chain((0..mapping.fields.len()).map(Place::Field))
+        .chain((0..mapping.source.follows.len()).map(Place::Follow));
+    let survey = RefCell::new(Survey::seeking(places.filter(is_lost)));
+    for page in samples.pages.iter().take_while(|_| survey.borrow().is_seeking()) {
+        read(mapping, page, &survey, &mut Coverage::default());
+    }
+    let seen = Seen { mapping, counted, probed: survey.into_inner(), reach };
+
+    if !samples.pages.is_empty() {
+        coverage.entities = (0..mapping.entities.len()).map(|entity| seen.entity(entity)).collect();
+        coverage.follows = (0..mapping.source.follows.len()).map(|index| seen.follow(index)).collect();
+    }
+    let are_addresses = seen.texts_are_addresses();
+    coverage.warnings = mapping.warnings().only(|warning| !are_addresses || warning.message != TEXT_AS_LINK);
+    Ok(coverage)
+}
+
+/// Gives the addresses that the page leads to.
+fn read(mapping: &Mapping, page: &Page, survey: &RefCell<Survey>, coverage: &mut Coverage) -> Vec<String> {
+    let (mut translator, mut rows) = (Translator::new(mapping, &page.address), 0);
+    let mut so_far: Option<Findings> = None;
+    let findings = wrapper::survey(mapping, page, survey, &mut |document, findings| {
+        translator.translate(&document, findings, &mut |_| coverage.facts += 1);
+        rows += 1;
+        if rows < ROWS {
+            return Ok(());
+        }
+        so_far = Some(std::mem::take(findings));
+        Err("the sample is complete".to_owned())
+    });
+    coverage.row_limit = coverage.row_limit.or(so_far.as_ref().map(|_| ROWS));
+    match so_far.map_or(findings, Ok) {
+        Ok(findings) => {
+            coverage.problems.extend(findings.problems);
+            findings.links.into_iter().map(|link| link.address).collect()
+        }
+        Err(reason) => {
+            coverage.problems.push(about_page(page.address.clone(), reason));
+            Vec::new()
+        }
+    }
+}
+
+fn about_page(page: String, message: String) -> Problem {
+    Problem { page, field: None, line: None, message }
+}
+
+/// The two readings of the samples: one that counts, and one that looks for what was lost.
+struct Seen<'m> {
+    mapping: &'m Mapping,
+    counted: Survey,
+    probed: Survey,
+    reach: Reach,
+}
+
+impl Seen<'_> {
+    fn entity(&self, id: EntityId) -> EntityCoverage {
+        let entity = &self.mapping.entities[id];
+        let mut fields = entity.fields.clone();
+        fields.retain(|&field| self.counted.tally(Place::Field(field)).tried > 0);
+        fields.retain(|&field| {
+            self.mapping.fields[field].is_written || self.counted.tally(Place::Field(field)).refused > 0
+        });
+        fields.sort_by_key(|&field| (self.mapping.fields[field].line, field));
+        let mut records = self.value(Place::Each(id), &entity.label, Some(entity.line));
+        records.is_tried |= !fields.is_empty() || records.count > 0;
+        // Where its parent has no record, that is the cause.
+        let is_reached = entity.parent.is_none_or(|parent| self.counted.tally(Place::Each(parent)).count > 0);
+        records.pages = entity.pages.as_ref().filter(|_| is_reached).map(ToString::to_string);
+        let is_anywhere = entity.parent.is_none() && entity.pages.is_none();
+        if is_anywhere && records.is_tried && records.count == 0 {
+            let mut places = fields.iter().map(|&field| Place::Field(field)).chain([Place::Each(id)]);
+            let has_records = |other: EntityId| {
+                self.mapping.entities[other].counts_as_record()
+                    && self.counted.tally(Place::Each(other)).count > 0
+            };
+            records.is_elsewhere = !places.any(|place| self.is_wrong_here(place))
+                && self.reach.excuses_entity((0..self.mapping.entities.len()).any(has_records));
+        }
+        if records.is_elsewhere {
+            fields.clear();
+        } else if let Some(miss) = records.miss.as_mut().filter(|_| is_anywhere) {
+            self.advise_pages(miss);
+        }
+        let fields = fields.into_iter().map(|id| {
+            let field = &self.mapping.fields[id];
+            self.value(Place::Field(id), &field.name, Some(field.line))
+        });
+        EntityCoverage { records, fields: fields.collect() }
+    }
+
+    fn follow(&self, index: usize) -> ValueCoverage {
+        let mut links = self.value(Place::Follow(index), "follow", None);
+        let follow = &self.mapping.source.follows[index];
+        links.pages = follow.pages.as_ref().filter(|_| follow.unless.is_none()).map(ToString::to_string);
+        links.is_elsewhere = links.miss.is_some()
+            && follow.pages.is_none()
+            && !self.is_wrong_here(Place::Follow(index))
+            && self.reach.excuses_follow();
+        links
+    }
+
+    /// Whether the samples have what was meant, under another spelling or in a form that is refused.
+    fn is_wrong_here(&self, place: Place) -> bool {
+        self.probed.loss(place).is_some_and(|loss| loss.is_slip) || self.counted.tally(place).refused > 0
+    }
+
+    fn advise_pages(&self, miss: &mut Miss) {
+        if !self.mapping.source.follows.is_empty() && miss.nearest.is_none() {
+            miss.detail
+                .get_or_insert_with(|| "if it is meant for other pages, name them with `pages`".to_owned());
+        }
+    }
+
+    fn value(&self, place: Place, name: &str, line: Option<usize>) -> ValueCoverage {
+        let tally = self.counted.tally(place);
+        let miss = self.probed.loss(place).map(|loss| Miss {
+            cause: loss.cause.clone(),
+            nearest: loss.nearest.clone(),
+            detail: loss.detail.clone(),
+        });
+        ValueCoverage {
+            name: name.to_owned(),
+            line,
+            pages: None,
+            is_tried: tally.tried > 0,
+            is_elsewhere: false,
+            count: tally.count,
+            values: tally.values,
+            refused: tally.refused,
+            refusals: tally.refusals.into_iter().map(|(page, message)| about_page(page, message)).collect(),
+            miss,
+        }
+    }
+
+    /// Whether every text that an object property is given was seen to spell an address.
+    fn texts_are_addresses(&self) -> bool {
+        let is_text_as_link = |value: &Value| {
+            matches!(value.origin, Origin::Pick(Pick { attribute: None, json: None, .. }))
+                && matches!(value.typing, Typing::Link)
+        };
+        let fields = self.mapping.fields.iter().enumerate();
+        fields
+            .filter(|(_, field)| field.value.with_alternatives().into_iter().any(is_text_as_link))
+            .map(|(id, _)| self.counted.tally(Place::Field(id)))
+            .all(|tally| tally.found > 0 && tally.refused == 0)
+    }
+}

@@ -1,0 +1,221 @@
+//! Reads a page's records as text, and writes the mapping, ontology and query that fit them.
+
+use std::cmp::Reverse;
+use std::collections::{HashMap, HashSet};
+
+use itertools::Itertools;
+use oxigraph::model::Literal;
+
+use super::column::Column;
+use super::outline::{Group, Outline};
+use super::{BASE, ONTOLOGY, Starter};
+use crate::base::value::Locale;
+use crate::extract::mapping::{Format, Mapping};
+use crate::extract::source::Page;
+use crate::extract::wrapper::{self, Place, Survey};
+use crate::tools::inspect::quote::yaml;
+
+/// The words of a title that go into a name.
+pub const NAME_WORDS: usize = 4;
+/// The properties that the query shows.
+const QUERIED: usize = 6;
+/// The last words of titles that name a record for good. A rank is unique too, but passes from one thing to another.
+const KEY_WORDS: [&str; 14] = [
+    "id", "uuid", "guid", "key", "code", "sku", "isbn", "ean", "slug", "ref", "nr", "no", "nummer", "number",
+];
+
+const NO_START: &str = "found no table, cards, labelled values or embedded item to start from
+help: `ontoscrape annotate PAGE` lets you click the values that you want, and `ontoscrape learn` takes them typed out
+help: if scripts draw the page, save it from a browser and start from that file";
+
+pub struct Plan {
+    locale: Option<String>,
+    classes: Vec<Class>,
+}
+
+struct Class {
+    name: String,
+    title: String,
+    each: Option<String>,
+    properties: Vec<Property>,
+}
+
+struct Property {
+    name: String,
+    title: String,
+    pick: String,
+    column: Column,
+}
+
+impl Plan {
+    pub fn of(page: &Page) -> Result<Self, String> {
+        let Outline { locale: tag, groups } = Outline::of(page)?;
+        let locale = tag.as_deref().map_or_else(|| Ok(Locale::default()), Locale::new)?;
+        let (mut classes, mut ranges) = (Vec::new(), HashMap::new());
+        for group in groups.into_iter().filter(|group| !group.values.is_empty()) {
+            let (columns, mut own) = (read_columns(&group, page, &locale)?, HashSet::new());
+            let filled =
+                group.values.into_iter().zip(columns).filter_map(|(value, column)| Some((value, column?)));
+            let properties = filled.map(|((title, pick), column)| {
+                // Two tables share a property only if they agree on its range.
+                let name = free_name(&camel_case(&title, "value"), |name| {
+                    *ranges.entry(name.to_owned()).or_insert(column.datatype()) == column.datatype()
+                        && own.insert(name.to_owned())
+                });
+                Property { name, title, pick, column }
+            });
+            let properties = properties.collect_vec();
+            if !properties.is_empty() {
+                classes.push(Class { name: String::new(), title: group.title, each: group.each, properties });
+            }
+        }
+        // An entity's name is its class's in lower case, and must be its own too.
+        let mut entities = HashSet::new();
+        for class in &mut classes {
+            let name = capitalised(&camel_case(&class.title, "record"));
+            class.name =
+                free_name(&name, |name| !ranges.contains_key(name) && entities.insert(name.to_lowercase()));
+        }
+        if classes.is_empty() {
+            return Err(if page.format == Format::Html { NO_START } else { "found no record to start from" }
+                .to_owned());
+        }
+        // The query shows the first.
+        classes.sort_by_key(|class| {
+            Reverse(class.properties.iter().map(|property| property.column.count()).sum::<usize>())
+        });
+        Ok(Self { locale: tag, classes })
+    }
+
+    pub fn has_links(&self) -> bool {
+        self.classes
+            .iter()
+            .flat_map(|class| &class.properties)
+            .any(|property| property.column.datatype().is_none())
+    }
+
+    /// `source` is the YAML under that key.
+    pub fn mapping(&self, source: &str) -> String {
+        let mut lines = vec![format!("base: {BASE}"), format!("ontology: {ONTOLOGY}")];
+        lines.extend(self.locale.iter().map(|tag| format!("locale: {}", yaml(tag))));
+        lines.push(format!("source:\n{source}entities:"));
+        for Class { name, each, properties, .. } in &self.classes {
+            let entity = name.to_lowercase();
+            lines.push(format!("  {}:", yaml(&entity)));
+            lines.extend(each.iter().map(|each| format!("    each: {each}")));
+            lines.push(format!("    a: ex:{name}"));
+            lines.extend(key(properties).map(|key| format!("    id: {entity}/{{ex:{}}}", key.name)));
+            lines.push("    properties:".to_owned());
+            for Property { name, pick, column, .. } in properties {
+                let mut keys = pick.clone() + column.notation();
+                if column.datatype().is_none() {
+                    keys += ", type: iri";
+                }
+                if column.blanks().next().is_some() {
+                    keys += &format!(", missing: [{}]", column.blanks().map(|blank| yaml(blank)).join(", "));
+                }
+                lines.push(format!("      ex:{name}: {{{keys}}}"));
+            }
+        }
+        lines.join("\n") + "\n"
+    }
+
+    pub fn ontology(&self) -> String {
+        let term = |name: &str, kind: &str, title: &str, range: &str| {
+            format!("ex:{name} a owl:{kind} ; rdfs:label {}{range} .\n", Literal::from(title))
+        };
+        let classes = self.classes.iter().map(|class| term(&class.name, "Class", &class.title, ""));
+        let properties = self.classes.iter().flat_map(|class| &class.properties);
+        let properties = properties.unique_by(|property| &property.name).map(
+            |Property { name, title, column, .. }| match column.datatype() {
+                Some(range) => {
+                    term(name, "DatatypeProperty", title, &format!(" ; rdfs:range xsd:{}", range.name()))
+                }
+                None => term(name, "ObjectProperty", title, ""),
+            },
+        );
+        classes.chain(["\n".to_owned()]).chain(properties).collect()
+    }
+
+    pub fn query(&self) -> String {
+        let class = &self.classes[0];
+        let names = || class.properties.iter().take(QUERIED).map(|property| &property.name);
+        format!(
+            "SELECT {} {{\n  ?_record a ex:{} .\n{}}}\nLIMIT 20\n",
+            names().map(|name| format!("?{name}")).join(" "),
+            class.name,
+            names().map(|name| format!("  OPTIONAL {{ ?_record ex:{name} ?{name} }}\n")).join(""),
+        )
+    }
+}
+
+/// A value that is called a key, or else an early name or date, if it is each record's own.
+///
+/// Other numbers, and values further on, differ only by chance.
+fn key(properties: &[Property]) -> Option<&Property> {
+    let plain = properties.iter().filter(|property| KEY_WORDS.contains(&&*property.name));
+    let qualified = properties.iter().take(3).find(|Property { name, title, .. }| {
+        let last_word = name.rfind(char::is_uppercase).map_or(&**name, |start| &name[start..]).to_lowercase();
+        KEY_WORDS.contains(&&*last_word) || last_word.ends_with("nummer") || title == "column 1"
+    });
+    let names = properties
+        .iter()
+        .filter(|property| property.column.datatype().is_some_and(|datatype| !datatype.is_numeric()));
+    plain.chain(qualified).chain(names.take(2)).find(|property| property.column.is_key())
+}
+
+/// Reads the whole page as the mapping will. A value that is always empty, or ever refused, has no column.
+fn read_columns(group: &Group, page: &Page, locale: &Locale) -> Result<Vec<Option<Column>>, String> {
+    let fields =
+        group.values.iter().enumerate().map(|(index, (_, pick))| format!("      f{index}: {{{pick}}}\n"));
+    let draft = format!(
+        "base: {BASE}\nentities:\n  draft:\n    a: owl:Thing\n{}    fields:\n{}",
+        group.each.iter().map(|each| format!("    each: {each}\n")).join(""),
+        fields.format("")
+    );
+    let draft = Mapping::parse(&draft, Starter::MAPPING).map_err(|error| error.to_string())?;
+    let column = |(title, _): &(String, String)| Column::new(title, locale, page.format == Format::Html);
+    let mut columns = group.values.iter().map(column).collect_vec();
+    let survey = Survey::default().into();
+    wrapper::survey(&draft, page, &survey, &mut |document, _| {
+        for (record, (column, field)) in
+            document.records.iter().cartesian_product(draft.fields.iter().enumerate())
+        {
+            columns[column].add(&record.values[field.slot]);
+        }
+        Ok(())
+    })?;
+    let is_sound = |field| survey.borrow().tally(Place::Field(field)).refused == 0;
+    Ok(columns
+        .into_iter()
+        .enumerate()
+        .map(|(field, column)| (is_sound(field) && column.count() > 0).then_some(column))
+        .collect())
+}
+
+/// The name, with a number after it if that is what it takes.
+fn free_name(name: &str, mut claim: impl FnMut(&str) -> bool) -> String {
+    let mut names = std::iter::once(name.to_owned()).chain((2..).map(|number| format!("{name}_{number}")));
+    names.find(|name| claim(name)).unwrap_or_default()
+}
+
+/// A name that Turtle, SPARQL and YAML all take as it is.
+fn camel_case(title: &str, fallback: &str) -> String {
+    let fits = |character: char| {
+        character.is_ascii_alphanumeric()
+            || (character.is_alphabetic() && matches!(character, 'À'..='\u{1fff}' | '\u{3001}'..='\u{d7ff}'))
+    };
+    let words = title.split(|character| !fits(character)).filter(|word| !word.is_empty()).take(NAME_WORDS);
+    let words = words.enumerate().map(|(index, word)| {
+        let is_camel = word.starts_with(char::is_lowercase);
+        let word = if is_camel { word.to_owned() } else { word.to_lowercase() };
+        if index == 0 { word } else { capitalised(&word) }
+    });
+    let name: String = words.collect();
+    if name.starts_with(char::is_alphabetic) { name } else { format!("{fallback}{name}") }
+}
+
+fn capitalised(word: &str) -> String {
+    let mut characters = word.chars();
+    characters.next().into_iter().flat_map(char::to_uppercase).chain(characters).collect()
+}

@@ -1,0 +1,44 @@
+//! Values of a mapping, from the YAML tree and back to one line of YAML.
+
+use itertools::Itertools;
+use serde_json::Value as Json;
+
+use crate::extract::mapping::yaml::{Kind, Node};
+use crate::tools::inspect::quote;
+
+pub fn read(node: &Node) -> Json {
+    match &node.kind {
+        Kind::Scalar { text, quoted } => {
+            text.parse().ok().filter(|_| !quoted).map_or_else(|| text.clone().into(), Json::Bool)
+        }
+        Kind::List(items) => items.iter().map(read).collect(),
+        Kind::Map(entries) => entries
+            .iter()
+            .map(|(key, value)| (key.text().unwrap_or_default().to_owned(), read(value)))
+            .collect(),
+    }
+}
+
+pub fn write(value: &Json) -> String {
+    match value {
+        Json::String(text) => scalar(text),
+        Json::Array(items) => format!("[{}]", items.iter().map(write).join(", ")),
+        Json::Object(keys) => {
+            format!(
+                "{{{}}}",
+                keys.iter().map(|(key, value)| format!("{}: {}", scalar(key), write(value))).join(", ")
+            )
+        }
+        other => other.to_string(),
+    }
+}
+
+/// A prefixed name needs no quotes.
+pub fn scalar(text: &str) -> String {
+    let is_word =
+        |part: &str| !part.is_empty() && part.chars().all(|letter| letter.is_alphanumeric() || letter == '_');
+    match text.split_once(':') {
+        Some((prefix, local)) if is_word(prefix) && is_word(local) => text.to_owned(),
+        _ => quote::yaml(text),
+    }
+}

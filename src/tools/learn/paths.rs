@@ -1,0 +1,219 @@
+//! Every way in the mapping language to reach a spot from a record, each with its cost.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use itertools::Itertools;
+
+use super::labels::{self, LABEL_BYTES, Label};
+use super::rule::{Anchor, Path};
+use super::selectors::{self, Costed};
+use crate::base::html::Boilerplate::{Dropdown, Footer, Menu, Sidebar};
+use crate::base::html::{self, Node, Selector};
+use crate::extract::wrapper::sheet::{JsonLeaf, Place, Sheet, Spot, key};
+
+/// How many elements after a record may still belong to it, as the second row of a listing does.
+pub const SIBLINGS: usize = 2;
+
+/// The paths that were proposed so far, each at its lowest cost.
+pub struct Paths {
+    costs: BTreeMap<Path, f64>,
+    /// The words of the field's name. A path that uses one is more likely meant.
+    name: Vec<String>,
+    /// Whether several records will tell a label from a neighbouring value.
+    has_witnesses: bool,
+    /// The labels beside which the value is an element of its own.
+    marked: BTreeSet<String>,
+    /// What the spot at hand adds to the cost of every path to it.
+    doubt: f64,
+}
+
+/// The elements after a record that a selector starting with `+` can reach.
+pub fn siblings<'a>(record: Node<'a>) -> impl Iterator<Item = Node<'a>> {
+    record.next_siblings().filter(|node| node.value().is_element()).take(SIBLINGS)
+}
+
+impl Paths {
+    pub fn new(name: &str, has_witnesses: bool) -> Self {
+        let name = selectors::words(name).into_iter().filter(|word| word.len() > 2).collect();
+        Self { costs: BTreeMap::new(), name, has_witnesses, marked: BTreeSet::new(), doubt: 0.0 }
+    }
+
+    /// The cheapest first.
+    pub fn ranked(self) -> Vec<(Path, f64)> {
+        // Such an element is safer to take than the whole line, in which more may stand on the next page.
+        let is_loose = |path: &Path| path.css.is_none() && self.marked.contains(&path.names());
+        let costs = self.costs.into_iter().map(|(path, cost)| {
+            let cost = cost + if is_loose(&path) { 1.0 } else { 0.0 };
+            (path, cost)
+        });
+        costs.sorted_by(|one, other| one.1.total_cmp(&other.1)).collect()
+    }
+
+    /// Whether a text has a word of the field's name.
+    fn names(&self, text: &str) -> bool {
+        let text = text.to_lowercase();
+        self.name.iter().any(|word| text.contains(word))
+    }
+
+    fn add(&mut self, path: Path, cost: f64) {
+        let cost = cost + self.doubt - if self.names(&path.names()) { 0.7 } else { 0.0 };
+        self.costs.entry(path).and_modify(|known| *known = known.min(cost)).or_insert(cost);
+    }
+
+    /// Adds the paths to a spot. `part` is the key of the value, if that is only a part of the spot's text.
+    pub fn add_spot<'a>(
+        &mut self,
+        sheet: &Sheet<'a>,
+        record: Node<'a>,
+        spot: &Spot<'a>,
+        part: Option<&str>,
+        doubt: f64,
+    ) {
+        self.doubt = doubt;
+        let plain = Path::default();
+        match &spot.place {
+            Place::Embedded(class, leaf) => {
+                self.add_json(&Path { anchor: Anchor::Embedded(class.clone()), ..plain }, leaf, 0.6);
+            }
+            Place::Script(node, leaf) => {
+                let start = html::raw_text(*node);
+                let start = start.split(['=', '(', '{']).next().unwrap_or_default().trim();
+                let by_start = format!("script:contains({})", selectors::string(start));
+                let by_start = (1..LABEL_BYTES).contains(&start.len()).then_some(by_start);
+                let names = selectors::names(*node).into_iter().take(1).map(|name| name.css);
+                for css in names.chain(by_start).chain(["script[type*=json]".to_owned()]) {
+                    self.add_json(&Path::css(css), leaf, 4.5);
+                }
+            }
+            Place::Attribute(node, name) => {
+                let cost = match *name {
+                    "href" | "src" | "datetime" => 0.0,
+                    "content" | "title" => 1.0,
+                    _ => 2.0,
+                };
+                self.add_node(
+                    sheet,
+                    record,
+                    *node,
+                    &Path { attribute: Some((*name).to_owned()), ..plain },
+                    cost,
+                );
+            }
+            Place::OwnText(node) => {
+                self.add_node(sheet, record, *node, &Path { without: Some("*".to_owned()), ..plain }, 1.2);
+            }
+            Place::Element(node) => {
+                self.add_node(sheet, record, *node, &plain, 0.0);
+                let Some(part) = part else { return };
+                for label in labels::inside(*node, part) {
+                    self.add_label(&label, &plain, 0.0);
+                }
+                if let Some(Costed { css, cost }) = left_out(*node, part) {
+                    self.add_node(
+                        sheet,
+                        record,
+                        *node,
+                        &Path { without: Some(css), ..plain },
+                        0.9 + cost / 2.0,
+                    );
+                }
+            }
+        }
+    }
+
+    fn add_json(&mut self, start: &Path, leaf: &JsonLeaf, cost: f64) {
+        let cost = cost + 0.3 * leaf.general.matches(['.', '[']).count().saturating_sub(1) as f64;
+        self.add(Path { json: Some(leaf.general.clone()), ..start.clone() }, cost);
+        self.add(Path { json: Some(leaf.exact.clone()), ..start.clone() }, cost + 4.0);
+    }
+
+    /// `end` says what is read from the element.
+    fn add_node<'a>(&mut self, sheet: &Sheet<'a>, record: Node<'a>, node: Node<'a>, end: &Path, cost: f64) {
+        let line = std::iter::once(node).chain(node.ancestors()).collect_vec();
+        let is_aside = |&node: &Node| {
+            html::is_hidden(node) || html::is_boilerplate(node, &[Menu, Sidebar, Footer, Dropdown])
+        };
+        let cost = cost + if line.iter().any(is_aside) { 1.5 } else { 0.0 };
+        let with = |anchor: Anchor, css: String| Path { anchor, css: Path::css(css).css, ..end.clone() };
+        if !line.contains(&record) {
+            let (anchor, prefix, scope, extra) = match siblings(record).position(|next| line.contains(&next))
+            {
+                Some(at) => {
+                    let steps = siblings(record).take(at + 1).collect_vec();
+                    let prefix = steps.iter().map(|&step| format!("+ {} ", selectors::tag(step))).join("");
+                    (Anchor::Record, prefix, steps[at], 1.0)
+                }
+                None => (Anchor::Closest("$".to_owned()), String::new(), sheet.trial.root, 3.0),
+            };
+            for found in selectors::leading_to(node, scope) {
+                let css = format!("{prefix}{}", found.css).trim_end().to_owned();
+                self.add(with(anchor.clone(), css), cost + extra + found.cost);
+            }
+            return self.add_group(record, &line, end, cost);
+        }
+        for found in selectors::leading_to(node, record) {
+            self.add(with(Anchor::Record, found.css), cost + found.cost);
+        }
+        let whole = (end.attribute.is_none()).then(|| Costed { css: String::new(), cost: 0.0 });
+        let subjects =
+            selectors::subjects(node).into_iter().map(|end| Costed { cost: end.cost / 2.0, ..end });
+        let ends = whole.into_iter().chain(subjects).collect_vec();
+        let (labels, headings) = (labels::before(node, record), labels::headings(node, record));
+        let column = column_of(sheet, &line);
+        let is_marked = html::name(node) == Some("a")
+            || (!html::is_block(node) && html::attribute(node, "class").is_some());
+        self.marked.extend(labels.first().filter(|_| is_marked).map(|label| label.text.clone()));
+        for Costed { css, cost: narrowing } in ends {
+            let cost = cost + narrowing;
+            for (distance, label) in labels.iter().enumerate() {
+                let cost = cost + 0.3 * distance as f64;
+                self.add_label(label, &with(Anchor::Record, css.clone()), cost);
+            }
+            for heading in &headings {
+                self.add(with(Anchor::Heading(heading.clone()), css.clone()), cost + 2.4);
+            }
+            if let Some(column) = &column {
+                self.add(with(Anchor::Column(column.clone()), css), cost + 1.1);
+            }
+        }
+    }
+
+    /// A value that a group of records shares, such as the heading of their section.
+    fn add_group(&mut self, record: Node, line: &[Node], end: &Path, cost: f64) {
+        let Some(group) = record.ancestors().find(|ancestor| line.contains(ancestor)) else { return };
+        for (start, found) in
+            selectors::subjects(group).iter().cartesian_product(selectors::subjects(line[0]))
+        {
+            let path =
+                Path { anchor: Anchor::Closest(start.css.clone()), css: Some(found.css), ..end.clone() };
+            self.add(path, cost + 2.0 + start.cost + found.cost);
+        }
+    }
+
+    fn add_label(&mut self, label: &Label, end: &Path, cost: f64) {
+        // Links beside a label that names the field may well be several on the next page.
+        let is_countable = end.css.as_deref() == Some("a") && self.names(&label.text);
+        let names = if is_countable { label.numbers() } else { vec![label.text.clone()] };
+        self.add(Path { anchor: Anchor::Label(names), ..end.clone() }, cost + label.cost(self.has_witnesses));
+    }
+}
+
+/// The cheapest selector of descendants without which the element's text is the value.
+fn left_out(node: Node, part: &str) -> Option<Costed> {
+    let inner = node.descendants().skip(1).filter(|node| node.value().is_element()).take(12);
+    let choices = inner.flat_map(selectors::subjects).sorted_by(|one, other| one.cost.total_cmp(&other.cost));
+    choices.unique_by(|choice| choice.css.clone()).find(|choice| {
+        Selector::parse(&choice.css).is_ok_and(|without| key(&html::text(&[node], Some(&without))) == part)
+    })
+}
+
+/// The header over the cell that holds the first of `line`, an element with its ancestors.
+fn column_of<'a>(sheet: &Sheet<'a>, line: &[Node<'a>]) -> Option<String> {
+    let cell = *line.iter().find(|&&node| matches!(html::name(node), Some("td" | "th")))?;
+    let table = cell.ancestors().find(|&node| html::name(node) == Some("table"))?;
+    let mut headers = sheet.trial.headers(table).into_iter().filter(|name| !name.starts_with("column "));
+    headers.find(|name| {
+        let column = Path { anchor: Anchor::Column(name.clone()), ..Path::default() }.compile();
+        column.is_some_and(|column| sheet.trial.records(&column, cell).contains(&cell))
+    })
+}
