@@ -1,9 +1,9 @@
-# Everything uses the release profile, because each further profile compiles RocksDB again.
+# Everything with RocksDB uses the release profile, because each further profile compiles it again.
 CARGO := cargo
 RUN := $(CARGO) run --release --locked --quiet --
 export PATH := $(PATH):$(HOME)/.cargo/bin
 
-.PHONY: demo build install test lint fuzz tools
+.PHONY: demo build install test test-core lint fuzz tools
 
 demo: build
 	$(RUN) run mappings/golf.yaml
@@ -19,9 +19,15 @@ install: tools
 test: tools
 	$(CARGO) test --release --locked -- $(TESTS)
 
+# The library with no features: extraction, reasoning and learning, with no RocksDB to compile.
+test-core:
+	$(CARGO) test --locked --no-default-features -- $(TESTS)
+
 lint: tools
 	$(CARGO) fmt --check
 	$(CARGO) clippy --release --locked --all-targets -- --deny warnings
+	$(CARGO) clippy --release --locked --lib --no-default-features --features store -- --deny warnings
+	$(CARGO) clippy --locked --all-targets --no-default-features -- --deny warnings
 	cd .fuzz && $(CARGO) fmt --check && $(CARGO) clippy --locked -- --deny warnings
 
 # TARGETS names some of the fuzz targets, and FUZZ_SECONDS says how long each runs.

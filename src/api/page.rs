@@ -110,14 +110,10 @@ pub fn infer(mapping: &Mapping, facts: &[Triple]) -> Result<Vec<Triple>> {
             for fact in contradiction.facts {
                 let supports = reasoner.supports(&[fact])?;
                 let show = |fact| mapping.prefixes.show_triple(reasoner.triple_ref(fact));
-                let premises =
-                    supports.into_iter().filter(|&support| support != fact).map(show).collect_vec();
-                claims.push(Claim {
-                    fact: show(fact),
-                    is_inferred: !premises.is_empty(),
-                    sources: Vec::new(),
-                    premises,
-                });
+                claims.push(Claim::new(
+                    show(fact),
+                    (!supports.contains(&fact)).then(|| supports.into_iter().map(show)),
+                ));
             }
             violations.push(Violation { cause: contradiction.cause, claims });
         }

@@ -1,4 +1,4 @@
-//! Graphs that a command makes, such as statements and predictions. The manifest lists them among the files.
+//! Stores the graphs that a command makes, such as statements and predictions. The manifest lists them among the files.
 
 use itertools::Itertools;
 use oxigraph::model::Triple;

@@ -1,4 +1,4 @@
-//! Files of axioms, data and rules into a knowledge base, and files and mappings out of it.
+//! The `load` and `unload` commands, for files of axioms, data and rules.
 
 use std::collections::{HashSet, VecDeque};
 use std::path::{Path, PathBuf};

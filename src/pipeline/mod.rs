@@ -7,7 +7,7 @@
 mod derived;
 mod duplicates;
 #[cfg(feature = "cli")]
-mod edits;
+mod watch;
 #[cfg(feature = "store")]
 pub mod link;
 #[cfg(feature = "store")]

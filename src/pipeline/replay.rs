@@ -1,4 +1,4 @@
-//! Pages out of a generation, and given pages into a store. No link is followed and no request is made.
+//! Copies a generation's pages out, and rebuilds a store from such copies. It follows no link and makes no request.
 
 use std::collections::BTreeSet;
 use std::sync::Mutex;

@@ -57,11 +57,11 @@ pub struct PageCounts {
     pub resumed: usize,
     /// Those that the server no longer has, or that nothing leads to any more.
     pub gone: usize,
-    /// Links and pages that were passed over.
+    /// Links and pages that were skipped, by reason.
     pub skipped: BTreeMap<Skip, usize>,
 }
 
-/// A page whose new version was not taken.
+/// A page whose new version was not published. It keeps its last good facts.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Held {
@@ -119,7 +119,7 @@ impl Report {
                 && entity.parent.is_none_or(|parent| total.records_of(&mapping.entities[parent].label) > 0)
             {
                 self.notes.push(format!(
-                    "`{label}` (line {}) has no record on any page; `ontoscrape check` can tell why",
+                    "`{label}` (line {}) has no record on any page; run `ontoscrape check` to see why",
                     entity.line
                 ));
             }
@@ -130,7 +130,7 @@ impl Report {
                 .filter(|field| field.is_written && records > 0);
             for field in fields.filter(|field| total.records_with(label, &field.name) == 0) {
                 self.notes.push(format!(
-                    "`{}` (line {}) has a value in no record of `{label}`; `ontoscrape check` can tell why",
+                    "`{}` (line {}) has a value in no record of `{label}`; run `ontoscrape check` to see why",
                     field.name, field.line
                 ));
             }
@@ -140,7 +140,7 @@ impl Report {
     pub(super) fn note_axioms_left_out(&mut self, count: usize) {
         if count > 0 {
             self.notes.push(format!(
-                "{count} axioms in the pages' own data were left out; `embedded: {{axioms: true}}` takes them"
+                "{count} axioms in the pages' embedded data were ignored; set `embedded: {{axioms: true}}` to keep them"
             ));
         }
     }
@@ -175,7 +175,7 @@ impl Report {
             if self.held.iter().any(|held| held.can_accept) {
                 writeln!(
                     out,
-                    "A held page keeps its last good facts. Mend the mapping, or if the change is real, run again with `--accept`."
+                    "A held page keeps its last good facts. Fix the mapping, or if the change is real, run again with `--accept`."
                 )?;
             }
             self.gone.iter().take(SHOWN / 2).try_for_each(|page| writeln!(out, "gone: {page}"))?;

@@ -11,8 +11,8 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use super::Report;
-use super::edits::Edits;
 use super::run::{Prefetched, refuse_equal_names};
+use super::watch::Watcher;
 use crate::base::error::{Error, Result};
 use crate::base::sync::Locked;
 use crate::extract::mapping::Mapping;
@@ -73,17 +73,17 @@ impl Schedule {
         let mut schedule = Self { sources: Vec::new(), may_write: Arc::new(Mutex::new(true)) };
         for mapping in mappings {
             let (wake, woken) = crossbeam_channel::bounded(1);
-            let keeper = Keeper {
+            let refresher = Refresher {
                 kb: kb.clone(),
                 activity: Arc::default(),
                 may_write: schedule.may_write.clone(),
                 listener: listener.clone(),
             };
-            keeper.describe(&mapping);
-            schedule.sources.push((keeper.activity.clone(), wake));
+            refresher.describe(&mapping);
+            schedule.sources.push((refresher.activity.clone(), wake));
             std::thread::Builder::new()
                 .stack_size(crate::base::limits::STACK_BYTES)
-                .spawn(move || keeper.keep_fresh(mapping, &woken))
+                .spawn(move || refresher.run_when_due(mapping, &woken))
                 .map_err(Error::system("start a thread"))?;
         }
         Ok(schedule)
@@ -111,16 +111,16 @@ impl Schedule {
     }
 }
 
-struct Keeper {
+struct Refresher {
     kb: KnowledgeBase,
     activity: Arc<Mutex<Activity>>,
     may_write: Arc<Mutex<bool>>,
     listener: Listener,
 }
 
-impl Keeper {
-    fn keep_fresh(&self, mut mapping: Mapping, woken: &Receiver<()>) {
-        let (mut edits, mut due) = (Edits::of(&mapping), Some(Timestamp::MIN));
+impl Refresher {
+    fn run_when_due(&self, mut mapping: Mapping, woken: &Receiver<()>) {
+        let (mut watcher, mut due) = (Watcher::of(&mapping), Some(Timestamp::MIN));
         loop {
             if due.is_some_and(|due| due <= Timestamp::now()) {
                 let Some(is_success) = self.run(&mapping) else { return };
@@ -134,7 +134,7 @@ impl Keeper {
                 Err(RecvTimeoutError::Timeout) => {}
                 Err(RecvTimeoutError::Disconnected) => return,
             }
-            match edits.next(&mapping) {
+            match watcher.next(&mapping) {
                 Some(Ok(edited)) => {
                     if edited.hash != mapping.hash {
                         due = Some(Timestamp::MIN);
@@ -168,7 +168,9 @@ impl Keeper {
             may_write.then(|| fetched.publish()).transpose()
         };
         let result = catch_unwind(AssertUnwindSafe(refresh))
-            .unwrap_or_else(|_| Err(Error::Failed("the run met a fault in ontoscrape".to_owned())))
+            .unwrap_or_else(|_| {
+                Err(Error::Failed("the run hit a bug in ontoscrape; please report it".to_owned()))
+            })
             .transpose()?;
         (self.listener)(Event::Ran(mapping, &result));
 

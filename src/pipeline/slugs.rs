@@ -15,7 +15,7 @@ impl Slugs {
         for Slug { line, slug, original } in std::mem::take(&mut findings.slugs) {
             match self.0.entry((line, slug)) {
                 Entry::Vacant(entry) => _ = entry.insert(original),
-                Entry::Occupied(entry) if essence(entry.get()) == essence(&original) => {}
+                Entry::Occupied(entry) if normalized(entry.get()) == normalized(&original) => {}
                 Entry::Occupied(entry) => {
                     let message = format!(
                         "{} and {} collide: both have the slug {}",
@@ -31,6 +31,6 @@ impl Slugs {
 }
 
 /// Case, spaces and hyphens are what a slug is meant to even out.
-fn essence(text: &str) -> String {
+fn normalized(text: &str) -> String {
     text.to_lowercase().replace([' ', '-', '_'], "")
 }

@@ -176,17 +176,28 @@ impl Tracer<'_> {
             (Some(page), Some(mapping)) if page.mapping == mapping.hash => {
                 trace(self.generation, mapping, address, page, triple, &mut statement)?
             }
-            (Some(_), _) => Some("the mapping has changed or gone since"),
-            (None, _) => Some(KEPT),
+            (Some(_), _) => Some(Note::MappingChanged),
+            (None, _) => Some(Note::Kept),
         };
-        if note == Some(KEPT) {
+        if note == Some(Note::Kept) {
             statement.fetched = None;
         }
-        Ok(Statement { note: note.map(str::to_owned), ..statement })
+        Ok(Statement { note: note.map(|note| note.to_string()), ..statement })
     }
 }
 
-const KEPT: &str = "it is kept from an earlier version of the page";
+/// Why the place of a fact on its page is unknown, or not certain.
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+enum Note {
+    #[error("the mapping has changed or was deleted, so the element is unknown")]
+    MappingChanged,
+    #[error("the page has changed or was deleted, so the element is unknown")]
+    PageChanged,
+    #[error("the page has changed since, and still states it")]
+    StillStated,
+    #[error("it is kept from an earlier version of the page")]
+    Kept,
+}
 
 /// Reads the page again, and fills in where the triple came from; or says why that cannot be done.
 fn trace(
@@ -196,7 +207,7 @@ fn trace(
     entry: &PageEntry,
     triple: &Triple,
     statement: &mut Statement,
-) -> Result<Option<&'static str>> {
+) -> Result<Option<Note>> {
     struct Finder<'f>(&'f Triple, &'f mut Statement, bool);
     impl Sink for Finder<'_> {
         fn fact(&mut self, fact: Stated<'_>) {
@@ -216,7 +227,7 @@ fn trace(
         target: entry.location.target(&generation.project()),
         root: None,
     };
-    let found = Mutex::new((Finder(triple, statement, false), Some("the page has changed or gone since")));
+    let found = Mutex::new((Finder(triple, statement, false), Some(Note::PageChanged)));
     Crawl::replay(mapping, &archive).run(vec![request], &|visit| {
         if let Outcome::Page(mut page) = visit.outcome
             && page.address == address
@@ -226,8 +237,8 @@ fn trace(
             let _ = reading::read(mapping, &page, true, finder)?;
             match (finder.2, page.hash == entry.hash) {
                 (true, true) => *note = None,
-                (true, false) => *note = Some("the page has changed since, and still states it"),
-                (false, true) => *note = Some(KEPT),
+                (true, false) => *note = Some(Note::StillStated),
+                (false, true) => *note = Some(Note::Kept),
                 (false, false) => {}
             }
         }

@@ -1,4 +1,4 @@
-//! What a generation records about its facts. It rolls back with them.
+//! The metadata of a generation: its mappings, files, link sets and pages. A rollback restores it with the facts.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -49,7 +49,7 @@ pub struct MappingEntry {
     pub hash: String,
     /// The start of the IRIs that it mints.
     pub base: String,
-    /// Those that are not well known.
+    /// Its prefixes, without the well-known ones.
     pub prefixes: Prefixes,
     /// The graphs of its ontology's files.
     pub ontology: Vec<String>,
@@ -110,7 +110,7 @@ pub struct PageEntry {
     pub mapping: String,
     pub root: Option<Root>,
     pub links: Vec<Link>,
-    /// Further links, which were followed from a later version that is held.
+    /// The links that were followed from a newer, held version of the page.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub held_links: Vec<Link>,
     pub profile: Profile,
@@ -119,7 +119,7 @@ pub struct PageEntry {
 }
 
 impl PageEntry {
-    /// Whether it stands only as a way to another page that has the same content.
+    /// Whether it only redirects to another page, which holds the facts.
     pub fn is_duplicate(&self) -> bool {
         self.is_unsettled && self.links.len() == 1 && self.profile == Profile::default()
     }

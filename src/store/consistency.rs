@@ -1,4 +1,4 @@
-//! A generation against its ontology: what contradicts, and what the axioms expect but no page gives.
+//! The `verify` command: finds contradictions, and values that the ontology requires but no page gives.
 
 use std::fmt;
 
@@ -22,7 +22,7 @@ pub struct Verdict {
 #[derive(Debug, Serialize)]
 #[non_exhaustive]
 pub struct Unmet {
-    /// Who lacks it.
+    /// The individual that has too few values.
     pub individual: String,
     /// The class whose axiom it is.
     pub class: String,
@@ -51,23 +51,17 @@ pub fn verify(generation: &Generation) -> Result<Verdict> {
         (generation.reasoner()?, generation.store()?, generation.prefixes());
     let mut verdict = Verdict::default();
     for contradiction in reasoner.all_contradictions()? {
-        verdict.contradictions.push(violation(&mut reasoner, store, prefixes, &contradiction)?);
+        verdict.contradictions.push(violation(&mut reasoner, store, prefixes, &contradiction)?.0);
     }
     for expectation in reasoner.unmet_expectations()? {
         let subject = NamedOrBlankNode::try_from(expectation.individual.clone()).ok();
         let quads = subject
             .iter()
-            .flat_map(|subject| store.quads_for_pattern(Some(subject.as_ref()), None, None, None))
-            .flatten();
-        let source = quads
-            .filter_map(|quad| {
-                if let GraphName::NamedNode(graph) = quad.graph_name {
-                    Some(graph.into_string())
-                } else {
-                    None
-                }
-            })
-            .next();
+            .flat_map(|subject| store.quads_for_pattern(Some(subject.as_ref()), None, None, None));
+        let source = quads.flatten().find_map(|quad| match quad.graph_name {
+            GraphName::NamedNode(graph) => Some(graph.into_string()),
+            _ => None,
+        });
         let [individual, class, property] =
             [&expectation.individual, &expectation.class, &expectation.property]
                 .map(|term| prefixes.show(term.as_ref()));

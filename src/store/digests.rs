@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 use crate::rdf::reason::{Fact, Reasoner};
 
 pub const DIGESTS: &str = "digests.zst";
-/// A graph with fewer facts is read back sooner than its digests are kept.
+/// Reading back a graph with fewer facts is cheaper than keeping its digests.
 const FEW: usize = 32;
 
 /// For each graph, its subjects and their digests, with spaces between.

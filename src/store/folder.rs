@@ -51,7 +51,7 @@ impl KnowledgeBase {
         self
     }
 
-    /// The same, but a write waits for its turn.
+    /// The same knowledge base, but a write waits for the lock.
     pub(crate) fn waiting(&self) -> Self {
         Self { waits: true, ..self.clone() }
     }
@@ -137,7 +137,7 @@ impl KnowledgeBase {
         Ok(lock)
     }
 
-    /// Leaves something in the journal, which outlasts a run that publishes nothing.
+    /// Writes a file of the journal, which is outside the generations: a run that publishes nothing can write it too.
     pub(crate) fn write_journal(&self, name: &str, value: &impl Serialize) -> Result<()> {
         let (folder, content) = (self.path.join("journal"), serde_json::to_vec_pretty(value).at(&self.path)?);
         let temporary = folder.join(format!("{name}.next"));

@@ -23,7 +23,7 @@ pub fn diff(earlier: &Generation, later: &Generation) -> Result<Difference> {
     let [mut news, mut olds] =
         [new, old].map(|store| store.quads_for_pattern(None, None, None, Some(GraphNameRef::DefaultGraph)));
     let (mut now, mut before) = (news.next().transpose()?, olds.next().transpose()?);
-    // Both come in one order, so only the facts at which they part are looked up.
+    // Both stores iterate in the same order, so a lookup is needed only where they differ.
     while now.is_some() || before.is_some() {
         if let Some(quad) = now.as_ref().filter(|_| now != before)
             && !old.contains(quad)?

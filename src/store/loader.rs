@@ -1,4 +1,4 @@
-//! Gets quads into a store: many in bulk on other threads, a few in a transaction.
+//! Writes quads to a store: many through the bulk loader on other threads, and a few directly.
 
 use std::thread::JoinHandle;
 
@@ -19,11 +19,11 @@ const LATER_BATCH: usize = 200_000;
 pub struct Loader {
     store: Store,
     /// The default graph and the named graphs have their own indexes, so they are loaded side by side.
-    sides: [Side; 2],
+    queues: [Queue; 2],
 }
 
 #[derive(Default)]
-struct Side {
+struct Queue {
     quads: Vec<Quad>,
     bulk: Option<Bulk>,
 }
@@ -36,18 +36,18 @@ struct Bulk {
 
 impl Loader {
     pub fn new(store: Store) -> Self {
-        Self { store, sides: Default::default() }
+        Self { store, queues: Default::default() }
     }
 
     pub fn insert(&mut self, quad: Quad) -> Result<(), StorageError> {
-        let side = &mut self.sides[usize::from(quad.graph_name.is_default_graph())];
-        side.quads.push(quad);
-        if side.quads.len() < FEW {
+        let queue = &mut self.queues[usize::from(quad.graph_name.is_default_graph())];
+        queue.quads.push(quad);
+        if queue.quads.len() < FEW {
             return Ok(());
         }
-        let bulk = side.bulk.take().map_or_else(|| Bulk::start(self.store.clone()), Ok)?;
-        match bulk.sender.send(std::mem::replace(&mut side.quads, Vec::with_capacity(FEW))) {
-            Ok(()) => side.bulk = Some(bulk),
+        let bulk = queue.bulk.take().map_or_else(|| Bulk::start(self.store.clone()), Ok)?;
+        match bulk.sender.send(std::mem::replace(&mut queue.quads, Vec::with_capacity(FEW))) {
+            Ok(()) => queue.bulk = Some(bulk),
             // The thread leaves early only with an error.
             Err(_) => _ = sync::joined(bulk.thread.join())?,
         }
@@ -57,7 +57,7 @@ impl Loader {
     /// Writes all that was inserted, and then removes these quads.
     pub fn commit<'q>(&mut self, removals: impl Iterator<Item = QuadRef<'q>>) -> Result<(), StorageError> {
         let (mut few, mut threads) = (Vec::new(), Vec::new());
-        for Side { quads, bulk } in std::mem::take(&mut self.sides) {
+        for Queue { quads, bulk } in std::mem::take(&mut self.queues) {
             match bulk {
                 Some(Bulk { sender, thread }) => {
                     let _ = sender.send(quads);
@@ -71,7 +71,7 @@ impl Loader {
         if batches.into_iter().collect::<Result<Vec<_>, _>>()?.iter().any(|&count| count > 1) {
             self.store.optimize()?;
         }
-        // No one reads a draft, so the changes need not be atomic, and a transaction's own index would be wasted.
+        // No one reads an unpublished copy, so these changes need no Oxigraph transaction.
         self.store.extend(few)?;
         let removals: Vec<_> = removals.collect();
         removals.into_par_iter().with_min_len(FEW).try_for_each(|quad| self.store.remove(quad))
@@ -102,7 +102,7 @@ impl Bulk {
 impl Drop for Loader {
     /// The folder is deleted next, so no thread may still be writing to it.
     fn drop(&mut self) {
-        for Bulk { sender, thread } in self.sides.iter_mut().filter_map(|side| side.bulk.take()) {
+        for Bulk { sender, thread } in self.queues.iter_mut().filter_map(|queue| queue.bulk.take()) {
             drop(sender);
             let _ = thread.join();
         }

@@ -8,7 +8,7 @@
 mod catalog;
 mod consistency;
 mod digests;
-mod dump;
+mod export;
 mod files;
 mod folder;
 mod generation;
@@ -22,7 +22,7 @@ mod writer;
 
 pub use self::catalog::{FileEntry, LinkSetEntry, Manifest, MappingEntry, PageEntry, Pages};
 pub use self::consistency::{Unmet, Verdict, verify};
-pub use self::dump::{Part, export};
+pub use self::export::{Part, export};
 pub use self::folder::{FORMAT, KnowledgeBase};
 pub use self::generation::Generation;
 pub use self::history::{Difference, compact, diff, rollback};

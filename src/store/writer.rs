@@ -37,7 +37,10 @@ impl Writer {
         kb.settings()?;
         let lock = File::create(folder.join(LOCK)).at(folder)?;
         match lock.try_lock() {
-            Err(TryLockError::WouldBlock) if kb.waits => lock.lock().at(folder)?,
+            Err(TryLockError::WouldBlock) if kb.waits => {
+                tracing::info!("waiting for another writer");
+                lock.lock().at(folder)?
+            }
             Err(TryLockError::WouldBlock) => return Err(Error::Locked { store: folder.clone() }),
             locked => locked.at(folder)?,
         }
@@ -55,13 +58,13 @@ impl Writer {
         Ok(writer)
     }
 
-    /// Everything unpublished stands here, RocksDB's own temporary folders too.
+    /// Holds everything that is not published yet, including RocksDB's temporary folders.
     fn work_path(&self) -> PathBuf {
         self.kb.path.join("work")
     }
 
-    fn draft_path(&self) -> PathBuf {
-        self.work_path().join("draft")
+    fn copy_path(&self) -> PathBuf {
+        self.work_path().join("copy")
     }
 
     fn trash_path(&self) -> PathBuf {
@@ -75,9 +78,9 @@ impl Writer {
     /// A store that can be changed: a checkpoint of a generation, or an empty one.
     pub fn copy(&self, from: Option<&Generation>) -> Result<Store> {
         if let Some(generation) = from {
-            generation.store()?.backup(self.draft_path())?;
+            generation.store()?.backup(self.copy_path())?;
         }
-        Ok(Store::open(self.draft_path())?)
+        Ok(Store::open(self.copy_path())?)
     }
 
     /// Makes the copy the newest generation. `store` must be the last handle on it.
@@ -88,30 +91,31 @@ impl Writer {
         pages: &BTreeMap<String, Pages>,
         digests: &Digests,
     ) -> Result<u64> {
-        let (draft, numbers) = (self.draft_path(), self.kb.numbers()?);
+        let (copy, numbers) = (self.copy_path(), self.kb.numbers()?);
         manifest.created = source::now();
         let write_packed = |name, content: &[u8]| {
-            write_synced(&draft.join(name), &zstd::bulk::compress(content, 1).at(&draft)?)
+            write_synced(&copy.join(name), &zstd::bulk::compress(content, 1).at(&copy)?)
         };
         std::thread::scope(|scope| {
             let closing = scope.spawn(move || store.flush());
-            write_packed(PAGES, &serde_json::to_vec(pages).at(&draft)?)?;
+            write_packed(PAGES, &serde_json::to_vec(pages).at(&copy)?)?;
             write_packed(DIGESTS, digests.to_text().as_bytes())?;
-            write_synced(&draft.join(MANIFEST), &serde_json::to_vec(manifest).at(&draft)?)?;
+            write_synced(&copy.join(MANIFEST), &serde_json::to_vec(manifest).at(&copy)?)?;
             Ok::<_, Error>(sync::joined(closing.join())?)
         })?;
-        remove_leftovers(&draft)?;
-        sync_folder(&draft)?;
+        remove_leftovers(&copy)?;
+        sync_folder(&copy)?;
 
         let number = numbers.last().map_or(1, |last| last + 1);
         let published = self.kb.generation_path(number);
         let generations = published.with_file_name("");
-        fs::create_dir_all(&generations).and_then(|()| fs::rename(&draft, &published)).at(&published)?;
+        fs::create_dir_all(&generations).and_then(|()| fs::rename(&copy, &published)).at(&published)?;
         sync_folder(&generations)?;
         if numbers.is_empty() {
             sync_folder(&self.kb.path)?;
         }
-        // The work is published; what cannot be tidied now is tidied by the next writer.
+        tracing::info!(generation = number, facts = manifest.facts, "published");
+        // The generation is published. If pruning fails now, the next writer does it.
         let _ = self.prune();
         Ok(number)
     }
@@ -127,6 +131,7 @@ impl Writer {
                 fs::rename(&path, self.trash_path())
                     .and_then(|()| fs::remove_dir_all(self.trash_path()))
                     .at(&path)?;
+                tracing::debug!(generation = number, "pruned");
                 has_pruned = true;
             }
         }

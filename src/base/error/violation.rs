@@ -8,13 +8,13 @@ use serde::{Deserialize, Serialize};
 /// Facts that cannot all be true.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Violation {
-    /// What kind of clash it is.
+    /// The kind of contradiction.
     pub cause: String,
-    /// The facts, and the axiom that they offend.
+    /// The facts, and the axiom that they violate.
     pub claims: Vec<Claim>,
 }
 
-/// One side of a violation.
+/// One fact that takes part in a violation.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Claim {
     /// The fact, with prefixed names.
@@ -28,6 +28,14 @@ pub struct Claim {
     pub premises: Vec<String>,
 }
 
+impl Claim {
+    /// A fact that is stated, or else inferred from these premises.
+    pub(crate) fn new(fact: String, premises: Option<impl Iterator<Item = String>>) -> Self {
+        let (is_inferred, premises) = (premises.is_some(), premises.into_iter().flatten().sorted().collect());
+        Self { fact, is_inferred, sources: Vec::new(), premises }
+    }
+}
+
 impl fmt::Display for Violation {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         const SOURCES_SHOWN: usize = 4;
@@ -35,7 +43,10 @@ impl fmt::Display for Violation {
         write!(out, "{}", self.cause)?;
         for Claim { fact, is_inferred, sources, premises } in &self.claims {
             let how = if *is_inferred { "follows from" } else { "is stated by" };
-            write!(out, "\n    {fact}\n      {how} {}", sources.iter().take(SOURCES_SHOWN).format(", "))?;
+            write!(out, "\n    {fact}")?;
+            if !sources.is_empty() {
+                write!(out, "\n      {how} {}", sources.iter().take(SOURCES_SHOWN).format(", "))?;
+            }
             if sources.len() > SOURCES_SHOWN {
                 write!(out, " and {} more", sources.len() - SOURCES_SHOWN)?;
             }

@@ -1,4 +1,4 @@
-//! Takes each page that a crawl has visited into the transaction, the ledger and the report.
+//! Takes each page that a crawl has visited into the transaction, the page table and the report.
 
 use super::refresh::Refresh;
 use super::visitor::{Facts, Message, Verdict, Visited};
@@ -17,14 +17,14 @@ impl Refresh<'_> {
         report: &mut Report,
     ) -> Result<()> {
         let Visited { address, root, verdict, is_resumed, .. } = match message {
-            Message::Piece(address, facts) => {
-                intern(txn, self.pieces.entry(address).or_default(), facts);
+            Message::Chunk(address, facts) => {
+                intern(txn, self.chunks.entry(address).or_default(), facts);
                 return Ok(());
             }
             Message::Done(visited) => *visited,
         };
-        let mut pieces = self.pieces.remove(&address).unwrap_or_default();
-        let old = self.ledger.old.get(&address);
+        let mut chunks = self.chunks.remove(&address).unwrap_or_default();
+        let old = self.table.old.get(&address);
         let failure = match &verdict {
             Verdict::Failed(reason) | Verdict::Broken(reason) => Some(reason.clone()),
             Verdict::Skipped(reason) => Some(format!("it, or where it redirects, is {reason}")),
@@ -44,7 +44,7 @@ impl Refresh<'_> {
         if old.is_some_and(|old| !old.held_links.is_empty())
             && matches!(verdict, Verdict::Unchanged | Verdict::Read { .. })
         {
-            self.ledger.taken.insert(address.clone());
+            self.table.taken.insert(address.clone());
         }
 
         match verdict {
@@ -58,12 +58,12 @@ impl Refresh<'_> {
                 self.axioms_left_out += findings.axioms_left_out;
                 report.add_problems(&mut findings);
                 report.records += entry.profile.records;
-                intern(txn, &mut pieces, facts);
-                report.pages.unchanged += usize::from(!self.put(address, *entry, pieces, txn)?);
+                intern(txn, &mut chunks, facts);
+                report.pages.unchanged += usize::from(!self.put(address, *entry, chunks, txn)?);
             }
             Verdict::Misfit { reason, links, mut findings } => {
                 report.add_problems(&mut findings);
-                self.ledger.followed.insert(address.clone(), links);
+                self.table.followed.insert(address.clone(), links);
                 self.hold(address, reason, true);
             }
             Verdict::Failed(reason) => self.hold(address, reason, false),
@@ -75,15 +75,15 @@ impl Refresh<'_> {
                 report.skip(reason, 1);
                 match reason {
                     Skip::NotArchived => self.is_cut_short = true,
-                    Skip::Robots => self.departures.missing.extend(old.map(|_| address)),
+                    Skip::Robots => self.removals.missing.extend(old.map(|_| address)),
                     // A page that turns into an image, or into a redirect to a login host, has not said that it is gone.
                     _ if old.is_some() && !self.options.accept => {
                         self.hold(address, format!("it, or where it redirects, is now {reason}"), true)
                     }
-                    _ => self.departures.missing.extend(old.map(|_| address)),
+                    _ => self.removals.missing.extend(old.map(|_| address)),
                 }
             }
-            Verdict::Gone if old.is_some() => _ = self.departures.missing.insert(address),
+            Verdict::Gone if old.is_some() => _ = self.removals.missing.insert(address),
             Verdict::Gone => report.add_gone(address),
         }
         Ok(())
@@ -97,9 +97,9 @@ impl Refresh<'_> {
         [facts, kept]: [Vec<Fact>; 2],
         txn: &mut Transaction,
     ) -> Result<bool> {
-        let (graph, old) = (self.mapping.graph(&address), self.ledger.old.get(&address));
+        let (graph, old) = (self.mapping.graph(&address), self.table.old.get(&address));
         let kept_graph = PageGraph::new(&address, &self.mapping.name).kept().to_string();
-        let is_news = old.is_none_or(|old| {
+        let has_new_version = old.is_none_or(|old| {
             (&old.mapping, &old.links, &old.profile, old.is_unsettled)
                 != (&entry.mapping, &entry.links, &entry.profile, entry.is_unsettled)
                 || !old.location.is_same_place(&entry.location)
@@ -111,17 +111,18 @@ impl Refresh<'_> {
         let is_superseded = |subject: &str| subject.contains(&version);
         let has_kept =
             !kept.is_empty() && txn.append(&kept_graph, kept, is_superseded, describe(&kept_graph))?;
-        let has_changed =
-            txn.replace(&graph, facts, describe(&graph), is_news || has_kept)? || is_news || has_kept;
+        let has_changed = txn.replace(&graph, facts, describe(&graph), has_new_version || has_kept)?
+            || has_new_version
+            || has_kept;
         if has_changed {
-            self.ledger.changes.insert(address, Some(entry));
+            self.table.changes.insert(address, Some(entry));
         }
         Ok(has_changed)
     }
 }
 
-fn intern(txn: &mut Transaction, pieces: &mut [Vec<Fact>; 2], facts: Facts) {
+fn intern(txn: &mut Transaction, chunks: &mut [Vec<Fact>; 2], facts: Facts) {
     for (triple, is_kept) in facts {
-        pieces[usize::from(is_kept)].push(txn.intern(triple));
+        chunks[usize::from(is_kept)].push(txn.intern(triple));
     }
 }

@@ -1,15 +1,18 @@
-//! The main job: fetch, extract, reason, verify, publish.
+//! The `run` command: fetch, extract, verify, reason, publish.
+//!
+//! Each mapping gets a `refresh`. Its worker threads (`visitor`) read and verify pages, and one thread
+//! (`intake`) puts the results into the transaction. After the crawl, `site_checks` holds what looks
+//! like a fault of the whole site, and `removals` deletes the pages that are gone.
 
-mod departures;
-mod doubts;
 mod intake;
-mod ledger;
-mod overlap;
+mod page_table;
 #[cfg(feature = "cli")]
 mod prefetch;
 mod query;
 mod refresh;
 mod register;
+mod removals;
+mod site_checks;
 mod visitor;
 
 use std::sync::Arc;
@@ -19,6 +22,7 @@ use itertools::Itertools;
 #[cfg(feature = "cli")]
 pub(super) use self::prefetch::Prefetched;
 use self::refresh::Refresh;
+use self::register::refuse_name_clashes;
 pub(super) use self::register::register;
 use super::{Report, link, load};
 use crate::base::error::{Error, Result};
@@ -26,10 +30,10 @@ use crate::extract::mapping::{Mapping, PageGraph};
 use crate::extract::source::{Archive, starts};
 use crate::store::{KnowledgeBase, Pages, Transaction};
 
-/// Is told how many pages are done, and how many are known so far.
+/// A callback that gets the number of pages done, and the number known so far.
 pub type Progress<'a> = &'a (dyn Fn(usize, usize) + Sync);
 
-/// How a run departs from what its mappings say.
+/// Options that override what the mappings say.
 #[derive(Clone, Debug, Default)]
 pub struct RunOptions {
     /// Files, folders, globs or URLs in place of `source.start`. Other pages are left as they are.
@@ -61,7 +65,7 @@ fn run_on(
     refuse_equal_names(mappings)?;
     if options.inputs.iter().any(|input| input == starts::STANDARD_INPUT) {
         return Err(Error::Usage(
-            "a store's pages must be there to read again, so only `extract` takes standard input".to_owned(),
+            "`run` cannot read standard input, because it must be able to read each page again; save it to a file, or use `extract`".to_owned(),
         ));
     }
     // A mistyped path should not leave an empty store behind.
@@ -79,7 +83,7 @@ fn run_on(
     let mut has_public_page = query::has_public(txn.pages.values().flat_map(Pages::values));
     let old: Vec<Pages> =
         mappings.iter().map(|mapping| txn.pages.remove(&mapping.name).unwrap_or_default()).collect();
-    // With no page in the store, a contradiction is the ontology's own, and no crawl can mend it.
+    // With no page in the store, a contradiction is the ontology's own, and no crawl can fix it.
     if old.iter().all(Pages::is_empty) {
         load::refuse_conflicts(&mut txn, "the ontology contradicts itself or the knowledge base")?;
     }
@@ -92,22 +96,22 @@ fn run_on(
         };
         let mut refresh = Refresh::new(mapping, old, kb, options, fetched.take(), &mut txn);
         failures.extend(refresh.run(starts, &mut txn, &mut report, progress)?);
-        has_public_page = has_public_page || query::has_public(refresh.ledger.changes.values().flatten());
+        has_public_page = has_public_page || query::has_public(refresh.table.changes.values().flatten());
         refreshes.push(refresh);
     }
     reconcile(&mut refreshes, &mut txn, &mut report)?;
 
     let mut has_new_pages = false;
-    for (Refresh { mapping, ledger, held, .. }, old) in refreshes.into_iter().zip(&old) {
+    for (Refresh { mapping, table, held, .. }, old) in refreshes.into_iter().zip(&old) {
         // What this run did not look at is still held.
         let mut still = held_pages(kb, &mapping.name).unwrap_or_default();
         still.retain(|held| {
             !options.inputs.is_empty()
-                && !ledger.visited.contains_key(&held.page)
-                && !ledger.changes.contains_key(&held.page)
+                && !table.visited.contains_key(&held.page)
+                && !table.changes.contains_key(&held.page)
         });
         kb.write_journal(&held_journal(&mapping.name), &held.values().chain(&still).collect_vec())?;
-        let pages = ledger.into_pages();
+        let pages = table.into_pages();
         has_new_pages |= pages != *old;
         if let Some(entry) = txn.manifest.mappings.get_mut(&mapping.name) {
             (entry.pages, entry.records) =
@@ -117,7 +121,7 @@ fn run_on(
         report.held.extend(held.into_values());
     }
     for (mapping, old) in mappings.iter().zip(&old) {
-        overlap::refuse_overlap(kb, mapping, old.is_empty(), &mut txn)?;
+        refuse_name_clashes(kb, mapping, old.is_empty(), &mut txn)?;
     }
     report.sort();
     if !failures.is_empty() && failures.len() == mappings.len() {
@@ -159,8 +163,8 @@ fn reconcile(refreshes: &mut [Refresh<'_>], txn: &mut Transaction, report: &mut 
             {
                 let own = PageGraph::parse(graph).filter(|graph| graph.mapping == refresh.mapping.name);
                 let Some(PageGraph { page, .. }) = own else { continue };
-                if let Some(Some(entry)) = refresh.ledger.changes.remove(page) {
-                    refresh.ledger.followed.insert(page.to_owned(), entry.links);
+                if let Some(Some(entry)) = refresh.table.changes.remove(page) {
+                    refresh.table.followed.insert(page.to_owned(), entry.links);
                     refresh.hold(
                         page.to_owned(),
                         format!("it would bring a contradiction: {}", conflict.violation),
@@ -171,7 +175,7 @@ fn reconcile(refreshes: &mut [Refresh<'_>], txn: &mut Transaction, report: &mut 
             }
             if !pages.is_empty() {
                 refresh.revert(&pages, txn)?;
-                refresh.reconsider(txn, report)?;
+                refresh.restore_orphans(txn, report)?;
                 has_held = true;
             }
         }

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::departures::Departures;
-use super::ledger::Ledger;
+use super::page_table::PageTable;
+use super::removals::Removals;
 use super::visitor::{Message, Visitor};
 use super::{Progress, RunOptions};
 use crate::base::error::{Error, Result};
@@ -23,15 +23,15 @@ const BACKLOG: usize = 256;
 
 pub struct Refresh<'a> {
     pub mapping: &'a Mapping,
-    pub ledger: Ledger<'a>,
+    pub table: PageTable<'a>,
     pub held: BTreeMap<String, Held>,
     kb: &'a KnowledgeBase,
     pub options: &'a RunOptions,
     archive: Arc<Archive>,
     pub activity: Activity,
     /// The facts of pages that are still being read: those that a change replaces, and those that are kept.
-    pub pieces: HashMap<String, [Vec<Fact>; 2]>,
-    pub departures: Departures,
+    pub chunks: HashMap<String, [Vec<Fact>; 2]>,
+    pub removals: Removals,
     pub slugs: Slugs,
     pub is_cut_short: bool,
     /// Why the first start failed, for as long as no start has been read.
@@ -50,15 +50,15 @@ impl<'a> Refresh<'a> {
     ) -> Self {
         Self {
             mapping,
-            ledger: Ledger::new(old),
+            table: PageTable::new(old),
             held: BTreeMap::new(),
             kb,
             options,
             archive: fetched
                 .unwrap_or_else(|| Arc::new(Archive::open(kb.path(), &mapping.name, mapping.source.refresh))),
             activity: txn.activity(Some((&mapping.name, &mapping.hash))),
-            pieces: HashMap::new(),
-            departures: Departures::default(),
+            chunks: HashMap::new(),
+            removals: Removals::default(),
             slugs: Slugs::default(),
             is_cut_short: false,
             no_start: Some(None),
@@ -79,24 +79,25 @@ impl<'a> Refresh<'a> {
         let mut roots: HashSet<Root> = starts.iter().filter_map(|start| start.root.clone()).collect();
         roots.extend(self.options.inputs.is_empty().then_some(Root::Start));
         let has_starts = !starts.is_empty();
+        tracing::info!(mapping = self.mapping.name, starts = starts.len(), "crawling");
         self.crawl(starts, None, txn, report, progress)?;
-        self.archive.finish(|address| self.ledger.old.contains_key(address))?;
-        self.ledger.complete_roots = (!self.is_cut_short).then_some(roots);
+        self.archive.finish(|address| self.table.old.contains_key(address))?;
+        self.table.complete_roots = (!self.is_cut_short).then_some(roots);
         if let Some(reason) = self.no_start.take().filter(|_| has_starts) {
             let reason = reason.unwrap_or_else(|| "there is none".to_owned());
             let failure = (self.mapping.name.clone(), reason);
-            if self.ledger.old.is_empty() {
+            if self.table.old.is_empty() {
                 return Err(Error::NoStartPage(vec![failure]));
             }
-            self.ledger.complete_roots = None;
-            for start in self.ledger.visited.keys().cloned().collect_vec() {
+            self.table.complete_roots = None;
+            for start in self.table.visited.keys().cloned().collect_vec() {
                 self.hold(start, "it could not be read".to_owned(), false);
             }
             return Ok(Some(failure));
         }
         self.reread_stale(txn, report, progress)?;
-        self.depart(txn, report)?;
-        self.conclude(has_starts, report).map(|()| None)
+        self.remove_pages(txn, report)?;
+        self.summarize(has_starts, report).map(|()| None)
     }
 
     /// With `only`, reads just those pages again, and makes no request.
@@ -108,7 +109,7 @@ impl<'a> Refresh<'a> {
         report: &mut Report,
         progress: Progress<'_>,
     ) -> Result<()> {
-        let (mapping, old, archive) = (self.mapping, self.ledger.old, self.archive.clone());
+        let (mapping, old, archive) = (self.mapping, self.table.old, self.archive.clone());
         let crawl = if only.is_some() {
             Crawl::replay(mapping, &archive)
         } else {
@@ -134,13 +135,13 @@ impl<'a> Refresh<'a> {
                 // A page that is read again is not reported twice, and says nothing about what leads to it.
                 if let Message::Done(visited) = &message
                     && only.is_some()
-                    && self.ledger.visited.contains_key(&visited.address)
+                    && self.table.visited.contains_key(&visited.address)
                 {
                     return self.take(message, txn, &mut Report::default());
                 }
                 if let (Message::Done(visited), None) = (&message, only) {
-                    self.ledger.visited.insert(visited.address.clone(), visited.root.clone());
-                    progress(self.ledger.visited.len(), visited.known);
+                    self.table.visited.insert(visited.address.clone(), visited.root.clone());
+                    progress(self.table.visited.len(), visited.known);
                 }
                 self.take(message, txn, report)
             });
@@ -171,13 +172,13 @@ impl<'a> Refresh<'a> {
     ) -> Result<()> {
         let project = self.kb.project();
         let is_stale = |address: &str, entry: &PageEntry| {
-            entry.mapping != self.mapping.hash && !self.departures.missing.contains(address)
+            entry.mapping != self.mapping.hash && !self.removals.missing.contains(address)
         };
         let was_tried = |address: &str, entry: &PageEntry| {
-            !matches!(entry.location, Location::Web(_)) && self.ledger.visited.contains_key(address)
+            !matches!(entry.location, Location::Web(_)) && self.table.visited.contains_key(address)
         };
         let stale: Vec<_> = self
-            .ledger
+            .table
             .entries()
             .filter(|(address, entry)| is_stale(address, entry) && !was_tried(address, entry))
             .collect();
@@ -196,11 +197,11 @@ impl<'a> Refresh<'a> {
         }
         self.crawl(requests.collect(), Some(&only), txn, report, progress)?;
         for address in
-            only.into_iter().filter(|address| !self.ledger.changes.contains_key(address)).collect_vec()
+            only.into_iter().filter(|address| !self.table.changes.contains_key(address)).collect_vec()
         {
             if self.options.accept {
                 self.held.remove(&address);
-                self.departures.missing.insert(address);
+                self.removals.missing.insert(address);
             } else if !self.held.get(&address).is_some_and(|held| held.can_accept) {
                 self.held.remove(&address);
                 self.hold(
@@ -213,23 +214,22 @@ impl<'a> Refresh<'a> {
         Ok(())
     }
 
-    fn conclude(&self, has_starts: bool, report: &mut Report) -> Result<()> {
-        let mut known = self.ledger.visited.keys().filter_map(|address| self.ledger.old.get(address));
+    fn summarize(&self, has_starts: bool, report: &mut Report) -> Result<()> {
+        let mut known = self.table.visited.keys().filter_map(|address| self.table.old.get(address));
         let had_facts =
             known.any(|old| old.profile.records > 0 || (old.profile.links > 0 && !self.held.is_empty()));
-        let mut now = self.ledger.visited.keys().filter_map(|address| self.ledger.get(address));
+        let mut now = self.table.visited.keys().filter_map(|address| self.table.get(address));
         if now.all(|entry| entry.profile.records == 0) && !had_facts && has_starts {
             return Err(Report { held: self.held.values().cloned().collect(), ..report.clone() }
                 .nothing_found(self.mapping));
         }
-        if self.options.inputs.is_empty() || self.ledger.old.is_empty() {
-            report
-                .note_unmatched(self.mapping, &self.ledger.entries().map(|(_, entry)| &entry.profile).sum());
+        if self.options.inputs.is_empty() || self.table.old.is_empty() {
+            report.note_unmatched(self.mapping, &self.table.entries().map(|(_, entry)| &entry.profile).sum());
         }
         report.note_axioms_left_out(self.axioms_left_out);
         if self.is_cut_short {
             report.notes.push(format!(
-                "the crawl of `{}` was cut short, so no page was removed for not being found",
+                "the crawl of `{}` was cut short, so the pages that it did not reach were kept",
                 self.mapping.name
             ));
         }

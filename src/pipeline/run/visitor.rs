@@ -15,15 +15,15 @@ use crate::extract::verify::{self, Misfit, Profile, Verifier};
 use crate::extract::wrapper::{Findings, Record};
 use crate::store::{PageEntry, Pages};
 
-/// A huge page hands over its facts in pieces of this size.
-const PIECE: usize = 8192;
+/// A huge page hands over its facts in chunks of this size.
+const CHUNK: usize = 8192;
 
 /// Triples, each with whether it is kept when its page changes.
 pub type Facts = Vec<(Triple, bool)>;
 
 pub enum Message {
     /// Some facts of a page that is still being read.
-    Piece(String, Facts),
+    Chunk(String, Facts),
     Done(Box<Visited>),
 }
 
@@ -63,7 +63,7 @@ pub struct Visitor<'a> {
     /// None if the user accepts every change.
     pub verifier: Option<Verifier<'a>>,
     pub project: Project,
-    /// Whether a page is to be passed over: a WARC file that is read again holds pages that are not wanted.
+    /// Whether a page is to be skipped: a WARC file that is read again holds pages that are not wanted.
     pub ignores: &'a (dyn Fn(&str) -> bool + Sync),
     pub sender: Sender<Message>,
 }
@@ -72,7 +72,7 @@ struct Collector<'a> {
     address: &'a str,
     facts: Facts,
     sender: &'a Sender<Message>,
-    /// Whether no piece was handed over, so that these are all the page's facts.
+    /// Whether no chunk was handed over, so that these are all the page's facts.
     is_whole: bool,
 }
 
@@ -82,11 +82,11 @@ impl Sink for Collector<'_> {
     }
 
     fn document(&mut self, _records: &[Record]) -> Result<()> {
-        if self.facts.len() < PIECE {
+        if self.facts.len() < CHUNK {
             return Ok(());
         }
         self.is_whole = false;
-        send(self.sender, Message::Piece(self.address.to_owned(), std::mem::take(&mut self.facts)))
+        send(self.sender, Message::Chunk(self.address.to_owned(), std::mem::take(&mut self.facts)))
     }
 }
 
@@ -105,6 +105,7 @@ impl Visitor<'_> {
             Outcome::Failed(reason) => Verdict::Failed(reason),
             Outcome::Broken(reason) => Verdict::Broken(reason),
         };
+        tracing::debug!(page = visit.address, "visited");
         let known = visit.known();
         send(
             &self.sender,

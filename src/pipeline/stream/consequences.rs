@@ -1,6 +1,6 @@
 //! What follows from one fact and the ontology, with no store.
 //!
-//! The reasoner is asked once about each kind of fact, with stand-ins for the terms that the
+//! The reasoner is asked once about each kind of fact, with placeholders for the terms that the
 //! ontology does not mention. So memory is bounded by the ontology, and no rule is written twice.
 
 use oxigraph::model::{Literal, NamedNode, NamedOrBlankNode, Term, Triple};
@@ -10,16 +10,16 @@ use crate::base::error::Result;
 use crate::rdf::ontology::Ontology;
 use crate::rdf::reason::Reasoner;
 
-pub struct Consequences {
+pub struct StreamReasoner {
     reasoner: Reasoner,
     mentioned: FxHashSet<Term>,
     /// Each kind of fact, with what follows from it.
     known: FxHashMap<Triple, Vec<Triple>>,
 }
 
-impl Consequences {
+impl StreamReasoner {
     pub fn new(ontology: &Ontology) -> Result<Self> {
-        // Users' rules are left out: they may look at values, for which a stand-in will not do.
+        // Users' rules are left out: they may look at values, for which a placeholder will not do.
         let mut reasoner = ontology.reasoner(&[])?;
         reasoner.take_changes();
         let mentioned = ontology
@@ -31,7 +31,7 @@ impl Consequences {
 
     pub fn of(&mut self, fact: &Triple) -> Result<impl Iterator<Item = Triple>> {
         let subject = Term::from(fact.subject.clone());
-        let stand_in = |term: &Term, name: &str| match term {
+        let placeholder = |term: &Term, name: &str| match term {
             _ if self.mentioned.contains(term) => term.clone(),
             Term::Literal(literal) if literal.language().is_none() => {
                 Literal::new_typed_literal(format!("urn:ontoscrape:{name}"), literal.datatype()).into()
@@ -39,20 +39,21 @@ impl Consequences {
             Term::Literal(_) => Literal::from(format!("urn:ontoscrape:{name}")).into(),
             _ => NamedNode::new_unchecked(format!("urn:ontoscrape:{name}")).into(),
         };
-        let stand_ins = [
-            stand_in(&subject, "subject"),
-            stand_in(&fact.object, if fact.object == subject { "subject" } else { "object" }),
+        let placeholders = [
+            placeholder(&subject, "subject"),
+            placeholder(&fact.object, if fact.object == subject { "subject" } else { "object" }),
         ];
         let kind = Triple::new(
-            resource(stand_ins[0].clone()).unwrap_or(fact.subject.clone()),
+            resource(placeholders[0].clone()).unwrap_or(fact.subject.clone()),
             fact.predicate.clone(),
-            stand_ins[1].clone(),
+            placeholders[1].clone(),
         );
         if !self.known.contains_key(&kind) {
             let follows = self.ask(kind.clone())?;
             self.known.insert(kind.clone(), follows);
         }
-        let actual = move |term: Term| match stand_ins.iter().position(|stand_in| *stand_in == term) {
+        let actual = move |term: Term| match placeholders.iter().position(|placeholder| *placeholder == term)
+        {
             Some(0) => subject.clone(),
             Some(_) => fact.object.clone(),
             None => term,

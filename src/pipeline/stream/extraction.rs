@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::io::Write;
 use std::sync::{Condvar, Mutex, PoisonError};
 
-use super::output::{Piece, Stream};
+use super::output::{Chunk, Stream};
 use super::records::as_json;
 use super::{ExtractOptions, Output};
 use crate::base::error::{Error, Result};
@@ -19,8 +19,8 @@ use crate::pipeline::duplicates::duplicates;
 use crate::pipeline::slugs::Slugs;
 use crate::pipeline::{Held, Report};
 
-/// A huge page is written in pieces of this many facts or records.
-const PIECE: usize = 16_384;
+/// A huge page is written in chunks of this many facts or records.
+const CHUNK: usize = 16_384;
 
 pub struct Extraction<'a, W: Write> {
     mapping: &'a Mapping,
@@ -45,7 +45,7 @@ struct Crawled {
     location: Location,
     is_start: bool,
     records: usize,
-    piece: Piece,
+    chunk: Chunk,
 }
 
 /// Collects one page's output. However the page ends, dropping this passes the turn on.
@@ -53,7 +53,7 @@ struct PageSink<'e, 'a, W: Write> {
     extraction: &'e Extraction<'a, W>,
     address: &'e str,
     turn: Option<usize>,
-    piece: Piece,
+    chunk: Chunk,
 }
 
 impl<'a, W: Write> Extraction<'a, W> {
@@ -120,12 +120,12 @@ impl<'a, W: Write> Extraction<'a, W> {
         }
         later
             .into_iter()
-            .try_for_each(|(address, page)| state.stream.write(&mapping.graph(&address), &page.piece))
+            .try_for_each(|(address, page)| state.stream.write(&mapping.graph(&address), &page.chunk))
     }
 
     fn visit(&self, visit: Visit<'_>) -> Result<()> {
         let mut sink =
-            PageSink { extraction: self, address: &visit.address, turn: visit.turn, piece: Piece::default() };
+            PageSink { extraction: self, address: &visit.address, turn: visit.turn, chunk: Chunk::default() };
         let reason = match &visit.outcome {
             Outcome::Page(page) => match reading::read(self.mapping, page, false, &mut sink)? {
                 Ok(mut summary) => {
@@ -142,14 +142,14 @@ impl<'a, W: Write> Extraction<'a, W> {
                     state.axioms += summary.findings.axioms_left_out;
                     state.total.add(&summary.profile);
                     if visit.turn.is_none() {
-                        let (location, piece) = (page.location.clone(), std::mem::take(&mut sink.piece));
+                        let (location, chunk) = (page.location.clone(), std::mem::take(&mut sink.chunk));
                         state.later.insert(
                             visit.address.clone(),
                             Crawled {
                                 location,
                                 is_start: visit.root.is_some(),
                                 records: summary.profile.records,
-                                piece,
+                                chunk,
                             },
                         );
                     }
@@ -193,22 +193,22 @@ impl<W: Write> PageSink<'_, '_, W> {
         self.extraction
             .wait_for(turn)
             .stream
-            .write(&self.extraction.mapping.graph(self.address), &std::mem::take(&mut self.piece))
+            .write(&self.extraction.mapping.graph(self.address), &std::mem::take(&mut self.chunk))
     }
 }
 
 impl<W: Write> Sink for PageSink<'_, '_, W> {
     fn fact(&mut self, fact: Stated<'_>) {
-        self.piece.facts.insert(fact.triple);
+        self.chunk.facts.insert(fact.triple);
     }
 
     fn document(&mut self, records: &[Record]) -> Result<()> {
         if self.extraction.options.output == Output::Records {
-            self.piece.records.extend(
+            self.chunk.records.extend(
                 records.iter().map(|record| as_json(self.extraction.mapping, record, Some(self.address))),
             );
         }
-        if self.piece.facts.len().max(self.piece.records.len()) < PIECE { Ok(()) } else { self.flush() }
+        if self.chunk.facts.len().max(self.chunk.records.len()) < CHUNK { Ok(()) } else { self.flush() }
     }
 }
 

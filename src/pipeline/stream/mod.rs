@@ -1,4 +1,7 @@
-//! A mapping's facts straight to a stream, with no store.
+//! The `extract` command: writes a mapping's facts or records to a stream, with no store.
+//!
+//! Pages are read on many threads (`extraction`) and written in a fixed order (`output`), so memory
+//! stays level and the same pages always give the same bytes.
 
 mod consequences;
 mod extraction;
@@ -29,7 +32,7 @@ pub struct ExtractOptions {
     pub output: Output,
     /// Adds what follows from one fact and the ontology.
     pub infer: bool,
-    /// Finding no record is no failure, as befits one share of a larger job.
+    /// Finding no record is no failure, which suits one shard of a larger job.
     pub allow_empty: bool,
 }
 

@@ -7,7 +7,7 @@ use oxigraph::model::{NamedNodeRef, Triple};
 use rustc_hash::FxBuildHasher;
 use serde_json::Value as Json;
 
-use super::consequences::Consequences;
+use super::consequences::StreamReasoner;
 use super::{ExtractOptions, Output};
 use crate::base::error::{Error, Result};
 use crate::extract::mapping::Mapping;
@@ -18,14 +18,14 @@ type Facts = IndexSet<Triple, FxBuildHasher>;
 
 /// What a page gave, or a part of it.
 #[derive(Default)]
-pub struct Piece {
+pub struct Chunk {
     pub facts: Facts,
     pub records: Vec<Json>,
 }
 
 pub struct Stream<W: Write> {
     out: Out<W>,
-    consequences: Option<Consequences>,
+    consequences: Option<StreamReasoner>,
     counts: Change,
 }
 
@@ -45,16 +45,16 @@ impl<W: Write> Stream<W> {
             }
             Output::Records => Out::Records(out),
         };
-        let consequences = options.infer.then(|| Consequences::new(&mapping.ontology)).transpose()?;
+        let consequences = options.infer.then(|| StreamReasoner::new(&mapping.ontology)).transpose()?;
         Ok(Self { out, consequences, counts: Change::default() })
     }
 
-    pub fn write(&mut self, graph: &str, piece: &Piece) -> Result<()> {
-        self.counts.added += piece.facts.len() as u64;
+    pub fn write(&mut self, graph: &str, chunk: &Chunk) -> Result<()> {
+        self.counts.added += chunk.facts.len() as u64;
         let writer = match &mut self.out {
             Out::Facts(writer) => writer,
             Out::Records(out) => {
-                return piece
+                return chunk
                     .records
                     .iter()
                     .try_for_each(|record| writeln!(out, "{record}"))
@@ -63,12 +63,12 @@ impl<W: Write> Stream<W> {
         };
         let mut inferred = Facts::default();
         if let Some(consequences) = &mut self.consequences {
-            for fact in &piece.facts {
-                inferred.extend(consequences.of(fact)?.filter(|fact| !piece.facts.contains(fact)));
+            for fact in &chunk.facts {
+                inferred.extend(consequences.of(fact)?.filter(|fact| !chunk.facts.contains(fact)));
             }
         }
         self.counts.inferred += inferred.len() as u64;
-        for (facts, graph) in [(&piece.facts, graph), (&inferred, &format!("{graph}/inferred"))] {
+        for (facts, graph) in [(&chunk.facts, graph), (&inferred, &format!("{graph}/inferred"))] {
             let graph = NamedNodeRef::new_unchecked(graph);
             facts
                 .iter()

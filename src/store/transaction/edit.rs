@@ -1,4 +1,4 @@
-//! The difference between a graph's new content and its old.
+//! Replaces the content of a named graph, and writes only the difference.
 
 use std::collections::BTreeSet;
 
@@ -15,13 +15,13 @@ use crate::store::digests::Comparison;
 impl Transaction {
     /// Makes these facts a graph's content, and says if that changed it.
     ///
-    /// The description goes into the provenance graph with any change, and also if `is_news`.
+    /// The description goes into the provenance graph with any change, and also if `has_new_version`.
     pub fn replace(
         &mut self,
         graph: &str,
         mut facts: Vec<Fact>,
         description: Vec<Triple>,
-        is_news: bool,
+        has_new_version: bool,
     ) -> Result<bool> {
         self.revert(&[graph])?;
         facts.sort_unstable();
@@ -42,13 +42,13 @@ impl Transaction {
         facts.retain(|fact| !old.remove(fact));
         let edit = Edit { added: facts, removed: old.into_iter().collect(), digests, ..Edit::default() };
         let has_changed = !edit.added.is_empty() || !edit.removed.is_empty();
-        if has_changed || (is_news && !is_empty) {
+        if has_changed || (has_new_version && !is_empty) {
             self.record(graph, edit, if is_empty { Vec::new() } else { description }, is_new)?;
         }
         Ok(has_changed)
     }
 
-    /// Adds facts to a graph, and says if that changed it. Of their subjects, those that are superseded lose all other facts.
+    /// Adds facts to a graph, and says if that changed it. A subject that `is_superseded` loses its other facts.
     pub fn append(
         &mut self,
         graph: &str,
@@ -86,10 +86,10 @@ impl Transaction {
 
     fn record(&mut self, graph: &str, mut edit: Edit, description: Vec<Triple>, is_new: bool) -> Result<()> {
         let name = NamedNodeRef::new_unchecked(graph);
-        edit.described = description.into_iter().map(|triple| self.intern(triple)).collect();
+        edit.provenance_added = description.into_iter().map(|triple| self.intern(triple)).collect();
         let mut old = self.stored_description(name)?;
-        edit.described.retain(|fact| !old.remove(fact));
-        edit.undescribed = old.into_iter().collect();
+        edit.provenance_added.retain(|fact| !old.remove(fact));
+        edit.provenance_removed = old.into_iter().collect();
         self.apply(name, &edit, is_new)?;
         self.edits.insert(graph.to_owned(), edit);
         Ok(())
@@ -115,18 +115,18 @@ impl Transaction {
         if edits.is_empty() {
             return Ok(());
         }
-        self.settle()?;
+        self.flush()?;
         for (graph, edit) in edits {
             let inverse = Edit {
                 added: edit.removed,
                 removed: edit.added,
-                described: edit.undescribed,
-                undescribed: edit.described,
+                provenance_added: edit.provenance_removed,
+                provenance_removed: edit.provenance_added,
                 digests: None,
             };
             self.apply(NamedNodeRef::new_unchecked(&graph), &inverse, false)?;
         }
-        self.settle()
+        self.flush()
     }
 
     pub(super) fn stored(

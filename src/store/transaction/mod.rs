@@ -1,11 +1,15 @@
-//! The next generation, while it is being made. Callers change named graphs; the default graph follows.
+//! A write transaction: the next generation, while it is being made.
+//!
+//! Callers replace named graphs (`edit`). The reasoner updates the default graph to match (`flush`),
+//! and `publish` makes the result visible to readers.
 
 mod edit;
+mod flush;
 mod publish;
-mod settle;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use itertools::Itertools;
 use oxigraph::model::{NamedNode, Triple};
 use oxigraph::store::Store;
 use rustc_hash::FxHashMap;
@@ -42,12 +46,12 @@ pub struct Transaction {
 struct Edit {
     added: Vec<Fact>,
     removed: Vec<Fact>,
-    described: Vec<Fact>,
-    undescribed: Vec<Fact>,
+    provenance_added: Vec<Fact>,
+    provenance_removed: Vec<Fact>,
     digests: Option<String>,
 }
 
-/// What waits for the named graphs to be up to date.
+/// Changes that the reasoner gets only once the named graphs are up to date.
 #[derive(Default)]
 struct Pending {
     removals: Vec<(NamedNode, Vec<Fact>)>,
@@ -104,25 +108,19 @@ impl Transaction {
         if contradictions.is_empty() {
             return Ok(Vec::new());
         }
-        self.settle()?;
+        self.flush()?;
         let (prefixes, mut conflicts) = (self.manifest.prefixes(), Vec::new());
         for contradiction in contradictions {
-            let mut graphs = BTreeSet::new();
-            let supports = self.reasoner.supports(&contradiction.facts)?;
-            for &support in &supports {
-                let is_new_in = |graph: &String| {
-                    self.edits.get(graph).is_some_and(|edit| edit.added.binary_search(&support).is_ok())
-                };
-                graphs.extend(
-                    sources::graphs_stating(&self.store, self.reasoner.triple_ref(support))?
-                        .into_iter()
-                        .filter(is_new_in),
-                );
-            }
+            let (violation, supports) =
+                sources::violation(&mut self.reasoner, &self.store, &prefixes, &contradiction)?;
+            let is_new = |(fact, graph): &&(Fact, String)| {
+                self.edits.get(graph).is_some_and(|edit| edit.added.binary_search(fact).is_ok())
+            };
+            let graphs = supports.iter().filter(is_new).map(|(_, graph)| graph.clone()).collect();
             conflicts.push(Conflict {
-                violation: sources::violation(&mut self.reasoner, &self.store, &prefixes, &contradiction)?,
+                violation,
                 graphs,
-                supports,
+                supports: supports.into_iter().map(|(fact, _)| fact).sorted().dedup().collect(),
             });
         }
         Ok(conflicts)

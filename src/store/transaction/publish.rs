@@ -43,7 +43,8 @@ impl Transaction {
                 .filter_map(|triple| triple.object.into_owned().try_into().ok())
                 .collect()
         };
-        let (used, left) = (activities_in(|edit| &edit.described), activities_in(|edit| &edit.undescribed));
+        let (used, left) =
+            (activities_in(|edit| &edit.provenance_added), activities_in(|edit| &edit.provenance_removed));
         for triple in std::mem::take(&mut self.activities)
             .into_iter()
             .flatten()
@@ -52,7 +53,7 @@ impl Transaction {
             self.loader.insert(triple.in_graph(PROVENANCE))?;
         }
         self.pending.is_needed = true;
-        self.settle()?;
+        self.flush()?;
         for activity in left {
             if self
                 .store

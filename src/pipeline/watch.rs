@@ -8,24 +8,24 @@ use crate::extract::mapping::Mapping;
 /// The size and time of each file.
 type Stamps = Vec<Option<(u64, SystemTime)>>;
 
-pub struct Edits {
-    /// The files at the last look, and when they were last loaded.
+pub struct Watcher {
+    /// The files at the last poll, and when they were last loaded.
     seen: Stamps,
     loaded: Stamps,
     /// Why they could not be loaded.
     failure: Option<String>,
 }
 
-impl Edits {
-    /// Files may have changed since the mapping was read, so the first look loads it again.
+impl Watcher {
+    /// Files may have changed since the mapping was read, so the first poll loads it again.
     pub fn of(mapping: &Mapping) -> Self {
         Self { seen: stamps(mapping), loaded: Stamps::new(), failure: None }
     }
 
-    /// The new version, or a failure that is news. Files must be the same at two looks, so that none is half-written.
+    /// The new version, or an error not yet reported. Files must be unchanged for two polls, so that none is half-written.
     pub fn next(&mut self, current: &Mapping) -> Option<Result<Mapping>> {
         let before = std::mem::replace(&mut self.seen, stamps(current));
-        // A broken version may name files that we do not know of, so it is tried at every look.
+        // A broken version may name files that we do not know of, so it is tried at every poll.
         if before != self.seen || (self.seen == self.loaded && self.failure.is_none()) {
             return None;
         }

@@ -1,4 +1,4 @@
-//! Which pages leave with their facts after a crawl.
+//! Removes the pages that are gone, unreachable or duplicates after a crawl.
 
 use std::collections::BTreeSet;
 
@@ -13,7 +13,7 @@ use crate::extract::verify::Profile;
 use crate::store::{PageEntry, Transaction};
 
 #[derive(Default)]
-pub struct Departures {
+pub struct Removals {
     /// The server or the disk says that they are gone.
     pub missing: BTreeSet<String>,
     /// No start leads to them any more.
@@ -23,17 +23,17 @@ pub struct Departures {
 }
 
 impl Refresh<'_> {
-    pub(super) fn depart(&mut self, txn: &mut Transaction, report: &mut Report) -> Result<()> {
+    pub(super) fn remove_pages(&mut self, txn: &mut Transaction, report: &mut Report) -> Result<()> {
         if !self.options.accept && self.mapping.checks.values {
-            self.hold_lookalikes(txn)?;
+            self.hold_identical_pages(txn)?;
         }
-        self.departures.aliases = self.ledger.duplicates(!self.options.inputs.is_empty());
-        self.departures.aliases.retain(|(alias, _)| !self.held.contains_key(alias));
-        self.departures.orphans = self.ledger.unreachable(&self.departures.missing);
+        self.removals.aliases = self.table.duplicates(!self.options.inputs.is_empty());
+        self.removals.aliases.retain(|(alias, _)| !self.held.contains_key(alias));
+        self.removals.orphans = self.table.unreachable(&self.removals.missing);
         if !self.options.accept && self.mapping.checks.links {
-            self.doubt_departures(txn, report)?;
+            self.check_removals(txn, report)?;
         }
-        let Departures { missing, orphans, aliases } = &mut self.departures;
+        let Removals { missing, orphans, aliases } = &mut self.removals;
         orphans.retain(|orphan| !missing.contains(orphan));
         aliases.retain(|(alias, _)| !orphans.contains(alias));
         let (leaving, aliases) = (missing.union(orphans).cloned().collect_vec(), aliases.clone());
@@ -44,7 +44,7 @@ impl Refresh<'_> {
         for address in leaving {
             txn.remove(&self.mapping.graph(&address))?;
             self.held.remove(&address);
-            if let Some(Some(reread)) = self.ledger.changes.insert(address.clone(), None) {
+            if let Some(Some(reread)) = self.table.changes.insert(address.clone(), None) {
                 report.records = report.records.saturating_sub(reread.profile.records);
                 report.pages.read = report.pages.read.saturating_sub(1);
             }
@@ -53,7 +53,7 @@ impl Refresh<'_> {
         aliases.into_iter().try_for_each(|(alias, page)| self.make_alias(alias, page, txn, report))
     }
 
-    /// An alias stays in the ledger with no facts, as a way to the page that it is the same as.
+    /// An alias stays in the page table with no facts, as a way to the page that it is the same as.
     fn make_alias(
         &mut self,
         alias: String,
@@ -61,9 +61,9 @@ impl Refresh<'_> {
         txn: &mut Transaction,
         report: &mut Report,
     ) -> Result<()> {
-        let Some(entry) = self.ledger.get(&alias).cloned() else { return Ok(()) };
+        let Some(entry) = self.table.get(&alias).cloned() else { return Ok(()) };
         txn.remove(&self.mapping.graph(&alias))?;
-        if self.ledger.visited.contains_key(&alias) {
+        if self.table.visited.contains_key(&alias) {
             report.records = report.records.saturating_sub(entry.profile.records);
             report.pages.read = report.pages.read.saturating_sub(1);
             report.skip(Skip::Duplicate, 1);
@@ -74,24 +74,24 @@ impl Refresh<'_> {
             is_unsettled: true,
             ..entry
         };
-        let before = self.ledger.old.get(&alias).filter(|old| {
+        let before = self.table.old.get(&alias).filter(|old| {
             (&old.links, &old.mapping, &old.profile) == (&entry.links, &entry.mapping, &entry.profile)
         });
-        self.ledger.changes.insert(alias, Some(before.cloned().unwrap_or(entry)));
+        self.table.changes.insert(alias, Some(before.cloned().unwrap_or(entry)));
         Ok(())
     }
 
-    /// Pages have been held since the departures: brings back what only their new versions had dropped.
-    pub(super) fn reconsider(&mut self, txn: &mut Transaction, report: &mut Report) -> Result<()> {
-        let Departures { orphans, aliases, .. } = &mut self.departures;
-        self.ledger.changes.retain(|address, _| !orphans.contains(address));
-        let still = self.ledger.unreachable(&BTreeSet::new());
+    /// Pages have been held since the removals: brings back what only their new versions had dropped.
+    pub(super) fn restore_orphans(&mut self, txn: &mut Transaction, report: &mut Report) -> Result<()> {
+        let Removals { orphans, aliases, .. } = &mut self.removals;
+        self.table.changes.retain(|address, _| !orphans.contains(address));
+        let still = self.table.unreachable(&BTreeSet::new());
         let mut back = orphans.extract_if(.., |orphan| !still.contains(orphan)).collect_vec();
-        self.ledger.changes.extend(orphans.iter().map(|orphan| (orphan.clone(), None)));
+        self.table.changes.extend(orphans.iter().map(|orphan| (orphan.clone(), None)));
         report.pages.gone -= back.len();
         report.gone.retain(|page| !back.contains(page));
-        for (alias, _) in aliases.extract_if(.., |(_, page)| self.ledger.get(page).is_none()).collect_vec() {
-            self.ledger.changes.remove(&alias);
+        for (alias, _) in aliases.extract_if(.., |(_, page)| self.table.get(page).is_none()).collect_vec() {
+            self.table.changes.remove(&alias);
             back.push(alias);
         }
         self.revert(&back, txn)

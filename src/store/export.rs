@@ -1,9 +1,9 @@
-//! A generation as Linked Data, whole or in part.
+//! The `export` command: writes a generation as RDF, whole or in part.
 
 use std::collections::HashSet;
 use std::io::Write;
 
-use oxigraph::model::{GraphName, GraphNameRef, NamedNodeRef, NamedOrBlankNode, Quad, Triple};
+use oxigraph::model::{GraphName, NamedOrBlankNode, Quad};
 
 use super::{Generation, graphs_stating};
 use crate::base::error::{Error, Result};
@@ -71,17 +71,9 @@ pub fn export(generation: &Generation, format: Format, only: Option<Part>, out: 
 fn vocabulary(generation: &Generation) -> Result<HashSet<NamedOrBlankNode>> {
     let mut subjects = HashSet::new();
     for graph in generation.manifest().files.keys() {
-        for quad in generation.store()?.quads_for_pattern(
-            None,
-            None,
-            None,
-            Some(GraphNameRef::NamedNode(NamedNodeRef::new_unchecked(graph))),
-        ) {
-            let triple = Triple::from(quad?);
-            if is_about_vocabulary(&triple) {
-                subjects.insert(triple.subject);
-            }
-        }
+        subjects.extend(
+            generation.graph(graph)?.into_iter().filter(is_about_vocabulary).map(|triple| triple.subject),
+        );
     }
     Ok(subjects)
 }

@@ -6,7 +6,7 @@ use crate::extract::source::{Link, Root};
 use crate::pipeline::duplicates::duplicates;
 use crate::store::{PageEntry, Pages};
 
-pub struct Ledger<'a> {
+pub struct PageTable<'a> {
     pub old: &'a Pages,
     /// The new entries; `None` removes a page.
     pub changes: BTreeMap<String, Option<PageEntry>>,
@@ -20,7 +20,7 @@ pub struct Ledger<'a> {
     pub complete_roots: Option<HashSet<Root>>,
 }
 
-impl<'a> Ledger<'a> {
+impl<'a> PageTable<'a> {
     pub fn new(old: &'a Pages) -> Self {
         Self {
             old,

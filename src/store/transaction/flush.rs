@@ -1,4 +1,4 @@
-//! Keeps the store and its default graph in step with the edits.
+//! Writes a transaction's edits to the store, and has the reasoner update the default graph.
 
 use oxigraph::model::{GraphName, NamedNodeRef};
 use oxigraph::store::Store;
@@ -13,10 +13,11 @@ use crate::store::Transaction;
 const CHUNK: usize = 16_384;
 
 impl Transaction {
-    /// A new graph's facts are reasoned about at once. A changed one's wait, so that old and new never meet.
+    /// A new graph's facts go to the reasoner at once. A changed graph's facts wait until its old ones are
+    /// retracted, so that the two versions cannot contradict each other.
     pub(super) fn apply(&mut self, graph: NamedNodeRef<'_>, edit: &Edit, is_new: bool) -> Result<()> {
         self.pending.is_needed = true;
-        for &fact in &edit.described {
+        for &fact in &edit.provenance_added {
             self.loader.insert(self.reasoner.triple(fact).in_graph(PROVENANCE))?;
         }
         for chunk in edit.added.chunks(CHUNK) {
@@ -30,7 +31,7 @@ impl Transaction {
                 self.pending.assertions.extend(chunk);
             }
         }
-        let removals = [(graph, &edit.removed), (PROVENANCE, &edit.undescribed)]
+        let removals = [(graph, &edit.removed), (PROVENANCE, &edit.provenance_removed)]
             .into_iter()
             .filter(|(_, facts)| !facts.is_empty());
         self.pending.removals.extend(removals.map(|(graph, facts)| (graph.into_owned(), facts.clone())));
@@ -62,7 +63,7 @@ impl Transaction {
         Ok(())
     }
 
-    /// Draws all consequences. The loader may still hold some of them.
+    /// Runs the reasoner on all pending changes. The loader may still buffer some of the results.
     pub(super) fn reason(&mut self) -> Result<()> {
         let (removals, assertions) =
             (std::mem::take(&mut self.pending.removals), std::mem::take(&mut self.pending.assertions));
@@ -84,7 +85,7 @@ impl Transaction {
     }
 
     /// Brings the whole store up to date.
-    pub(super) fn settle(&mut self) -> Result<()> {
+    pub(super) fn flush(&mut self) -> Result<()> {
         if std::mem::take(&mut self.pending.is_needed) {
             self.reason()?;
             self.loader.commit(std::iter::empty())?;
@@ -94,19 +95,19 @@ impl Transaction {
 
     /// The store with every change so far.
     pub fn store(&mut self) -> Result<&Store> {
-        self.settle()?;
+        self.flush()?;
         Ok(&self.store)
     }
 
     /// The same, for queries.
     pub fn dataset(&mut self) -> Result<Dataset<'_>> {
-        self.settle()?;
+        self.flush()?;
         Ok(Dataset::new(&self.store, &self.manifest.statistics))
     }
 
     /// Has the reasoner follow the rule files that the manifest now lists.
     pub(in crate::store) fn update_rules(&mut self) -> Result<()> {
-        self.settle()?;
+        self.flush()?;
         self.reasoner.set_rules(&self.manifest.rules()?)?;
         self.pending.is_needed = true;
         Ok(())
