@@ -1,4 +1,4 @@
-//! The size of a change to a graph.
+//! Counts of the facts that a change added to and removed from a graph.
 
 use std::fmt;
 

@@ -6,7 +6,7 @@ use oxigraph::model::vocab::{rdf, xsd};
 use oxigraph::model::{Quad, QuadRef, TermRef};
 use serde_json::{Map, Value, json};
 
-use super::{Syntax, iris};
+use super::{Serializer, iris};
 use crate::base::prefixes::Prefixes;
 
 pub struct JsonLd {
@@ -57,7 +57,7 @@ impl JsonLd {
     }
 }
 
-impl Syntax for JsonLd {
+impl Serializer for JsonLd {
     fn start(&mut self, out: &mut dyn Write) -> io::Result<()> {
         let context = indented(&self.prefixes, "\n  ")?;
         write!(out, "{{\n  \"@context\": {context},\n  \"@graph\": [")
@@ -77,7 +77,7 @@ impl Syntax for JsonLd {
     }
 }
 
-/// Whether a reader would expand this IRI, as it would `geo:48.2,16.3` beside a prefix `geo`.
+/// Whether a parser would take this IRI for a compact IRI, as with `geo:48.2,16.3` and a prefix `geo`.
 fn looks_compact(iri: &str, prefixes: &Prefixes) -> bool {
     iri.split_once(':')
         .is_some_and(|(scheme, rest)| !rest.starts_with("//") && prefixes.get(scheme).is_some())
@@ -87,7 +87,7 @@ fn compact(iri: &str, prefixes: &Prefixes) -> String {
     prefixes.shorten(iri).unwrap_or_else(|| iri.to_owned())
 }
 
-/// A term as a JSON value. Under `@id` and `@type` a node is a `bare` string.
+/// A term as a JSON value. With `bare`, a node is a plain string, as `@id` and `@type` require.
 fn value_of(term: TermRef<'_>, prefixes: &Prefixes, bare: bool) -> Value {
     let id = match term {
         TermRef::NamedNode(node) => compact(node.as_str(), prefixes),

@@ -1,4 +1,7 @@
-//! Writes quads in the RDF formats, so that each loads back to the same graph.
+//! Serializes quads in the RDF formats. Each output parses back to the same graph.
+//!
+//! [`Writer`] buffers the first quads. A small graph declares only the prefixes that it uses, and is
+//! pretty-printed if it is Turtle or TriG. A larger graph is streamed through the format's `Serializer`.
 
 mod jsonld;
 mod pretty;
@@ -82,13 +85,13 @@ pub struct Writer<W: Write> {
     format: Format,
     prefixes: Prefixes,
     out: BufWriter<W>,
-    /// The first quads, held until it is known whether the graph is small.
-    held: Vec<Quad>,
-    stream: Option<Box<dyn Syntax>>,
+    /// The first quads, buffered until it is known whether the graph is small.
+    buffered: Vec<Quad>,
+    stream: Option<Box<dyn Serializer>>,
 }
 
 /// A format that is written one quad at a time.
-trait Syntax: Send {
+trait Serializer: Send {
     fn start(&mut self, _out: &mut dyn Write) -> io::Result<()> {
         Ok(())
     }
@@ -103,7 +106,7 @@ trait Syntax: Send {
 /// N-Triples and N-Quads.
 struct Lines;
 
-impl Syntax for Lines {
+impl Serializer for Lines {
     fn write(&mut self, quad: QuadRef<'_>, out: &mut dyn Write) -> io::Result<()> {
         writeln!(out, "{quad} .")
     }
@@ -112,7 +115,7 @@ impl Syntax for Lines {
 impl<W: Write> Writer<W> {
     /// A writer that shortens IRIs with `prefixes`, where the format can.
     pub fn new(format: Format, prefixes: &Prefixes, out: W) -> Self {
-        // A prefix is fit to declare if it shortens something and its namespace is an IRI.
+        // Declare only prefixes that are valid names and whose namespace is a valid IRI.
         let is_valid = |&(prefix, namespace): &(&str, &str)| {
             let alone = Prefixes::from_iter([(prefix, namespace)]);
             NamedNodeRef::new(namespace).is_ok() && alone.shorten(&format!("{namespace}a")).is_some()
@@ -121,7 +124,7 @@ impl<W: Write> Writer<W> {
             format,
             prefixes: prefixes.iter().filter(is_valid).collect(),
             out: BufWriter::with_capacity(1 << 16, out),
-            held: Vec::new(),
+            buffered: Vec::new(),
             stream: None,
         }
     }
@@ -134,8 +137,8 @@ impl<W: Write> Writer<W> {
         if let Some(stream) = &mut self.stream {
             return stream.write(quad, &mut self.out);
         }
-        self.held.push(quad.into_owned());
-        if self.held.len() > MAX_PRETTY_QUADS {
+        self.buffered.push(quad.into_owned());
+        if self.buffered.len() > MAX_PRETTY_QUADS {
             self.stream = Some(self.start_stream()?);
         }
         Ok(())
@@ -146,9 +149,9 @@ impl<W: Write> Writer<W> {
         if let Some(stream) = &mut self.stream {
             stream.finish(&mut self.out)?;
         } else {
-            self.prefixes = in_use(&self.prefixes, &self.held);
-            if matches!(self.format, Format::Turtle | Format::TriG) && pretty::suits(&self.held) {
-                pretty::write(&self.held, &self.prefixes, &mut self.out)?;
+            self.prefixes = in_use(&self.prefixes, &self.buffered);
+            if matches!(self.format, Format::Turtle | Format::TriG) && pretty::is_supported(&self.buffered) {
+                pretty::write(&self.buffered, &self.prefixes, &mut self.out)?;
             } else {
                 self.start_stream()?.finish(&mut self.out)?;
             }
@@ -156,15 +159,15 @@ impl<W: Write> Writer<W> {
         self.out.flush()
     }
 
-    fn start_stream(&mut self) -> io::Result<Box<dyn Syntax>> {
-        let mut stream: Box<dyn Syntax> = match self.format {
+    fn start_stream(&mut self) -> io::Result<Box<dyn Serializer>> {
+        let mut stream: Box<dyn Serializer> = match self.format {
             Format::NTriples | Format::NQuads => Box::new(Lines),
             Format::Turtle | Format::TriG => Box::new(turtle::Turtle::new(&self.prefixes)),
             Format::RdfXml => Box::new(rdfxml::RdfXml::new(&self.prefixes)),
             Format::JsonLd => Box::new(jsonld::JsonLd::new(&self.prefixes)),
         };
         stream.start(&mut self.out)?;
-        for quad in self.held.drain(..) {
+        for quad in self.buffered.drain(..) {
             stream.write(quad.as_ref(), &mut self.out)?;
         }
         Ok(stream)

@@ -23,9 +23,9 @@ const MAX_CHAIN: usize = 64;
 /// The most escapes in one literal. Sophia recurses once for each.
 const MAX_ESCAPES: usize = 1_000;
 
-/// Whether Sophia prints these quads faithfully. It can lose a cycle of blank nodes, and all but
-/// one `rdf:rest` of a node that has several.
-pub fn suits(quads: &[Quad]) -> bool {
+/// Whether Sophia prints these quads correctly. It can lose a cycle of blank nodes, and keeps only one
+/// `rdf:rest` of a node that has several.
+pub fn is_supported(quads: &[Quad]) -> bool {
     // A blank node that several quads point to is labelled, so it ends a chain: it has no parent.
     let mut parents: HashMap<TermRef<'_>, Option<TermRef<'_>>> = HashMap::new();
     let mut list_cells = HashSet::new();

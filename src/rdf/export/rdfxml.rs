@@ -9,11 +9,10 @@ use std::io::{self, Write};
 use oxigraph::model::vocab::xsd;
 use oxigraph::model::{BlankNodeRef, NamedOrBlankNode, NamedOrBlankNodeRef, QuadRef, TermRef};
 
-use super::Syntax;
-use super::xml::{Checked, cannot_hold};
+use super::Serializer;
+use super::xml::{XmlChecker, cannot_hold};
 use crate::base::prefixes::{Prefixes, is_name_char, is_name_start};
-
-const RDF: &str = "http://www.w3.org/1999/02/22-rdf-syntax-ns#";
+use crate::base::vocab::RDF;
 
 /// Names in the RDF namespace that are syntax, so that they cannot be predicates.
 const SYNTAX_NAMES: &str =
@@ -27,10 +26,10 @@ pub struct RdfXml {
 
 impl RdfXml {
     pub fn new(prefixes: &Prefixes) -> Self {
-        let is_free = |&(prefix, namespace): &(&str, &str)| {
+        let is_declarable = |&(prefix, namespace): &(&str, &str)| {
             !prefix.is_empty() && !prefix.to_ascii_lowercase().starts_with("xml") && !is_reserved(namespace)
         };
-        let mut prefixes: Prefixes = prefixes.iter().filter(is_free).collect();
+        let mut prefixes: Prefixes = prefixes.iter().filter(is_declarable).collect();
         prefixes.insert("rdf", RDF);
         Self { prefixes, subject: None }
     }
@@ -80,13 +79,13 @@ impl RdfXml {
                 } else if literal.datatype() != xsd::STRING {
                     write!(out, r#" rdf:datatype="{}""#, escape(literal.datatype().as_str()))?;
                 }
-                writeln!(Checked(out), ">{}</{name}>", escape(literal.value()))
+                writeln!(XmlChecker(out), ">{}</{name}>", escape(literal.value()))
             }
         }
     }
 }
 
-impl Syntax for RdfXml {
+impl Serializer for RdfXml {
     fn start(&mut self, out: &mut dyn Write) -> io::Result<()> {
         out.write_all(b"<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<rdf:RDF")?;
         for (prefix, namespace) in self.prefixes.iter() {
@@ -123,10 +122,6 @@ fn node_id(node: BlankNodeRef<'_>) -> String {
 
 fn escape(text: &str) -> Cow<'_, str> {
     const ENTITIES: [(char, &str); 4] = [('&', "&amp;"), ('<', "&lt;"), ('>', "&gt;"), ('"', "&quot;")];
-    ENTITIES.iter().fold(
-        text.into(),
-        |text, &(c, entity)| {
-            if text.contains(c) { text.replace(c, entity).into() } else { text }
-        },
-    )
+    let needed = ENTITIES.iter().filter(|(c, _)| text.contains(*c));
+    needed.fold(text.into(), |text, &(c, entity)| text.replace(c, entity).into())
 }

@@ -1,16 +1,18 @@
+//! Tests that every format parses back to the graph that was written.
+
 use oxigraph::io::{JsonLdProfileSet, RdfFormat, RdfParser};
 use oxigraph::model::dataset::CanonicalizationAlgorithm;
 use oxigraph::model::{Dataset, GraphName};
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use super::*;
+use crate::rdf::fixed_seed;
 
 const PROLOGUE: &str = "PREFIX : <http://shop.test/id/>
     PREFIX rdf: <http://www.w3.org/1999/02/22-rdf-syntax-ns#>
     PREFIX xsd: <http://www.w3.org/2001/XMLSchema#>\n";
 
-const AWKWARD: &[&str] = &[
+const EDGE_CASES: &[&str] = &[
     "",
     "<http://shop.test/id/Co.> :lat 48.123456789e0, 4.50, -7, true, '12'^^xsd:decimal .",
     ":a :p 'many'^^xsd:integer, '1'^^xsd:boolean, '5.'^^xsd:decimal, 'NaN'^^xsd:double .",
@@ -53,7 +55,7 @@ fn export(format: Format, quads: &[Quad]) -> io::Result<String> {
     Ok(String::from_utf8(bytes).unwrap())
 }
 
-fn assert_loads_back(format: Format, quads: &[Quad]) {
+fn assert_round_trip(format: Format, quads: &[Quad]) {
     let text = export(format, quads).unwrap();
     assert_eq!(text, export(format, quads).unwrap());
     let syntax = match format {
@@ -81,12 +83,12 @@ fn assert_loads_back(format: Format, quads: &[Quad]) {
 }
 
 #[test]
-fn awkward_graphs_load_back_when_small_and_when_streamed() {
+fn edge_cases_round_trip_when_small_and_when_streamed() {
     let filler: String = (0..MAX_PRETTY_QUADS).map(|n| format!(":s{n} :p {n} .")).collect();
-    let large = filler + &AWKWARD.join("\n");
+    let large = filler + &EDGE_CASES.join("\n");
     for format in Format::ALL {
-        for trig in AWKWARD.iter().chain([&large.as_str()]) {
-            assert_loads_back(format, &parse(trig));
+        for trig in EDGE_CASES.iter().chain([&large.as_str()]) {
+            assert_round_trip(format, &parse(trig));
         }
     }
 }
@@ -105,7 +107,7 @@ fn what_xml_cannot_hold_is_an_error_and_other_formats_hold_it() {
                 let message = export(format, &quads).unwrap_err().to_string();
                 assert!(message.contains(cause) && message.contains("id/a>"), "{message}");
             } else {
-                assert_loads_back(format, &quads);
+                assert_round_trip(format, &quads);
             }
         }
     }
@@ -115,7 +117,7 @@ fn what_xml_cannot_hold_is_an_error_and_other_formats_hold_it() {
 fn deep_nesting_and_many_escapes_do_not_overflow_the_stack() {
     let chain: String = (0..1_500).map(|n| format!("_:n{n} :p _:n{} .", n + 1)).collect();
     assert!(export(Format::Turtle, &parse(&chain)).unwrap().contains("_:n1500"));
-    assert_loads_back(Format::Turtle, &parse(&format!(":a :p '{}' .", r"\n".repeat(200_000))));
+    assert_round_trip(Format::Turtle, &parse(&format!(":a :p '{}' .", r"\n".repeat(200_000))));
 }
 
 #[test]
@@ -129,22 +131,17 @@ fn a_small_graph_is_nested_and_declares_only_the_prefixes_in_use() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        cases: 2_000,
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(ProptestConfig { cases: 2_000, ..fixed_seed() })]
 
     #[test]
-    fn any_tangle_of_blank_nodes_and_lists_loads_back(
+    fn random_blank_nodes_and_lists_round_trip(
         statements in prop::collection::vec(
             "(:g)?\\{ (:a|_:[a-d]) (:p|rdf:first|rdf:rest) (1|rdf:nil|_:[a-d]|_:[a-d]) \\}",
             0..8,
         )
     ) {
         let quads = parse(&statements.join("\n"));
-        assert_loads_back(Format::Turtle, &quads);
-        assert_loads_back(Format::TriG, &quads);
+        assert_round_trip(Format::Turtle, &quads);
+        assert_round_trip(Format::TriG, &quads);
     }
 }

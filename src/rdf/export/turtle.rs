@@ -7,7 +7,7 @@ use std::io::{self, Write};
 use oxigraph::model::vocab::rdf;
 use oxigraph::model::{GraphName, NamedOrBlankNode, QuadRef};
 
-use super::{Syntax, graph_term};
+use super::{Serializer, graph_term};
 use crate::base::prefixes::Prefixes;
 
 pub struct Turtle {
@@ -30,7 +30,7 @@ impl Turtle {
     }
 }
 
-impl Syntax for Turtle {
+impl Serializer for Turtle {
     fn start(&mut self, out: &mut dyn Write) -> io::Result<()> {
         self.prefixes
             .iter()

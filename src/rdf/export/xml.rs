@@ -1,12 +1,12 @@
-//! Keeps XML output readable by any XML parser.
+//! A writer that keeps XML output well formed.
 
 use std::io::{self, Write};
 
 /// Passes XML on, with carriage returns escaped: a parser would read them as line feeds.
 /// A character that XML 1.0 forbids is an [`io::ErrorKind::InvalidData`] error.
-pub struct Checked<W>(pub W);
+pub struct XmlChecker<W>(pub W);
 
-impl<W: Write> Write for Checked<W> {
+impl<W: Write> Write for XmlChecker<W> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let mut written = 0;
         for (at, &byte) in bytes.iter().enumerate() {
@@ -34,7 +34,7 @@ impl<W: Write> Write for Checked<W> {
     }
 }
 
-/// The error for something that only another format can hold.
+/// The error for something that XML cannot represent.
 pub fn cannot_hold(what: &str) -> io::Error {
     let message = format!("XML cannot hold {what}; choose another format");
     io::Error::new(io::ErrorKind::InvalidData, message)

@@ -1,18 +1,18 @@
 //! Reads one file of RDF or of rules.
 
-use std::collections::HashMap;
 use std::io::{BufRead, BufReader, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
+use indexmap::IndexSet;
 use oxigraph::io::{RdfFormat, RdfParseError, RdfParser};
 use oxigraph::model::vocab::rdf;
 use oxigraph::model::{BlankNode, NamedOrBlankNode, Term, Triple};
 
-use super::vocabulary::OWL;
 use super::{jsonld, rdfxml};
 use crate::base::error::{At, Error, Result};
 use crate::base::prefixes::Prefixes;
 use crate::base::project::{self, Project};
+use crate::base::vocab::OWL;
 use crate::base::{bytes, limits, value};
 use crate::rdf::reason::Rules;
 
@@ -49,7 +49,7 @@ impl RdfFile {
         Ok(Self { path: project::absolute(path), address: project.address(path), hash })
     }
 
-    /// Whether a file in a folder is one to load, going by its name.
+    /// Whether a file in a folder should be loaded, judging by its extension.
     pub fn has_known_extension(path: &Path) -> bool {
         let extension = bytes::extension(path);
         !matches!(&*extension, "txt" | "xml" | "json") && format_of(&extension).is_some()
@@ -68,7 +68,9 @@ impl RdfFile {
             return Ok(contents);
         }
         let mut format = format_of(&extension).ok_or_else(|| {
-            self.failure("the format is unknown; name it .ttl, .nt, .nq, .trig, .rdf, .owl, .jsonld or, for rules, .rq")
+            self.error(
+                "unknown file extension; use .ttl, .nt, .nq, .trig, .rdf, .owl, .jsonld or, for rules, .rq",
+            )
         })?;
         let start = reader.fill_buf().at(&self.path)?.trim_ascii_start();
         // Ontology editors save Turtle under `.owl` too.
@@ -80,20 +82,19 @@ impl RdfFile {
             RdfFormat::RdfXml => Box::new(rdfxml::open(&self.path).at(&self.path)?),
             _ => Box::new(reader),
         };
-        let parser = RdfParser::from_format(format)
-            .with_base_iri(&self.address)
-            .map_err(|cause| self.failure(cause))?;
+        let parser =
+            RdfParser::from_format(format).with_base_iri(&self.address).map_err(|cause| self.error(cause))?;
         let mut quads = parser.for_reader(reader);
-        let mut blanks = Blanks::new(&self.address);
+        let mut blanks = BlankNodeLabels::new(&self.address);
         for quad in &mut quads {
             let quad = quad.map_err(|cause| match cause {
                 RdfParseError::Io(cause) if cause.kind() == ErrorKind::OutOfMemory => {
-                    self.failure(term_too_large())
+                    self.error(term_too_large())
                 }
-                cause => self.failure(cause),
+                cause => self.error(cause),
             })?;
             let triple = self.normalise(quad.into(), &mut blanks)?;
-            contents.note(&triple);
+            contents.record_header(&triple);
             accept(triple);
         }
         for (prefix, namespace) in quads.prefixes() {
@@ -102,7 +103,7 @@ impl RdfFile {
         Ok(contents)
     }
 
-    fn normalise(&self, mut triple: Triple, blanks: &mut Blanks) -> Result<Triple> {
+    fn normalise(&self, mut triple: Triple, blanks: &mut BlankNodeLabels) -> Result<Triple> {
         if let NamedOrBlankNode::BlankNode(node) = &mut triple.subject {
             blanks.rename(node);
         }
@@ -113,7 +114,7 @@ impl RdfFile {
             if let Err(cause) = value::validate(literal.as_ref()) {
                 let Triple { subject, predicate, .. } = triple;
                 return Err(
-                    self.failure(format!("ill-typed value in {subject} {predicate} {literal}: {cause}"))
+                    self.error(format!("ill-typed value in {subject} {predicate} {literal}: {cause}"))
                 );
             }
             triple.object = value::canonical(literal).into();
@@ -122,16 +123,16 @@ impl RdfFile {
     }
 
     pub(super) fn rules(&self, text: &str) -> Result<Rules> {
-        Rules::parse(text, &self.address, &self.address).map_err(|cause| self.failure(cause))
+        Rules::parse(text, &self.address, &self.address).map_err(|cause| self.error(cause))
     }
 
-    fn failure(&self, cause: impl std::fmt::Display) -> Error {
+    fn error(&self, cause: impl std::fmt::Display) -> Error {
         Error::Rdf { path: self.path.clone(), cause: cause.to_string() }
     }
 }
 
 impl Contents {
-    fn note(&mut self, triple: &Triple) {
+    fn record_header(&mut self, triple: &Triple) {
         let Term::NamedNode(object) = &triple.object else { return };
         match (triple.predicate.as_str().strip_prefix(OWL), &triple.subject) {
             (Some("imports"), _) => self.imports.push(object.as_str().to_owned()),
@@ -158,20 +159,19 @@ fn format_of(extension: &str) -> Option<RdfFormat> {
     }
 }
 
-/// Numbers a file's blank nodes in order of appearance, apart from every other file's.
-struct Blanks {
+/// Labels blank nodes by file and order of appearance, so that labels are stable and unique across files.
+struct BlankNodeLabels {
     file: String,
-    numbers: HashMap<BlankNode, usize>,
+    seen: IndexSet<BlankNode>,
 }
 
-impl Blanks {
+impl BlankNodeLabels {
     fn new(address: &str) -> Self {
-        Self { file: blake3::hash(address.as_bytes()).to_hex()[..12].to_owned(), numbers: HashMap::new() }
+        Self { file: blake3::hash(address.as_bytes()).to_hex()[..12].to_owned(), seen: IndexSet::new() }
     }
 
     fn rename(&mut self, node: &mut BlankNode) {
-        let next = self.numbers.len();
-        let number = self.numbers.entry(node.clone()).or_insert(next);
+        let (number, _) = self.seen.insert_full(node.clone());
         *node = BlankNode::new_unchecked(format!("f{}n{number}", self.file));
     }
 }

@@ -1,4 +1,4 @@
-//! Finds the neighbouring files that `owl:imports` names. Nothing is fetched.
+//! Resolves `owl:imports` to local files. Nothing is downloaded.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -9,27 +9,27 @@ use super::{Contents, RdfFile};
 use crate::base::bytes;
 use crate::base::project::Project;
 
-/// Which imports have been asked for, and which have been met.
+/// Tracks which imports are resolved and which are missing.
 #[derive(Debug, Default)]
 pub struct Imports {
     supplied: HashSet<String>,
-    /// Each import that no neighbour supplies, with the file that wants it.
-    unfound: BTreeMap<String, PathBuf>,
+    /// Each import that was not found, with the file that imports it.
+    unresolved: BTreeMap<String, PathBuf>,
     neighbours: HashMap<PathBuf, Vec<(String, PathBuf)>>,
 }
 
 impl Imports {
-    /// Notes the names of a file that is loaded already.
+    /// Records the ontology IRIs of a file that is already loaded.
     pub fn supply<'a>(&mut self, names: impl IntoIterator<Item = &'a String>) {
-        self.supplied.extend(names.into_iter().map(|name| bare(name).to_owned()));
+        self.supplied.extend(names.into_iter().map(|name| trim_separator(name).to_owned()));
     }
 
-    /// Notes a file that was just read, and gives the further files to read for its imports.
+    /// Records a file that was just read, and returns the files to read for its imports.
     pub fn follow(&mut self, file: &RdfFile, contents: &Contents, project: &Project) -> Vec<PathBuf> {
         self.supply(contents.names.iter().chain([&file.address]));
         let mut found = Vec::new();
         for import in &contents.imports {
-            if self.supplied.contains(bare(import)) {
+            if self.supplied.contains(trim_separator(import)) {
                 continue;
             }
             match self.find(import, file.path.parent().unwrap_or(&file.path), project) {
@@ -37,22 +37,20 @@ impl Imports {
                     self.supply([import]);
                     found.push(path);
                 }
-                None => _ = self.unfound.insert(import.clone(), file.path.clone()),
+                None => _ = self.unresolved.insert(import.clone(), file.path.clone()),
             }
         }
         found
     }
 
-    /// One sentence for each import that no file supplies, not even one with these names.
+    /// A warning for each unresolved import whose IRI is not in `loaded`.
     pub fn missing<'a>(&self, loaded: impl IntoIterator<Item = &'a String>) -> Vec<String> {
-        let loaded: HashSet<&str> = loaded.into_iter().map(|name| bare(name)).collect();
-        let missing = self
-            .unfound
-            .iter()
-            .filter(|(import, _)| !self.supplied.contains(bare(import)) && !loaded.contains(bare(import)));
+        let loaded: HashSet<&str> = loaded.into_iter().map(|name| trim_separator(name)).collect();
+        let is_supplied = |name| self.supplied.contains(name) || loaded.contains(name);
+        let missing = self.unresolved.iter().filter(|(import, _)| !is_supplied(trim_separator(import)));
         missing
             .map(|(import, by)| {
-                format!("{} imports <{import}>, which is neither loaded nor beside it", by.display())
+                format!("{} imports <{import}>, which is not loaded and not in its folder", by.display())
             })
             .collect()
     }
@@ -73,7 +71,7 @@ fn names_in(folder: &Path, project: &Project) -> Vec<(String, PathBuf)> {
     let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
     let mut paths: Vec<PathBuf> =
         entries.map(|entry| entry.path()).filter(|path| RdfFile::has_known_extension(path)).collect();
-    // Where one ontology is saved in several formats, Turtle has the prefixes.
+    // If an ontology is saved in several formats, prefer Turtle, which has the prefixes.
     paths.sort_by_key(|path| (bytes::extension(path) != "ttl", path.clone()));
     let mut names = Vec::new();
     for path in paths {
@@ -84,11 +82,11 @@ fn names_in(folder: &Path, project: &Project) -> Vec<(String, PathBuf)> {
     names
 }
 
-/// Whether two IRIs name one ontology. Authors are careless about a final `#` or `/`.
+/// Whether two IRIs name the same ontology. A final `#` or `/` is ignored, since authors often omit it.
 pub fn is_same_name(one: &str, other: &str) -> bool {
-    bare(one) == bare(other)
+    trim_separator(one) == trim_separator(other)
 }
 
-fn bare(name: &str) -> &str {
+fn trim_separator(name: &str) -> &str {
     name.trim_end_matches(['#', '/'])
 }

@@ -1,5 +1,5 @@
-//! Looks through JSON-LD before it is parsed. The parser recurses without bound, through the
-//! document and through terms that are defined by other terms.
+//! Checks JSON-LD before it is parsed. The parser has no recursion limit, either for nested objects or for
+//! terms that are defined by other terms.
 
 use std::io::{self, Cursor, Read};
 
@@ -17,26 +17,26 @@ pub fn checked(text: impl Read) -> io::Result<impl Read> {
     if longest_chain(&json, false) > limits::CONTEXT_TERMS {
         let most = limits::CONTEXT_TERMS;
         return Err(io::Error::other(format!(
-            "a context defines more than {most} terms that others build on"
+            "a context defines more than {most} terms that other terms depend on"
         )));
     }
     Ok(Cursor::new(text))
 }
 
-/// No chain of definitions in any context is longer than this.
+/// An upper bound on the length of a chain of term definitions in any context.
 fn longest_chain(json: &Value, is_context: bool) -> usize {
     match json {
         Value::Array(items) => items.iter().map(|item| longest_chain(item, is_context)).max(),
         Value::Object(object) => {
             let inner = object.iter().map(|(key, value)| longest_chain(value, key == "@context"));
-            inner.chain(is_context.then(|| terms_built_on(object))).max()
+            inner.chain(is_context.then(|| referenced_terms(object))).max()
         }
         _ => None,
     }
     .unwrap_or(0)
 }
 
-fn terms_built_on(context: &Map<String, Value>) -> usize {
+fn referenced_terms(context: &Map<String, Value>) -> usize {
     let mentions = context.iter().flat_map(|(term, definition)| {
         let parts = definition.as_object().into_iter().flat_map(Map::values).chain([definition]);
         let names = parts.filter_map(Value::as_str).chain([term.as_str()]);

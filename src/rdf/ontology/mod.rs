@@ -1,4 +1,8 @@
-//! Terms, ranges and axioms read from RDF files.
+//! Reads ontologies, other RDF files and files of rules.
+//!
+//! [`RdfFile`] parses one file, after `jsonld` or `rdfxml` has checked it against the limits. [`Imports`]
+//! resolves `owl:imports` to local files. [`Vocabulary`] indexes classes, properties and ranges, so that a
+//! mapping can be checked against them.
 
 mod file;
 mod imports;
@@ -55,7 +59,7 @@ impl Ontology {
         Ok(())
     }
 
-    /// One sentence for each import that no file supplies, not even a loaded one with these names.
+    /// A warning for each unresolved import whose IRI is not in `loaded`.
     pub fn missing_imports<'a>(&self, loaded: impl IntoIterator<Item = &'a String>) -> Vec<String> {
         self.imports.missing(loaded)
     }

@@ -1,5 +1,5 @@
-//! Looks through RDF/XML before it is parsed. The parser expands entities without bound, reads only
-//! UTF-8, and takes a file that was cut short for a whole one.
+//! Checks RDF/XML before it is parsed. The parser has no limit on entity expansion, reads only UTF-8, and
+//! accepts a truncated file.
 
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
@@ -14,7 +14,7 @@ use crate::base::{bytes, limits};
 /// The file as UTF-8, if it is whole and within the limits.
 pub fn open(path: &Path) -> io::Result<impl Read + use<>> {
     let open = |encoding| bytes::open(path).map(|file| BufReader::new(bytes::decoding(file, encoding)));
-    let label = survey(open(None)?)?;
+    let label = check(open(None)?)?;
     let mut text = open(label)?;
     if label.is_some() {
         text.skip_until(b'>')?;
@@ -22,8 +22,8 @@ pub fn open(path: &Path) -> io::Result<impl Read + use<>> {
     Ok(text)
 }
 
-/// Gives the encoding that the declaration names.
-fn survey(text: impl BufRead) -> io::Result<Option<&'static Encoding>> {
+/// Checks the whole document, and returns the encoding that its XML declaration names.
+fn check(text: impl BufRead) -> io::Result<Option<&'static Encoding>> {
     let mut reader = quick_xml::Reader::from_reader(text.take(0));
     let (mut buffer, mut entities) = (Vec::new(), Entities::default());
     let (mut label, mut depth, mut has_root) = (None, 0usize, false);
@@ -45,7 +45,7 @@ fn survey(text: impl BufRead) -> io::Result<Option<&'static Encoding>> {
             Event::Start(_) => depth += 1,
             Event::End(_) => depth = depth.saturating_sub(1),
             Event::Eof if has_root && depth == 0 => return Ok(label),
-            Event::Eof => return Err(io::Error::other("the XML ends before its root element does")),
+            Event::Eof => return Err(io::Error::other("the XML ends before its root element is closed")),
             _ => {}
         }
         has_root |= matches!(event, Event::Start(_) | Event::Empty(_));
@@ -62,7 +62,7 @@ fn survey(text: impl BufRead) -> io::Result<Option<&'static Encoding>> {
 #[derive(Default)]
 struct Entities {
     sizes: FxHashMap<String, usize>,
-    /// What all references so far have added.
+    /// The bytes that all entity references so far expand to.
     added: usize,
 }
 
@@ -78,7 +78,7 @@ impl Entities {
         }
     }
 
-    /// Counts, and gives, the bytes that the references in a text stand for.
+    /// Returns the bytes that the references in a text expand to, and adds them to the total.
     fn expand(&mut self, text: &str) -> usize {
         let sizes = text.split('&').skip(1).filter_map(|rest| self.sizes.get(rest.split_once(';')?.0));
         let size = sizes.copied().fold(0, usize::saturating_add);

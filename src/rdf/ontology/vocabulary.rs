@@ -1,4 +1,4 @@
-//! What an ontology says about its terms, as far as a mapping needs to know.
+//! Looks up an ontology's classes, properties and ranges, for checking a mapping.
 
 use indexmap::IndexSet;
 use itertools::Itertools;
@@ -8,12 +8,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::base::prefixes::Prefixes;
 use crate::base::value::Datatype;
+use crate::base::vocab::{OWL, RDF, RDFS, XSD, owl};
 use crate::base::{hint, iri};
-
-pub(super) const OWL: &str = "http://www.w3.org/2002/07/owl#";
-const RDF: &str = "http://www.w3.org/1999/02/22-rdf-syntax-ns#";
-const RDFS: &str = "http://www.w3.org/2000/01/rdf-schema#";
-const XSD: &str = "http://www.w3.org/2001/XMLSchema#";
 
 /// One kind of value that a property takes.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -26,11 +22,11 @@ pub enum Range {
     Tagged,
     /// An XSD datatype.
     Datatype(Datatype),
-    /// A datatype of the ontology's own.
+    /// Any other datatype, such as one that the ontology defines.
     Other(String),
 }
 
-/// An index over an ontology's triples. Predicates of RDF, RDFS, OWL and schema.org go by local name.
+/// An index of an ontology's triples. RDF, RDFS, OWL and schema.org predicates are keyed by local name.
 #[derive(Debug, Default)]
 pub struct Vocabulary<'a> {
     objects: FxHashMap<(&'a str, &'a str), Vec<&'a str>>,
@@ -71,7 +67,8 @@ impl<'a> Vocabulary<'a> {
         vocabulary
     }
 
-    /// Ontologies declare the terms that they borrow; that alone does not define a well-known namespace.
+    /// The namespaces that the ontology defines. Merely declaring a term from a well-known namespace does
+    /// not count, because ontologies declare the terms that they reuse.
     fn defined_namespaces(&self, described: &FxHashSet<&str>) -> FxHashSet<&'a str> {
         let terms = self.objects.keys().map(|&(term, _)| term).unique();
         let terms: Vec<&str> = terms.filter(|term| self.is_class(term) || self.is_property(term)).collect();
@@ -96,7 +93,7 @@ impl<'a> Vocabulary<'a> {
         !self.mentioned.contains(term) && self.namespaces.contains(iri::namespace(term))
     }
 
-    /// The known term that an unknown one is a near miss for.
+    /// The known term that an unknown one is probably a misspelling of.
     pub fn nearest(&self, term: &str) -> Option<String> {
         let namespace = iri::namespace(term);
         let names = self.mentioned.iter().filter_map(|known| known.strip_prefix(namespace));
@@ -116,15 +113,14 @@ impl<'a> Vocabulary<'a> {
                 .any(|relation| !self.get(term, relation).is_empty())
     }
 
-    /// The kinds of value that a property takes, and whether that is an axiom or only advice.
+    /// The kinds of value that a property takes, and whether that is required or only recommended.
     pub fn ranges(&self, property: &'a str) -> (Vec<Range>, bool) {
         if is_built_in(property) {
-            let takes_text = matches!(iri::local_name(property), "label" | "comment" | "versionInfo");
-            let takes_any = matches!(iri::local_name(property), "value" | "object" | "first" | "deprecated");
-            return (
-                if takes_any { vec![] } else { vec![if takes_text { Range::Text } else { Range::Iri }] },
-                !takes_text,
-            );
+            return match iri::local_name(property) {
+                "label" | "comment" | "versionInfo" => (vec![Range::Text], false),
+                "value" | "object" | "first" | "deprecated" => (vec![], true),
+                _ => (vec![Range::Iri], true),
+            };
         }
         let family = self.closure(property, ["subPropertyOf", "equivalentProperty"]);
         for (relation, binding) in [("range", true), ("rangeIncludes", false)] {
@@ -175,29 +171,30 @@ impl<'a> Vocabulary<'a> {
     }
 
     fn range_of(&self, class: &'a str) -> Option<Range> {
-        let schema_type = schema_name(class).and_then(|name| match name {
-            "Text" | "CssSelectorType" | "XPathType" | "Distance" | "Energy" | "Mass" => Some(Range::Text),
-            "Number" => Some(Range::Datatype(Datatype::Decimal)),
-            "Integer" => Some(Range::Datatype(Datatype::Integer)),
-            "Float" => Some(Range::Datatype(Datatype::Double)),
-            "Boolean" => Some(Range::Datatype(Datatype::Boolean)),
-            "Date" => Some(Range::Datatype(Datatype::Date)),
-            "DateTime" => Some(Range::Datatype(Datatype::DateTime)),
-            "Time" => Some(Range::Datatype(Datatype::Time)),
-            "Duration" => Some(Range::Datatype(Datatype::Duration)),
+        let schema_type = match schema_name(class).unwrap_or_default() {
+            "Text" | "CssSelectorType" | "XPathType" | "Distance" | "Energy" | "Mass" => {
+                return Some(Range::Text);
+            }
+            "Number" => Some(Datatype::Decimal),
+            "Integer" => Some(Datatype::Integer),
+            "Float" => Some(Datatype::Double),
+            "Boolean" => Some(Datatype::Boolean),
+            "Date" => Some(Datatype::Date),
+            "DateTime" => Some(Datatype::DateTime),
+            "Time" => Some(Datatype::Time),
+            "Duration" => Some(Datatype::Duration),
             _ => None,
-        });
+        };
         let underlying =
             self.closure(class, ["onDatatype", "equivalentClass"]).into_iter().find_map(Datatype::from_iri);
-        Some(match (schema_type, underlying) {
-            (Some(range), _) => range,
-            (_, Some(datatype)) => Range::Datatype(datatype),
+        Some(match schema_type.or(underlying) {
+            Some(datatype) => Range::Datatype(datatype),
             _ if class == rdfs::RESOURCE.as_str() => return None,
             _ if class == rdf::LANG_STRING.as_str() => Range::Tagged,
             _ if class == rdfs::LITERAL.as_str() || class.strip_prefix(RDF) == Some("PlainLiteral") => {
                 Range::Text
             }
-            _ if matches!(class.strip_prefix(OWL), Some("real" | "rational")) => {
+            _ if class == owl::REAL.as_str() || class == owl::RATIONAL.as_str() => {
                 Range::Datatype(Datatype::Decimal)
             }
             _ if self.has_type(class, |name| name == "Datatype" || name == "DataRange")
@@ -223,7 +220,7 @@ impl<'a> Vocabulary<'a> {
         self.closure(head, ["rest"]).into_iter().flat_map(|cell| self.get(cell, "first")).copied().collect()
     }
 
-    /// The term and all that the relations lead to, nearest first.
+    /// The reflexive transitive closure of the relations from a term, in breadth-first order.
     fn closure<const N: usize>(&self, term: &'a str, relations: [&'a str; N]) -> IndexSet<&'a str> {
         let mut found = IndexSet::from([term]);
         let mut next = 0;

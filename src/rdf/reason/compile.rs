@@ -1,4 +1,4 @@
-//! Compiles the axioms into rules that mention only the classes and properties they are about.
+//! Compiles the axioms into rules that are specialised to the ontology's classes and properties.
 
 use std::ops::ControlFlow::Continue;
 use std::sync::Arc;
@@ -21,11 +21,11 @@ use super::{Result, Rules, termination};
 pub struct Compiler {
     /// Rules whose `axioms` still have variables.
     templates: Vec<Rule>,
-    /// Rules that hold whatever the axioms are.
+    /// Rules that do not depend on any axiom.
     fixed: Vec<Arc<Rule>>,
     user: Vec<Arc<Rule>>,
     lists: ListAxioms,
-    /// The predicates and objects of the facts that the templates are filled in from.
+    /// The (predicate, object) pairs of the facts that can instantiate a template.
     axiom_keys: FxHashSet<(TermId, TermId)>,
 }
 
@@ -58,7 +58,7 @@ impl Compiler {
         self.user = files.iter().flat_map(|file| file.compile(terms)).collect();
     }
 
-    /// Whether the coming or going of this fact may change the compiled rules.
+    /// Whether adding or removing this fact may change the compiled rules.
     pub fn reads(&self, fact: Fact) -> bool {
         let [_, predicate, object] = fact;
         self.axiom_keys.contains(&(predicate, ANY))
@@ -66,20 +66,20 @@ impl Compiler {
             || self.lists.reads(fact)
     }
 
-    /// Every rule that holds, given the present axioms.
+    /// All rules for the current axioms.
     pub fn compile(&mut self, facts: &mut Facts) -> Result<RuleSet> {
-        let mut drafts = Vec::new();
+        let mut instances = Vec::new();
         for template in &self.templates {
-            fill_in(template, facts, &mut drafts)?;
+            instantiate(template, facts, &mut instances)?;
         }
-        self.lists.compile(facts, &mut drafts)?;
+        self.lists.compile(facts, &mut instances)?;
         let mut rules: RuleSet = self.fixed.iter().chain(&self.user).cloned().collect();
-        for mut rule in drafts {
-            turn_inverses_round(&mut rule, facts)?;
-            drop_needless_types(&mut rule, &facts.terms);
+        for mut rule in instances {
+            rewrite_inverses(&mut rule, facts)?;
+            remove_implicit_types(&mut rule, &facts.terms);
             rules.extend(datatype_check(&rule, &facts.terms).map(Arc::new));
-            let is_idle = |atom: &Atom| rule.body.contains(atom) || atom[1..] == [TYPE, THING];
-            if rule.is_check() || !rule.head.iter().all(is_idle) {
+            let is_redundant = |atom: &Atom| rule.body.contains(atom) || atom[1..] == [TYPE, THING];
+            if rule.is_check() || !rule.head.iter().all(is_redundant) {
                 rules.insert(Arc::new(rule));
             }
         }
@@ -107,7 +107,7 @@ fn read_template(template: &Template, terms: &mut Terms) -> Vec<Rule> {
     let mut rules = Vec::new();
     for (axioms, body, head) in itertools::iproduct!(axioms, body, head) {
         let mut rule = Rule { name: template.name.into(), axioms, body, head, ..Rule::default() };
-        if let (Some(cause), &[[left, SAME_AS, right]]) = (template.clash, &rule.head[..]) {
+        if let (Some(cause), &[[left, SAME_AS, right]]) = (template.literal_conflict, &rule.head[..]) {
             rules.push(as_check(&rule, cause, Guard::DifferentValues(left, right)));
             rule.guards = vec![Guard::Resource(left), Guard::Resource(right)];
         }
@@ -117,7 +117,7 @@ fn read_template(template: &Template, terms: &mut Terms) -> Vec<Rule> {
 }
 
 /// Adds one rule for each match of the template's axioms.
-fn fill_in(template: &Rule, facts: &mut Facts, rules: &mut Vec<Rule>) -> Result<()> {
+fn instantiate(template: &Rule, facts: &mut Facts, rules: &mut Vec<Rule>) -> Result<()> {
     let query = Rule { body: template.axioms.clone(), ..Rule::default() };
     let mut add = |_: &mut Facts, bindings: &Bindings| {
         let known = |term| Some(bindings.get(term)).filter(|&value| value != ANY).unwrap_or(term);
@@ -146,7 +146,7 @@ pub fn named_inverse(property: TermId, facts: &mut Facts) -> Result<Option<(Term
 }
 
 /// Rewrites `?x [owl:inverseOf :p] ?y` as `?y :p ?x`, which the store can hold.
-fn turn_inverses_round(rule: &mut Rule, facts: &mut Facts) -> Result<()> {
+fn rewrite_inverses(rule: &mut Rule, facts: &mut Facts) -> Result<()> {
     for atom in rule.body.iter_mut().chain(&mut rule.head) {
         if let Some((named, axiom)) = named_inverse(atom[1], facts)? {
             *atom = [atom[2], named, atom[0]];
@@ -158,9 +158,9 @@ fn turn_inverses_round(rule: &mut Rule, facts: &mut Facts) -> Result<()> {
     Ok(())
 }
 
-/// Takes out the premises that the closure does not hold: that something is an `owl:Thing`,
-/// which is always so, and that a literal is of a datatype, which a guard can tell.
-fn drop_needless_types(rule: &mut Rule, terms: &Terms) {
+/// Removes the type premises that the closure never stores. Everything is an `owl:Thing`, and a guard can
+/// test the datatype of a literal.
+fn remove_implicit_types(rule: &mut Rule, terms: &Terms) {
     for place in (0..rule.body.len()).rev() {
         let [member, TYPE, class] = rule.body[place] else {
             continue;
@@ -169,18 +169,18 @@ fn drop_needless_types(rule: &mut Rule, terms: &Terms) {
         let uses = || rule.body.iter().flatten().filter(|&&term| term == member).count();
         if (class == THING || is_datatype) && member.is_variable() && uses() > 1 {
             rule.body.remove(place);
-            rule.guards.extend(is_datatype.then_some(Guard::Inside(member, class)));
+            rule.guards.extend(is_datatype.then_some(Guard::InDatatype(member, class)));
         }
     }
 }
 
-/// For a rule that puts values into a datatype, the check that they belong there.
+/// For a rule that concludes that a value has a datatype, the check that the value is valid for it.
 fn datatype_check(rule: &Rule, terms: &Terms) -> Option<Rule> {
     let &[[value, TYPE, class]] = &rule.head[..] else {
         return None;
     };
     let cause = "a value outside the datatype that its property allows";
-    terms.datatype(class).map(|_| as_check(rule, cause, Guard::Outside(value, class)))
+    terms.datatype(class).map(|_| as_check(rule, cause, Guard::NotInDatatype(value, class)))
 }
 
 fn as_check(rule: &Rule, cause: &str, guard: Guard) -> Rule {

@@ -1,4 +1,4 @@
-//! The conditions of a rule that look at terms and not at facts.
+//! The conditions of a rule that test terms instead of matching facts: guards, `FILTER` and `BIND`.
 
 use oxigraph::model::{Term, Variable};
 use sparopt::algebra::Expression;
@@ -12,7 +12,7 @@ use crate::rdf::sparql::EVALUATOR;
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Guard {
     /// The term is one of these, which are sorted.
-    Among(TermId, Vec<TermId>),
+    OneOf(TermId, Vec<TermId>),
     /// The term is not a literal.
     Resource(TermId),
     /// The terms are not the same term.
@@ -20,9 +20,9 @@ pub enum Guard {
     /// The terms are literals of different values.
     DifferentValues(TermId, TermId),
     /// The term is a literal of the datatype.
-    Inside(TermId, TermId),
+    InDatatype(TermId, TermId),
     /// The term is a literal, but not of the datatype.
-    Outside(TermId, TermId),
+    NotInDatatype(TermId, TermId),
     /// The term is a literal that its own datatype does not allow.
     IllTyped(TermId),
 }
@@ -34,7 +34,7 @@ impl Guard {
         let literal = |term| terms.literal(bindings.get(term));
         let fits = |term, datatype| Some(value::fits(literal(term)?, terms.iri(datatype)?));
         match *self {
-            Self::Among(term, ref members) => {
+            Self::OneOf(term, ref members) => {
                 unbound(term) || members.binary_search(&bindings.get(term)).is_ok()
             }
             Self::Resource(term) => !bindings.get(term).is_literal(),
@@ -43,8 +43,8 @@ impl Guard {
                 (Some(a), Some(b)) => a != b && !value::same_value(a, b),
                 (first, second) => (first.is_some() || unbound(a)) && (second.is_some() || unbound(b)),
             },
-            Self::Inside(term, datatype) => unbound(term) || fits(term, datatype) == Some(true),
-            Self::Outside(term, datatype) => unbound(term) || fits(term, datatype) == Some(false),
+            Self::InDatatype(term, datatype) => unbound(term) || fits(term, datatype) == Some(true),
+            Self::NotInDatatype(term, datatype) => unbound(term) || fits(term, datatype) == Some(false),
             Self::IllTyped(term) => {
                 unbound(term) || literal(term).is_some_and(|it| value::validate(it).is_err())
             }

@@ -1,4 +1,5 @@
-//! Draws the consequences of new facts and new rules, one fact at a time.
+//! Forward chaining by semi-naive evaluation: each new fact is taken from an agenda and joined with the
+//! closure. An `owl:sameAs` fact copies the facts of each name to the other.
 
 use std::ops::ControlFlow::Break;
 use std::sync::Arc;
@@ -12,57 +13,58 @@ use super::rule::{Bindings, Rule, is_informative, replaced};
 use super::terms::{ANY, Fact, SAME_AS, TermId};
 use super::{Error, Reasoner, Result};
 
-/// How often one change may cost the program rules. Well-formed axioms need one or two rounds.
-const MAX_LOSSES: usize = 64;
+/// How many times one change may remove compiled rules. Well-formed axioms need one or two rounds.
+const MAX_REMOVAL_ROUNDS: usize = 64;
 
 impl Reasoner {
     /// Reasons until neither the facts nor the rules that the axioms compile to change.
-    pub(super) fn settle(&mut self) -> Result<()> {
-        self.drain()?;
-        let mut losses = 0;
+    pub(super) fn run_to_fixpoint(&mut self) -> Result<()> {
+        self.process_agenda()?;
+        let mut removal_rounds = 0;
         while std::mem::take(&mut self.stale) {
             let old = Arc::clone(&self.program);
             let rules = self.compiler.compile(&mut self.facts)?;
             if !old.rules.is_subset(&rules) {
-                losses += 1;
-                if losses > MAX_LOSSES {
+                removal_rounds += 1;
+                if removal_rounds > MAX_REMOVAL_ROUNDS {
                     return Err(Error::UnsettledAxioms);
                 }
-                self.withdraw(Vec::new(), old.rules.difference(&rules).cloned().collect())?;
+                self.delete_and_rederive(Vec::new(), old.rules.difference(&rules).cloned().collect())?;
             } else if rules.len() > old.rules.len() {
                 let new = Arc::new(Program::new(rules));
                 self.program = Arc::clone(&new);
                 for rule in new.rules.difference(&old.rules) {
-                    self.run_in_full(rule)?;
+                    self.apply_to_all_facts(rule)?;
                 }
             }
         }
         Ok(())
     }
 
-    /// Derives again the facts of unnamed properties, which RDF and so the store cannot hold.
-    pub(super) fn restore_unstorable(&mut self) -> Result<()> {
+    /// Rederives the facts whose predicate is a blank node. RDF does not allow them, so they are not
+    /// stored.
+    pub(super) fn rederive_generalized_triples(&mut self) -> Result<()> {
         for rule in &Arc::clone(&self.program).rules {
             if rule.head.iter().any(|atom| atom[1].is_blank()) {
-                self.run_in_full(rule)?;
+                self.apply_to_all_facts(rule)?;
             }
         }
-        self.suspects.clear();
+        self.violating.clear();
         Ok(())
     }
 
     /// Applies a rule to all facts, old and new.
-    pub(super) fn run_in_full(&mut self, rule: &Rule) -> Result<()> {
+    pub(super) fn apply_to_all_facts(&mut self, rule: &Rule) -> Result<()> {
         let mut buffer = Vec::new();
         for fact in Join::exhaustive(rule).starts(&mut self.facts)? {
             self.fire(rule, 0, fact, &mut buffer)?;
-            self.drain()?;
+            self.process_agenda()?;
         }
         Ok(())
     }
 
-    /// Works through the agenda with the rules in force.
-    pub(super) fn drain(&mut self) -> Result<()> {
+    /// Applies the active rules until the agenda is empty.
+    pub(super) fn process_agenda(&mut self) -> Result<()> {
         if self.agenda.is_empty() {
             return Ok(());
         }
@@ -83,7 +85,7 @@ impl Reasoner {
         if rule.is_check() {
             let stop = |_: &mut Facts, _: &Bindings| Ok(Break(()));
             if Join::exhaustive(rule).forward(&mut self.facts, place, fact, stop)?.is_break() {
-                self.suspects.insert(fact);
+                self.violating.insert(fact);
             }
             return Ok(());
         }
@@ -91,7 +93,7 @@ impl Reasoner {
         join.conclude(&mut self.facts, place, fact, buffer)?;
         for conclusion in buffer.drain(..) {
             if !self.facts.contains(conclusion)? {
-                self.insert_under_every_name(conclusion)?;
+                self.insert_with_variants(conclusion)?;
                 if join.single_steps {
                     self.facts.set_shortcut(conclusion, true);
                 }
@@ -102,14 +104,14 @@ impl Reasoner {
 
     pub(super) fn insert_asserted(&mut self, fact: Fact) -> Result<()> {
         if !self.facts.contains(fact)? {
-            self.insert_under_every_name(fact)?;
+            self.insert_with_variants(fact)?;
         }
         self.facts.set_asserted(fact, true);
         Ok(())
     }
 
-    pub(super) fn insert_under_every_name(&mut self, fact: Fact) -> Result<()> {
-        // The variants come first: a term's stored names must be read before it gains one.
+    pub(super) fn insert_with_variants(&mut self, fact: Fact) -> Result<()> {
+        // Insert the variants first: a term's stored names must be read before it gets a new one.
         self.insert_variants(fact)?;
         self.insert(fact)
     }
@@ -132,7 +134,7 @@ impl Reasoner {
     }
 
     pub(super) fn schedule(&mut self, fact: Fact) {
-        // Merging early spares the rules from matching names that are about to become one.
+        // Equalities go first, so that rules do not match separately on names that are about to merge.
         if is_equality(fact) {
             self.agenda.push_front(fact);
         } else {
@@ -140,7 +142,7 @@ impl Reasoner {
         }
     }
 
-    /// Makes one thing of two, and gives each side's names the facts of the other.
+    /// Merges two equivalence classes, and copies each side's facts to the other side's names.
     fn merge(&mut self, left: TermId, right: TermId) -> Result<()> {
         if self.facts.representative(left)? == self.facts.representative(right)? {
             return Ok(());
@@ -161,7 +163,7 @@ impl Reasoner {
 
     fn copy_facts(&mut self, from: &[TermId], to: &[TermId], position: usize) -> Result<()> {
         let can_stand = |name: &&TermId| position != 1 || name.is_iri();
-        // The vocabulary has the lowest numbers, and its names lack the facts that are trivia.
+        // Copy from the highest id. Built-in terms have the lowest, and their tautologies are not stored.
         let Some(&source) = from.iter().filter(can_stand).max() else {
             return Ok(());
         };
@@ -169,8 +171,8 @@ impl Reasoner {
             if fact[1] == SAME_AS && position != 1 {
                 continue;
             }
-            // As a rule, the copies of all facts are all the variants. Not so when the names stand
-            // in two places, or when some variants were left out as trivia.
+            // Copying every fact normally produces every variant. It does not when the names occur in two
+            // positions, or when some variants were omitted as tautologies.
             let other_end = fact[2 - position];
             let has_gaps = position == 1
                 || !is_informative(fact)

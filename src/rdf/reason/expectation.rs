@@ -1,4 +1,4 @@
-//! Reads existential and minimum-cardinality axioms as expectations of the data.
+//! Checks existential and minimum-cardinality restrictions against the known facts (closed world).
 
 use itertools::Itertools;
 use oxigraph::model::Term;
@@ -6,20 +6,20 @@ use rustc_hash::FxHashSet;
 
 use super::compile::named_inverse;
 use super::facts::Facts;
-use super::terms::{ANY, SUB_CLASS_OF, THING, TYPE, TermId};
+use super::terms::{ANY, Fact, SUB_CLASS_OF, THING, TYPE, TermId};
 use super::{Reasoner, Result};
 use crate::base::value;
 
-/// An individual with fewer known values than its class promises.
+/// An individual with fewer known values than its class requires.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Expectation {
-    /// What lacks values.
+    /// The individual that lacks values.
     pub individual: Term,
-    /// The class that promises them: a named one where there is one.
+    /// The class that requires the values; a named class if there is one.
     pub class: Term,
     /// The property whose values are lacking.
     pub property: Term,
-    /// How many values are promised.
+    /// How many values are required.
     pub wanted: u64,
     /// How many are known.
     pub found: u64,
@@ -27,8 +27,8 @@ pub struct Expectation {
     pub filler: Option<Term>,
 }
 
-/// A restriction that asks for values.
-struct Demand {
+/// A restriction that requires a minimum number of values.
+struct Requirement {
     restriction: TermId,
     property: TermId,
     wanted: u64,
@@ -36,30 +36,33 @@ struct Demand {
 }
 
 impl Reasoner {
-    /// The individuals that lack values which their classes promise, in a fixed order.
+    /// The individuals that lack values which their classes require, in a deterministic order.
     pub fn unmet_expectations(&mut self) -> Result<Vec<Expectation>> {
         let facts = &mut self.facts;
         let mut unmet = Vec::new();
-        let mut judged = FxHashSet::default();
-        for demand in demands(facts)? {
-            let classes = named_classes(facts, demand.restriction)?;
-            for [member, ..] in facts.matching([ANY, TYPE, demand.restriction])? {
-                let found = count_values(facts, member, &demand)?;
-                let key = (facts.normalise([member, demand.property, demand.filler])?, demand.wanted);
-                if found >= demand.wanted || !judged.insert(key) {
+        let mut reported = FxHashSet::default();
+        for requirement in requirements(facts)? {
+            let classes = named_classes(facts, requirement.restriction)?;
+            for [member, ..] in facts.matching([ANY, TYPE, requirement.restriction])? {
+                let found = count_values(facts, member, &requirement)?;
+                let key = (
+                    facts.normalise([member, requirement.property, requirement.filler])?,
+                    requirement.wanted,
+                );
+                if found >= requirement.wanted || !reported.insert(key) {
                     continue;
                 }
-                let class = first_class_of(facts, member, &classes)?.unwrap_or(demand.restriction);
+                let class = first_class_of(facts, member, &classes)?.unwrap_or(requirement.restriction);
                 let names = facts.names(member)?.into_iter();
                 let individual = names.min_by_key(|&name| facts.terms.text(name)).unwrap_or(member);
                 let term = |id| facts.terms.get(id).into_owned();
                 unmet.push(Expectation {
                     individual: term(individual),
                     class: term(class),
-                    property: term(demand.property),
-                    wanted: demand.wanted,
+                    property: term(requirement.property),
+                    wanted: requirement.wanted,
                     found,
-                    filler: (demand.filler != THING).then(|| term(demand.filler)),
+                    filler: (requirement.filler != THING).then(|| term(requirement.filler)),
                 });
             }
         }
@@ -71,41 +74,38 @@ impl Reasoner {
     }
 }
 
-fn demands(facts: &mut Facts) -> Result<Vec<Demand>> {
-    let mut asked = Vec::new();
-    let some_values_from = facts.terms.built_in("owl:someValuesFrom");
-    for [restriction, _, filler] in facts.matching([ANY, some_values_from, ANY])? {
-        asked.push((restriction, 1, filler));
+fn requirements(facts: &mut Facts) -> Result<Vec<Requirement>> {
+    let mut minimums = Vec::new();
+    for [restriction, _, filler] in with_predicate(facts, ANY, "owl:someValuesFrom")? {
+        minimums.push((restriction, 1, filler));
     }
     for name in
         ["owl:minCardinality", "owl:cardinality", "owl:minQualifiedCardinality", "owl:qualifiedCardinality"]
     {
-        let predicate = facts.terms.built_in(name);
-        for [restriction, _, number] in facts.matching([ANY, predicate, ANY])? {
+        for [restriction, _, number] in with_predicate(facts, ANY, name)? {
             let wanted = facts.terms.literal(number).and_then(|it| it.value().parse().ok());
-            let mut fillers = values(facts, restriction, "owl:onClass")?;
-            fillers.extend(values(facts, restriction, "owl:onDataRange")?);
-            let filler = fillers.first().copied().unwrap_or(THING);
-            asked.extend(wanted.map(|wanted| (restriction, wanted, filler)));
+            let mut fillers = with_predicate(facts, restriction, "owl:onClass")?;
+            fillers.extend(with_predicate(facts, restriction, "owl:onDataRange")?);
+            let filler = fillers.first().map_or(THING, |fact| fact[2]);
+            minimums.extend(wanted.map(|wanted| (restriction, wanted, filler)));
         }
     }
-    asked.sort_by_cached_key(|&(restriction, ..)| facts.terms.text(restriction));
-    let mut demands = Vec::new();
-    for (restriction, wanted, filler) in asked {
-        for property in values(facts, restriction, "owl:onProperty")? {
-            demands.push(Demand { restriction, property, wanted, filler });
+    minimums.sort_by_cached_key(|&(restriction, ..)| facts.terms.text(restriction));
+    let mut requirements = Vec::new();
+    for (restriction, wanted, filler) in minimums {
+        for [.., property] in with_predicate(facts, restriction, "owl:onProperty")? {
+            requirements.push(Requirement { restriction, property, wanted, filler });
         }
     }
-    Ok(demands)
+    Ok(requirements)
 }
 
-fn values(facts: &mut Facts, subject: TermId, built_in: &str) -> Result<Vec<TermId>> {
+fn with_predicate(facts: &mut Facts, subject: TermId, built_in: &str) -> Result<Vec<Fact>> {
     let predicate = facts.terms.built_in(built_in);
-    let found = facts.matching([subject, predicate, ANY])?;
-    Ok(found.into_iter().map(|fact| fact[2]).collect())
+    facts.matching([subject, predicate, ANY])
 }
 
-/// The named classes under the restriction, the most general first: that one states the axiom.
+/// The named subclasses of the restriction. The most general is first, since it states the axiom.
 fn named_classes(facts: &mut Facts, restriction: TermId) -> Result<Vec<TermId>> {
     if restriction.is_iri() {
         return Ok(vec![restriction]);
@@ -130,19 +130,19 @@ fn first_class_of(facts: &mut Facts, member: TermId, classes: &[TermId]) -> Resu
 }
 
 /// How many values of the wanted kind the member has. Equal names count once.
-fn count_values(facts: &mut Facts, member: TermId, demand: &Demand) -> Result<u64> {
-    let (pattern, end) = match named_inverse(demand.property, facts)? {
+fn count_values(facts: &mut Facts, member: TermId, requirement: &Requirement) -> Result<u64> {
+    let (pattern, end) = match named_inverse(requirement.property, facts)? {
         Some((named, _)) => ([ANY, named, member], 0),
-        None => ([member, demand.property, ANY], 2),
+        None => ([member, requirement.property, ANY], 2),
     };
     let mut count = 0;
     for fact in facts.matching(pattern)? {
         let found = fact[end];
-        let fits = match (facts.terms.literal(found), facts.terms.datatype(demand.filler)) {
+        let fits = match (facts.terms.literal(found), facts.terms.datatype(requirement.filler)) {
             (Some(literal), Some(datatype)) => value::fits(literal, datatype),
-            // We cannot tell the values of a datatype that the ontology defines.
+            // Values of a datatype that the ontology defines cannot be validated.
             (Some(_), None) => true,
-            (None, _) => demand.filler == THING || facts.contains([found, TYPE, demand.filler])?,
+            (None, _) => requirement.filler == THING || facts.contains([found, TYPE, requirement.filler])?,
         };
         count += u64::from(fits && facts.representative(found)? == found);
     }

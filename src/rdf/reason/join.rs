@@ -1,4 +1,4 @@
-//! Finds the matches of a rule's body, starting from one premise or from one conclusion.
+//! Matches a rule's body by an index nested-loop join, starting from one premise or one conclusion.
 
 use std::ops::ControlFlow::{self, Break, Continue};
 
@@ -12,13 +12,13 @@ use super::terms::{ANY, Fact};
 use super::{Error, Result};
 use crate::base::limits;
 
-/// A number of matches so small that an estimate of it is exact.
+/// Up to this many matches, an estimate is exact.
 const FEW: usize = 16;
 
 /// Whether to look for more matches.
 pub type Flow = Result<ControlFlow<()>>;
 
-/// Is told of each match.
+/// A callback for each match.
 pub trait Visit: FnMut(&mut Facts, &Bindings) -> Flow {}
 
 impl<F: FnMut(&mut Facts, &Bindings) -> Flow> Visit for F {}
@@ -29,7 +29,7 @@ pub struct Join<'a> {
     pub rule: &'a Rule,
     /// Binds variables to representatives only.
     representatives: bool,
-    /// Takes no shortcut as the first premise.
+    /// Skips shortcuts as the first premise; see [`Facts::is_shortcut`].
     pub single_steps: bool,
 }
 
@@ -39,9 +39,9 @@ impl<'a> Join<'a> {
         Self { rule, representatives: false, single_steps: false }
     }
 
-    /// Leaves out matches whose conclusions are sure to be reached another way.
+    /// Skips matches whose conclusions are certain to be derived in another way.
     pub fn sufficient(rule: &'a Rule) -> Self {
-        Self { rule, representatives: rule.is_blind_to_names(), single_steps: rule.is_transitivity() }
+        Self { rule, representatives: rule.can_match_representatives(), single_steps: rule.is_transitivity() }
     }
 
     /// Visits the matches in which the fact is the premise at `place`.
@@ -61,7 +61,7 @@ impl<'a> Join<'a> {
     pub fn backward(self, facts: &mut Facts, place: usize, fact: Fact, mut visit: impl Visit) -> Flow {
         let head = self.rule.head[place];
         let mut bindings = Bindings::new();
-        // What a `BIND` computes cannot be taken as given, so it is compared afterwards.
+        // The output of a `BIND` cannot be bound in advance, so it is compared afterwards.
         let mut given = head.into_iter().zip(fact);
         if !given.all(|(term, value)| self.rule.computes(term) || bindings.unify(term, value))
             || !fact[1].is_iri() && head[1].is_variable()
@@ -84,7 +84,7 @@ impl<'a> Join<'a> {
         self.forward(facts, place, fact, collect).map(drop)
     }
 
-    /// The facts that can be the first premise: going forward from each finds every match.
+    /// The facts that can be the first premise. Calling `forward` on each finds every match.
     pub fn starts(self, facts: &mut Facts) -> Result<Vec<Fact>> {
         let mut starts = Vec::new();
         for pattern in self.rule.patterns(self.rule.body[0]) {
@@ -125,7 +125,8 @@ impl<'a> Join<'a> {
             }
             return self.extend(facts, bindings, pending, steps, visit);
         }
-        let mut cursor = Cursor::new(pattern).with_shortcuts_skipped(self.single_steps && place == 0);
+        let mut cursor = Cursor::new(pattern);
+        cursor.skip_shortcuts = self.single_steps && place == 0;
         while let Some(fact) = facts.next(&mut cursor)? {
             let mut bindings = bindings.clone();
             if self.unify(facts, atom, fact, &mut bindings)?
@@ -173,32 +174,32 @@ impl<'a> Join<'a> {
         if pending.len() == 1 {
             return Ok(0);
         }
-        let mut nearest = (Reach::Unconnected, 0);
+        let mut nearest = (Access::Unconnected, 0);
         for position in 0..pending.len() {
-            nearest = nearest.min((Reach::of(atom(position), bindings), position));
-            if nearest.0 == Reach::Known {
+            nearest = nearest.min((Access::of(atom(position), bindings), position));
+            if nearest.0 == Access::Known {
                 break;
             }
         }
-        if nearest.0 <= Reach::FromSubject {
+        if nearest.0 <= Access::FromSubject {
             return Ok(nearest.1);
         }
         let mut fewest = (true, usize::MAX, nearest.1);
         for position in 0..pending.len() {
-            let reach = Reach::of(atom(position), bindings);
-            if reach != Reach::Unconnected {
+            let access = Access::of(atom(position), bindings);
+            if access != Access::Unconnected {
                 let matches = facts.estimate(bindings.apply(atom(position)))?;
-                fewest = fewest.min((reach == Reach::FromConstant && matches > FEW, matches, position));
+                fewest = fewest.min((access == Access::FromConstant && matches > FEW, matches, position));
             }
         }
         Ok(fewest.2)
     }
 }
 
-/// How an atom connects to what is bound, from cheap to dear. A thing has few values of a
-/// property, but any number of things may share one value.
+/// How an atom can be looked up, cheapest first. A subject has few values for a property, but any number of
+/// subjects may share one object.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Reach {
+enum Access {
     Known,
     FromSubject,
     FromObject,
@@ -206,7 +207,7 @@ enum Reach {
     Unconnected,
 }
 
-impl Reach {
+impl Access {
     fn of(atom: Atom, bindings: &Bindings) -> Self {
         match bindings.apply(atom).map(|term| term != ANY) {
             [true, true, true] => Self::Known,

@@ -34,7 +34,7 @@ const KINDS: [(&str, Option<&str>, Translate); 11] = [
 
 pub struct ListAxioms {
     kinds: Vec<(TermId, Option<TermId>, Translate)>,
-    /// The cells that the axioms lead to. Lists in the data are no concern of ours.
+    /// The list nodes that axioms refer to. Changes to other lists need no recompilation.
     cells: FxHashSet<TermId>,
 }
 
@@ -98,7 +98,7 @@ impl ListAxioms {
     }
 }
 
-/// One of several facts that say the same under different names: an asserted one if there is one.
+/// Picks one of several variants of a fact, preferring an asserted one.
 pub fn preferred(mut candidates: Vec<Fact>, facts: &mut Facts) -> Result<Option<Fact>> {
     if candidates.len() > 1 {
         candidates.sort_by_cached_key(|&fact| facts.terms.fact_text(fact));
@@ -123,18 +123,18 @@ impl Axiom {
         Rule { name: name.into(), axioms: self.facts.clone(), body, head, ..Rule::default() }
     }
 
-    /// A rule that says something of each member, on the strength of the axiom alone.
-    fn of_each(&self, name: &str, fact: impl Fn(TermId) -> Fact) -> Rule {
+    /// A rule that concludes one fact for each member from the axiom alone.
+    fn for_each_member(&self, name: &str, fact: impl Fn(TermId) -> Fact) -> Rule {
         self.rule(name, vec![self.statement], self.members.iter().copied().map(fact).collect())
     }
 
-    /// The checks that `body` holds of no two members, be they the same one listed twice.
-    fn no_two(&self, cause: &str, body: impl Fn(TermId, TermId) -> Vec<Atom>) -> Vec<Rule> {
+    /// Checks that `body` matches no pair of members. A member that is listed twice counts as a pair.
+    fn pairwise_checks(&self, cause: &str, body: impl Fn(TermId, TermId) -> Vec<Atom>) -> Vec<Rule> {
         let (a, b) = (TermId::variable(3), TermId::variable(4));
         let members = self.members.iter().copied().sorted().dedup().collect_vec();
         let mut pairs = self.rule(cause, body(a, b), Vec::new());
         pairs.guards =
-            vec![Guard::Among(a, members.clone()), Guard::Among(b, members), Guard::Distinct(a, b)];
+            vec![Guard::OneOf(a, members.clone()), Guard::OneOf(b, members), Guard::Distinct(a, b)];
         let repeated = self.members.iter().duplicates();
         let repeats = repeated.map(|&member| self.rule(cause, body(member, member), Vec::new()));
         repeats.chain([pairs]).collect()
@@ -146,16 +146,20 @@ fn intersection(axiom: &Axiom) -> Vec<Rule> {
     let types = axiom.members.iter().map(|&member| [X, TYPE, member]);
     vec![
         axiom.rule("intersection (cls-int1)", types.collect(), vec![[X, TYPE, class]]),
-        axiom.of_each("part of an intersection (scm-int)", |member| [class, SUB_CLASS_OF, member]),
+        axiom.for_each_member("part of an intersection (scm-int)", |member| [class, SUB_CLASS_OF, member]),
     ]
 }
 
 fn union(axiom: &Axiom) -> Vec<Rule> {
-    vec![axiom.of_each("part of a union (scm-uni)", |member| [member, SUB_CLASS_OF, axiom.statement[0]])]
+    vec![
+        axiom.for_each_member("part of a union (scm-uni)", |member| {
+            [member, SUB_CLASS_OF, axiom.statement[0]]
+        }),
+    ]
 }
 
 fn enumeration(axiom: &Axiom) -> Vec<Rule> {
-    vec![axiom.of_each("listed member (cls-oo)", |member| [member, TYPE, axiom.statement[0]])]
+    vec![axiom.for_each_member("listed member (cls-oo)", |member| [member, TYPE, axiom.statement[0]])]
 }
 
 fn chain(axiom: &Axiom) -> Vec<Rule> {
@@ -176,15 +180,15 @@ fn key(axiom: &Axiom) -> Vec<Rule> {
 }
 
 fn disjoint_classes(axiom: &Axiom) -> Vec<Rule> {
-    axiom.no_two("a member of two disjoint classes", |a, b| vec![[X, TYPE, a], [X, TYPE, b]])
+    axiom.pairwise_checks("a member of two disjoint classes", |a, b| vec![[X, TYPE, a], [X, TYPE, b]])
 }
 
 fn disjoint_properties(axiom: &Axiom) -> Vec<Rule> {
-    axiom.no_two("two disjoint properties share a value", |a, b| vec![[X, a, Z], [X, b, Z]])
+    axiom.pairwise_checks("two disjoint properties share a value", |a, b| vec![[X, a, Z], [X, b, Z]])
 }
 
 fn all_different(axiom: &Axiom) -> Vec<Rule> {
-    axiom.no_two("things that are said to be different are the same", |a, b| {
+    axiom.pairwise_checks("things that are said to be different are the same", |a, b| {
         vec![if a == b { axiom.statement } else { [a, SAME_AS, b] }]
     })
 }

@@ -1,7 +1,11 @@
-//! What follows from the facts under OWL 2 RL and users' rules, and what contradicts.
+//! Incremental materialisation under OWL 2 RL and users' rules, with consistency checks and proofs.
 //!
-//! The axioms are compiled into small rules (`owl`, `compile`, `lists`), which one engine
-//! (`join`) runs forwards to add facts (`derive`) and both ways to remove them (`withdraw`).
+//! The axioms (`owl`, `lists`, `compile`) and users' rules (`rules`) are compiled into Datalog rules, which
+//! `join` matches against `facts`. `derive` adds facts by semi-naive evaluation, and `retract` removes them
+//! with DRed (delete and rederive). `proof` explains a fact by backward chaining.
+//!
+//! The *closure* is the set of all asserted and inferred facts. A *check* is a rule without a head, and
+//! each of its matches is a contradiction. A *session* is the lifetime of one [`Reasoner`].
 
 mod compile;
 mod condition;
@@ -15,13 +19,13 @@ mod owl;
 mod profile;
 mod program;
 mod proof;
+mod retract;
 mod rule;
 mod rules;
 mod termination;
 mod terms;
 #[cfg(test)]
 mod tests;
-mod withdraw;
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -46,20 +50,20 @@ pub use crate::base::error::ReasonError as Error;
 /// The result of reasoning.
 pub type Result<T> = std::result::Result<T, Error>;
 
-/// Keeps the default graph of a store closed under the rules as assertions come and go.
+/// Keeps a store's default graph closed under the rules while facts are asserted and retracted.
 ///
-/// It only reads the store, and only the parts that a change touches. The caller writes what
-/// [`Reasoner::take_changes`] hands out, at any later time.
+/// It never writes to the store, and reads only the parts that a change affects. The caller writes the
+/// result of [`Reasoner::take_changes`] at any later time.
 pub struct Reasoner {
     facts: Facts,
     compiler: Compiler,
     program: Arc<Program>,
-    /// Whether `program` may be behind the axioms.
+    /// Whether the axioms may have changed since `program` was compiled.
     stale: bool,
-    /// Facts whose consequences are still to be drawn.
+    /// New facts that the rules have not been applied to yet.
     agenda: VecDeque<Fact>,
-    /// Facts that were seen to clash with others.
-    suspects: FxHashSet<Fact>,
+    /// Facts that have matched a check. They may have been removed since.
+    violating: FxHashSet<Fact>,
 }
 
 impl Reasoner {
@@ -76,9 +80,9 @@ impl Reasoner {
             program,
             stale: false,
             agenda: VecDeque::new(),
-            suspects: FxHashSet::default(),
+            violating: FxHashSet::default(),
         };
-        reasoner.restore_unstorable()?;
+        reasoner.rederive_generalized_triples()?;
         Ok(reasoner)
     }
 
@@ -99,34 +103,34 @@ impl Reasoner {
 
     /// Adds asserted facts and all that follows from them.
     pub fn assert(&mut self, facts: &[Fact]) -> Result<()> {
-        // With the axioms compiled first, each other fact is dealt with while it is in the cache.
+        // Compile the axioms first, so that each other fact is processed while it is still in the cache.
         let (axioms, others): (Vec<_>, Vec<_>) =
             facts.iter().partition(|&&fact| self.compiler.reads(fact) || [FIRST, REST].contains(&fact[1]));
         for fact in axioms {
             self.insert_asserted(fact)?;
         }
-        self.settle()?;
+        self.run_to_fixpoint()?;
         for fact in others {
             self.insert_asserted(fact)?;
-            self.drain()?;
+            self.process_agenda()?;
         }
-        self.settle()
+        self.run_to_fixpoint()
     }
 
-    /// Takes note that these facts left a named graph, and removes what no longer holds.
+    /// Retracts facts that left a named graph, and removes what no longer follows.
     ///
-    /// The named graphs must be up to date: a fact that one of them still states stays.
+    /// The named graphs must be up to date: a fact that one of them still states is kept.
     pub fn retract(&mut self, facts: &[Fact]) -> Result<()> {
         let gone = self.facts.no_longer_asserted(facts)?;
-        self.withdraw(gone, FxHashSet::default())?;
-        self.settle()
+        self.delete_and_rederive(gone, FxHashSet::default())?;
+        self.run_to_fixpoint()
     }
 
     /// Replaces the users' rules. The named graphs must be up to date.
     pub fn set_rules(&mut self, rules: &[Rules]) -> Result<()> {
         self.compiler.set_user_rules(rules, &mut self.facts.terms);
         self.stale = true;
-        self.settle()
+        self.run_to_fixpoint()
     }
 
     /// The net change to the default graph since the last call, asserted facts included.

@@ -1,8 +1,8 @@
-//! The rules of OWL 2 RL, other than those of equality and of lists, as a table.
+//! The rules of OWL 2 RL as a table. Equality is in `derive`, and axioms with lists are in `lists`.
 //!
-//! Atoms are separated by commas. `a|b` makes one rule with each of the two terms. The atoms of
-//! `axioms` are matched once, when the ontology changes, and leave a rule with the rest filled in.
-//! Equivalence needs no rules for instances, since it implies inclusion both ways.
+//! Commas separate atoms. `a|b` makes one rule for each of the two terms. `axioms` is matched when the
+//! ontology changes, and each match gives a rule with those variables replaced by their values. Equivalence
+//! needs no rules for instances, since it implies inclusion both ways.
 
 /// One row of the table.
 pub struct Template {
@@ -12,12 +12,12 @@ pub struct Template {
     pub body: &'static str,
     /// Empty for a check.
     pub head: &'static str,
-    /// What is wrong when the head would make two different literals the same.
-    pub clash: Option<&'static str>,
+    /// The cause to report when the head would equate two different literals.
+    pub literal_conflict: Option<&'static str>,
 }
 
 const fn rule(name: &'static str, axioms: &'static str, body: &'static str, head: &'static str) -> Template {
-    Template { name, axioms, body, head, clash: None }
+    Template { name, axioms, body, head, literal_conflict: None }
 }
 
 const fn check(cause: &'static str, axioms: &'static str, body: &'static str) -> Template {
@@ -30,11 +30,11 @@ const fn schema(name: &'static str, body: &'static str, head: &'static str) -> T
 
 const fn one_value(
     name: &'static str,
-    clash: &'static str,
+    literal_conflict: &'static str,
     axioms: &'static str,
     body: &'static str,
 ) -> Template {
-    Template { clash: Some(clash), ..rule(name, axioms, body, "?y owl:sameAs ?z") }
+    Template { literal_conflict: Some(literal_conflict), ..rule(name, axioms, body, "?y owl:sameAs ?z") }
 }
 
 pub const TABLES: [&[Template]; 4] = [PROPERTIES, CLASSES, CHECKS, SCHEMA];
@@ -76,13 +76,13 @@ const CLASSES: &[Template] = &[
         "?y a ?c",
     ),
     rule(
-        "the value that a class has (cls-hv1)",
+        "value from a hasValue restriction (cls-hv1)",
         "?r owl:hasValue ?v, ?r owl:onProperty ?p",
         "?x a ?r",
         "?x ?p ?v",
     ),
     rule(
-        "the class that has a value (cls-hv2)",
+        "class from a hasValue restriction (cls-hv2)",
         "?r owl:hasValue ?v, ?r owl:onProperty ?p",
         "?x ?p ?v",
         "?x a ?r",
@@ -130,8 +130,8 @@ const CHECKS: &[Template] = &[
     ),
 ];
 
-/// The closure holds no class under itself or under `owl:Thing`, so the rules that the
-/// specification feeds with such facts have rows of their own here.
+/// The closure omits `?c rdfs:subClassOf ?c` and `?c rdfs:subClassOf owl:Thing`. Where a rule of the
+/// specification relies on such a fact, an extra row here covers that case.
 const SCHEMA: &[Template] = &[
     schema(
         "subclass of a subclass (scm-sco)",
@@ -139,7 +139,7 @@ const SCHEMA: &[Template] = &[
         "?c rdfs:subClassOf ?e",
     ),
     schema(
-        "a class of everything (scm-sco)",
+        "superclass of owl:Thing (scm-sco)",
         "owl:Thing rdfs:subClassOf ?d, ?c a owl:Class",
         "?c rdfs:subClassOf ?d",
     ),
@@ -149,7 +149,7 @@ const SCHEMA: &[Template] = &[
         "?c rdfs:subClassOf ?d, ?d rdfs:subClassOf ?c",
     ),
     schema(
-        "classes under each other (scm-eqc2)",
+        "mutual subclasses (scm-eqc2)",
         "?c rdfs:subClassOf ?d, ?d rdfs:subClassOf ?c",
         "?c owl:equivalentClass ?d",
     ),
@@ -165,7 +165,7 @@ const SCHEMA: &[Template] = &[
         "?p rdfs:subPropertyOf ?q, ?q rdfs:subPropertyOf ?p",
     ),
     schema(
-        "properties under each other (scm-eqp2)",
+        "mutual subproperties (scm-eqp2)",
         "?p rdfs:subPropertyOf ?q, ?q rdfs:subPropertyOf ?p",
         "?p owl:equivalentProperty ?q",
     ),

@@ -1,4 +1,4 @@
-//! Tells which axioms of a file say more than OWL 2 RL can use.
+//! Finds the axioms of a file that are outside the OWL 2 RL profile.
 
 use std::collections::BTreeMap;
 
@@ -12,53 +12,53 @@ const SWRL_RULE: &str = "http://www.w3.org/2003/11/swrl#Imp";
 /// The kinds of axioms that OWL 2 RL does not fully use, each in plain words with an example,
 /// and how many there are of each.
 pub fn outside_profile(triples: &[Triple]) -> Vec<(String, usize)> {
-    let mut survey = Survey::default();
+    let mut checker = ProfileChecker::default();
     for triple in triples {
         if let Some(name) = built_in_name(triple.predicate.as_ref()) {
             let (subject, object) = (triple.subject.as_ref().into(), triple.object.as_ref());
-            survey.look_at(subject, name, object);
+            checker.add_triple(subject, name, object);
         }
     }
-    survey.follow_expressions();
-    (survey.found.into_iter())
+    checker.follow_expressions();
+    (checker.found.into_iter())
         .map(|(kind, (count, example))| match example {
-            Some(example) => (format!("{kind}, as for {example}"), count),
+            Some(example) => (format!("{kind}, for example in the axioms of {example}"), count),
             None => (kind.to_owned(), count),
         })
         .collect()
 }
 
-/// Whether a class expression is something to recognise, or something to conclude.
+/// Whether a class expression is used as a subclass (a premise) or as a superclass (a conclusion).
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Side {
-    Condition,
-    Conclusion,
+    Subclass,
+    Superclass,
 }
 
 #[derive(Default)]
-struct Survey<'a> {
+struct ProfileChecker<'a> {
     /// The parts of class expressions and lists.
     parts: FxHashMap<TermRef<'a>, Vec<(&'a str, TermRef<'a>)>>,
-    /// Expressions to look into, each with the term whose axiom it is part of.
+    /// Expressions still to check, each with the term whose axiom contains it.
     open: Vec<(TermRef<'a>, Side, TermRef<'a>)>,
     found: BTreeMap<&'static str, (usize, Option<String>)>,
 }
 
-impl<'a> Survey<'a> {
-    fn look_at(&mut self, subject: TermRef<'a>, predicate: &'a str, object: TermRef<'a>) {
-        use Side::{Conclusion, Condition};
+impl<'a> ProfileChecker<'a> {
+    fn add_triple(&mut self, subject: TermRef<'a>, predicate: &'a str, object: TermRef<'a>) {
+        use Side::{Subclass, Superclass};
         let owner = if subject.is_named_node() { subject } else { object };
         let (subject_sides, object_sides): (&[Side], &[Side]) = match predicate {
-            "subClassOf" => (&[Condition], &[Conclusion]),
-            "equivalentClass" => (&[Condition, Conclusion], &[Condition, Conclusion]),
-            "disjointWith" => (&[Condition], &[Condition]),
-            "domain" | "range" | "type" => (&[], &[Conclusion]),
+            "subClassOf" => (&[Subclass], &[Superclass]),
+            "equivalentClass" => (&[Subclass, Superclass], &[Subclass, Superclass]),
+            "disjointWith" => (&[Subclass], &[Subclass]),
+            "domain" | "range" | "type" => (&[], &[Superclass]),
             "label" | "comment" => return,
             _ => {
                 self.parts.entry(subject).or_default().push((predicate, object));
                 // A named class that is built like an expression is equivalent to it.
                 if subject.is_named_node() {
-                    self.open.extend([Condition, Conclusion].map(|side| (subject, side, subject)));
+                    self.open.extend([Subclass, Superclass].map(|side| (subject, side, subject)));
                 }
                 (&[], &[])
             }
@@ -68,7 +68,7 @@ impl<'a> Survey<'a> {
                 self.open.extend(sides.iter().map(|&side| (term, side, owner)));
             }
         }
-        if let Some(kind) = unused_anywhere(predicate, object) {
+        if let Some(kind) = unsupported_anywhere(predicate, object) {
             self.count(kind, subject);
         }
     }
@@ -81,11 +81,11 @@ impl<'a> Survey<'a> {
                 continue;
             }
             for &(predicate, object) in parts.get(&expression).into_iter().flatten() {
-                if let Some(kind) = unused_on(side, predicate, object) {
+                if let Some(kind) = unsupported_on(side, predicate, object) {
                     self.count(kind, owner);
                 } else if object.is_blank_node() {
                     let is_negated = ["complementOf", "onClass"].contains(&predicate);
-                    self.open.push((object, if is_negated { Side::Condition } else { side }, owner));
+                    self.open.push((object, if is_negated { Side::Subclass } else { side }, owner));
                 }
             }
         }
@@ -99,13 +99,15 @@ impl<'a> Survey<'a> {
     }
 }
 
-fn unused_anywhere(predicate: &str, object: TermRef<'_>) -> Option<&'static str> {
+fn unsupported_anywhere(predicate: &str, object: TermRef<'_>) -> Option<&'static str> {
     Some(match (predicate, object) {
         ("type", TermRef::NamedNode(class)) if built_in_name(class) == Some("ReflexiveProperty") => {
-            "reflexive properties relate nothing to itself"
+            "no facts are inferred from reflexive properties"
         }
         ("type", TermRef::NamedNode(class)) if class.as_str() == SWRL_RULE => "SWRL rules are not run",
-        ("disjointUnionOf", _) => "a member of a disjoint union is not put in one of its parts",
+        ("disjointUnionOf", _) => {
+            "a member of a disjoint union is not inferred to be in any one of its classes"
+        }
         ("hasSelf", _) => "self restrictions are not used",
         ("withRestrictions" | "datatypeComplementOf", _) => {
             "datatypes defined by facets or complement are not checked"
@@ -114,28 +116,34 @@ fn unused_anywhere(predicate: &str, object: TermRef<'_>) -> Option<&'static str>
     })
 }
 
-fn unused_on(side: Side, predicate: &str, object: TermRef<'_>) -> Option<&'static str> {
+fn unsupported_on(side: Side, predicate: &str, object: TermRef<'_>) -> Option<&'static str> {
     let above =
         |limit| matches!(object, TermRef::Literal(it) if it.value().parse().is_ok_and(|n: u64| n > limit));
     let is_minimum = ["minCardinality", "minQualifiedCardinality"].contains(&predicate);
     let is_maximum = ["maxCardinality", "maxQualifiedCardinality"].contains(&predicate);
     let is_exact = ["cardinality", "qualifiedCardinality"].contains(&predicate);
     Some(match (side, predicate) {
-        (Side::Conclusion, "someValuesFrom") => {
-            "\"has some value\" is checked as an expectation, and no value is invented"
+        (Side::Superclass, "someValuesFrom") => {
+            "\"has some value\" is checked as an expectation, and no value is inferred"
         }
-        (Side::Conclusion, "unionOf") => "a member of a union is not put in one of its parts",
-        (Side::Conclusion, "oneOf") => "a member of an enumeration is not matched with a listed one",
-        (Side::Conclusion, _) if (is_maximum || is_exact) && above(1) => {
+        (Side::Superclass, "unionOf") => {
+            "a member of a union is not inferred to be in any one of its classes"
+        }
+        (Side::Superclass, "oneOf") => {
+            "a member of an enumeration is not inferred to equal a listed individual"
+        }
+        (Side::Superclass, _) if (is_maximum || is_exact) && above(1) => {
             "a maximum of two or more values is not checked"
         }
-        (Side::Conclusion, _) if (is_minimum || is_exact) && above(0) => {
-            "a minimum number of values is checked as an expectation, and no value is invented"
+        (Side::Superclass, _) if (is_minimum || is_exact) && above(0) => {
+            "a minimum number of values is checked as an expectation, and no value is inferred"
         }
-        (Side::Condition, "allValuesFrom") => "nothing is classified by having only certain values",
-        (Side::Condition, "complementOf") => "nothing is classified by being outside a class",
-        (Side::Condition, _) if is_minimum || is_maximum || is_exact => {
-            "nothing is classified by its number of values"
+        (Side::Subclass, "allValuesFrom") => {
+            "class membership is not inferred from having only certain values"
+        }
+        (Side::Subclass, "complementOf") => "class membership is not inferred from the complement of a class",
+        (Side::Subclass, _) if is_minimum || is_maximum || is_exact => {
+            "class membership is not inferred from a number of values"
         }
         _ => return None,
     })

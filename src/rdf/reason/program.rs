@@ -1,4 +1,4 @@
-//! The rules in force, indexed by the facts that they use and conclude.
+//! The active rules, indexed by the atoms of their bodies and heads.
 
 use std::sync::Arc;
 
@@ -13,15 +13,15 @@ pub type RuleSet = indexmap::IndexSet<Arc<Rule>, rustc_hash::FxBuildHasher>;
 
 pub struct Program {
     pub rules: RuleSet,
-    by_premise: Places,
-    by_conclusion: Places,
+    by_premise: AtomIndex,
+    by_conclusion: AtomIndex,
 }
 
 impl Program {
     pub fn new(rules: RuleSet) -> Self {
         Self {
-            by_premise: Places::new(&rules, |rule| &rule.body),
-            by_conclusion: Places::new(&rules, |rule| &rule.head),
+            by_premise: AtomIndex::new(&rules, |rule| &rule.body),
+            by_conclusion: AtomIndex::new(&rules, |rule| &rule.head),
             rules,
         }
     }
@@ -37,10 +37,10 @@ impl Program {
     }
 }
 
-/// The numbers of rules and of their atoms, by the atom's predicate and object.
-struct Places(FxHashMap<(TermId, TermId), Vec<(usize, usize)>>);
+/// Maps an atom's predicate and object to the index of its rule and its index within that rule.
+struct AtomIndex(FxHashMap<(TermId, TermId), Vec<(usize, usize)>>);
 
-impl Places {
+impl AtomIndex {
     fn new(rules: &RuleSet, atoms: impl Fn(&Rule) -> &[Atom]) -> Self {
         let mut places = FxHashMap::<_, Vec<_>>::default();
         for (number, rule) in rules.iter().enumerate() {

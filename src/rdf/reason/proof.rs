@@ -1,4 +1,4 @@
-//! Finds out on demand why a fact holds, by searching backwards through the closure.
+//! Explains why a fact holds, by breadth-first backward chaining over the closure.
 
 use std::collections::VecDeque;
 use std::collections::hash_map::Entry;
@@ -14,13 +14,13 @@ use super::rule::{Bindings, is_informative, replaced};
 use super::terms::{Fact, SAME_AS};
 use super::{Reasoner, Result};
 
-/// The depth below which a proof is cut off.
+/// The depth at which a proof is truncated.
 const MAX_PROOF_DEPTH: usize = 100;
 
-/// The number of steps after which the rest of a proof is cut off.
+/// The number of steps after which a proof is truncated.
 const MAX_PROOF_STEPS: usize = 2_000;
 
-/// How many derivations by each rule a search looks at. The next is tried if one finds no proof.
+/// Limits on the derivations examined for each rule. If one finds no proof, the next is tried.
 const BREADTHS: [usize; 3] = [8, 512, usize::MAX];
 
 /// Why a fact holds.
@@ -45,10 +45,10 @@ impl Reasoner {
     pub fn supports(&mut self, facts: &[Fact]) -> Result<Vec<Fact>> {
         let mut involved: IndexSet<Fact, FxBuildHasher> = facts.iter().copied().collect();
         let mut asserted = Vec::new();
-        let mut renamed = FxHashSet::default();
-        let mut looked_at = 0;
-        while let Some(&fact) = involved.get_index(looked_at) {
-            looked_at += 1;
+        let mut expanded = FxHashSet::default();
+        let mut next = 0;
+        while let Some(&fact) = involved.get_index(next) {
+            next += 1;
             if !self.facts.contains(fact)? {
                 continue;
             }
@@ -58,7 +58,7 @@ impl Reasoner {
             for derivation in self.derivations(fact, usize::MAX)? {
                 involved.extend(derivation.premises);
             }
-            if is_informative(fact) && renamed.insert(self.facts.normalise(fact)?) {
+            if is_informative(fact) && expanded.insert(self.facts.normalise(fact)?) {
                 involved.extend(self.facts.variants(fact)?);
                 for term in fact {
                     // The other equalities of these names are variants of this one.
@@ -84,7 +84,7 @@ impl Reasoner {
         Ok(None)
     }
 
-    /// Looks at the facts that the goal may rest on, nearest first, until they prove it.
+    /// Explores the possible premises of the goal breadth-first, until they prove it.
     fn search(&mut self, goal: Fact, breadth: usize) -> Result<Option<Search>> {
         let mut search = Search::default();
         let mut open = VecDeque::from([goal]);
@@ -97,7 +97,7 @@ impl Reasoner {
                 return Ok(None);
             };
             let mut derivations = self.derivations(fact, breadth)?;
-            self.add_renamings(fact, &mut derivations)?;
+            self.add_equality_derivations(fact, &mut derivations)?;
             derivations.sort_by_key(|derivation| derivation.premises.len());
             for derivation in derivations {
                 for &premise in &derivation.premises {
@@ -116,7 +116,7 @@ impl Reasoner {
         Ok(Some(search))
     }
 
-    /// The ways in which a rule leads from the closure to the fact, up to `limit` for each.
+    /// The one-step derivations of the fact from the closure, up to `limit` for each rule.
     fn derivations(&mut self, fact: Fact, limit: usize) -> Result<Vec<Derivation>> {
         let mut found = Vec::new();
         if !is_informative(fact) {
@@ -137,19 +137,19 @@ impl Reasoner {
         Ok(found)
     }
 
-    /// Adds the derivations of the fact from itself under another name.
-    fn add_renamings(&mut self, fact: Fact, found: &mut Vec<Derivation>) -> Result<()> {
+    /// Adds the derivations of the fact from its variants, by `owl:sameAs`.
+    fn add_equality_derivations(&mut self, fact: Fact, found: &mut Vec<Derivation>) -> Result<()> {
         let [subject, predicate, object] = fact;
-        let mut renamings = Vec::new();
+        let mut replacements = Vec::new();
         if subject != object && self.facts.names(subject)?.contains(&object) {
-            renamings.push(([object, predicate, subject], [object, SAME_AS, subject]));
+            replacements.push(([object, predicate, subject], [object, SAME_AS, subject]));
         }
         for (position, term) in fact.into_iter().enumerate() {
             for name in self.facts.names_at(term, position)? {
-                renamings.push((replaced(fact, position, name), [name, SAME_AS, term]));
+                replacements.push((replaced(fact, position, name), [name, SAME_AS, term]));
             }
         }
-        for (variant, equality) in renamings {
+        for (variant, equality) in replacements {
             if is_informative(fact) && is_equality(equality) && self.facts.contains(variant)? {
                 found.push(Derivation {
                     rule: "another name for the same thing (eq-rep)".into(),
@@ -161,8 +161,7 @@ impl Reasoner {
     }
 }
 
-/// A search for a proof. A fact gets its reason only after its premises have theirs, so no
-/// proof goes in a circle.
+/// A search for a proof. A fact counts as proved only after its premises are, so no proof is circular.
 #[derive(Default)]
 struct Search {
     /// Each derivation seen, with its conclusion and the number of its premises still unproved.

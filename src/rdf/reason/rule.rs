@@ -1,8 +1,8 @@
-//! The one form that axioms and users' rules are compiled into.
+//! The Datalog rule that axioms and users' rules are compiled into, and its variable bindings.
 
 use std::sync::Arc;
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::condition::{Guard, Step};
 use super::terms::{
@@ -20,7 +20,7 @@ const REFLEXIVE: [TermId; 5] =
 /// Predicates that say nothing when their object is `owl:Thing`.
 const CLASSIFYING: [TermId; 4] = [TYPE, SUB_CLASS_OF, DOMAIN, RANGE];
 
-/// Whether a conclusion is worth keeping: it is well formed, and no trivium.
+/// Whether a conclusion is worth storing: it is well formed and not a tautology.
 pub fn is_informative([subject, predicate, object]: Fact) -> bool {
     let well_formed = subject.is_resource() && predicate.is_resource() && object != ANY;
     let trivial = subject == object && REFLEXIVE.contains(&predicate)
@@ -29,8 +29,8 @@ pub fn is_informative([subject, predicate, object]: Fact) -> bool {
     well_formed && !trivial
 }
 
-/// Whether the atom could stand for a trivium, which the closure leaves out.
-fn may_be_trivial(&[_, predicate, object]: &Atom) -> bool {
+/// Whether the atom could match a tautology, which the closure omits.
+fn may_be_tautology(&[_, predicate, object]: &Atom) -> bool {
     predicate.is_variable()
         || REFLEXIVE.contains(&predicate)
         || CLASSIFYING.contains(&predicate) && (object == THING || object.is_variable())
@@ -66,11 +66,11 @@ impl Rule {
             && (self.guards.is_empty() && self.steps.is_empty())
     }
 
-    /// Whether matching the representatives of equal names finds all that matching every name does.
-    pub fn is_blind_to_names(&self) -> bool {
+    /// Whether it is enough to match only the representative of each equivalence class.
+    pub fn can_match_representatives(&self) -> bool {
         let mut conclusions = self.head.iter().filter(|atom| atom[1] != SAME_AS);
-        let meets_trivia = self.body.iter().any(may_be_trivial) || conclusions.any(may_be_trivial);
-        self.steps.is_empty() && !(self.is_check() || self.is_transitivity() || meets_trivia)
+        let has_tautologies = self.body.iter().any(may_be_tautology) || conclusions.any(may_be_tautology);
+        self.steps.is_empty() && !(self.is_check() || self.is_transitivity() || has_tautologies)
     }
 
     /// Whether a `BIND` gives this variable its value.
@@ -78,11 +78,11 @@ impl Rule {
         self.steps.iter().any(|step| step.output == Some(variable))
     }
 
-    /// The patterns that between them cover the facts which the atom can match.
+    /// Patterns that together cover all facts that the atom can match.
     pub fn patterns(&self, atom: Atom) -> Vec<Pattern> {
         let pattern = atom.map(|term| if term.is_variable() { ANY } else { term });
         for guard in &self.guards {
-            if let Guard::Among(variable, members) = guard
+            if let Guard::OneOf(variable, members) = guard
                 && let Some(position) = (1..3).find(|&position| atom[position] == *variable)
             {
                 return (members.iter()).map(|&member| replaced(pattern, position, member)).collect();
@@ -115,7 +115,7 @@ pub struct Bindings(SmallVec<[TermId; 8]>);
 
 impl Bindings {
     pub fn new() -> Self {
-        Self(smallvec![])
+        Self(SmallVec::new())
     }
 
     /// The value of a variable; any other term stands for itself.

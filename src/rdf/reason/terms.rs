@@ -1,10 +1,13 @@
-//! RDF terms as small numbers, and the vocabulary that the engine knows by number.
+//! Dictionary encoding of RDF terms as integers, with fixed ids for the terms that the reasoner uses.
 
 use indexmap::IndexSet;
 use oxigraph::model::{
     LiteralRef, NamedNode, NamedNodeRef, NamedOrBlankNodeRef, Term, TermRef, Triple, TripleRef,
 };
 use rustc_hash::FxBuildHasher;
+
+use crate::base::value;
+use crate::base::vocab::{OWL, RDF, RDFS};
 
 /// A term of one [`Reasoner`](super::Reasoner). Its order says nothing about the term.
 ///
@@ -61,42 +64,31 @@ impl TermId {
     }
 }
 
-pub const TYPE: TermId = TermId(0);
-pub const FIRST: TermId = TermId(1);
-pub const REST: TermId = TermId(2);
-pub const NIL: TermId = TermId(3);
-pub const SUB_CLASS_OF: TermId = TermId(4);
-pub const SUB_PROPERTY_OF: TermId = TermId(5);
-pub const DOMAIN: TermId = TermId(6);
-pub const RANGE: TermId = TermId(7);
-pub const SAME_AS: TermId = TermId(8);
-pub const THING: TermId = TermId(9);
-pub const EQUIVALENT_CLASS: TermId = TermId(10);
-pub const EQUIVALENT_PROPERTY: TermId = TermId(11);
-pub const INVERSE_OF: TermId = TermId(12);
+/// Declares a constant for each term, and `VOCABULARY`, which interns the terms in the same order.
+macro_rules! fixed_terms {
+    ($($id:literal: $constant:ident = $name:literal,)*) => {
+        $(pub const $constant: TermId = TermId($id);)*
+        const VOCABULARY: &[&str] = &[$($name),*];
+    };
+}
 
-/// The names of the constants above, in the order of their numbers.
-const VOCABULARY: [&str; 13] = [
-    "rdf:type",
-    "rdf:first",
-    "rdf:rest",
-    "rdf:nil",
-    "rdfs:subClassOf",
-    "rdfs:subPropertyOf",
-    "rdfs:domain",
-    "rdfs:range",
-    "owl:sameAs",
-    "owl:Thing",
-    "owl:equivalentClass",
-    "owl:equivalentProperty",
-    "owl:inverseOf",
-];
+fixed_terms! {
+    0: TYPE = "rdf:type",
+    1: FIRST = "rdf:first",
+    2: REST = "rdf:rest",
+    3: NIL = "rdf:nil",
+    4: SUB_CLASS_OF = "rdfs:subClassOf",
+    5: SUB_PROPERTY_OF = "rdfs:subPropertyOf",
+    6: DOMAIN = "rdfs:domain",
+    7: RANGE = "rdfs:range",
+    8: SAME_AS = "owl:sameAs",
+    9: THING = "owl:Thing",
+    10: EQUIVALENT_CLASS = "owl:equivalentClass",
+    11: EQUIVALENT_PROPERTY = "owl:equivalentProperty",
+    12: INVERSE_OF = "owl:inverseOf",
+}
 
-const PREFIXES: [(&str, &str); 3] = [
-    ("rdf:", "http://www.w3.org/1999/02/22-rdf-syntax-ns#"),
-    ("rdfs:", "http://www.w3.org/2000/01/rdf-schema#"),
-    ("owl:", "http://www.w3.org/2002/07/owl#"),
-];
+const PREFIXES: [(&str, &str); 3] = [("rdf:", RDF), ("rdfs:", RDFS), ("owl:", OWL)];
 
 /// The name of an RDF, RDFS or OWL term without its namespace.
 pub fn built_in_name(iri: NamedNodeRef<'_>) -> Option<&str> {
@@ -166,9 +158,9 @@ impl Terms {
         }
     }
 
-    /// The term as an IRI, if it names a datatype whose values we can tell.
+    /// The term as an IRI, if it is a datatype whose values can be validated.
     pub fn datatype(&self, id: TermId) -> Option<NamedNodeRef<'_>> {
-        self.iri(id).filter(|&iri| crate::base::value::is_datatype(iri))
+        self.iri(id).filter(|&iri| value::is_datatype(iri))
     }
 
     /// The fact as a triple, if RDF allows it.

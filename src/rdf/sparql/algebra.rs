@@ -120,6 +120,13 @@ pub fn variables_read(expression: &mut Expression) -> Option<Variables> {
     Some(variables)
 }
 
+/// The variables that a pattern can bind.
+pub fn variables_in_scope(pattern: &GraphPattern) -> Variables {
+    let mut variables = Variables::new();
+    pattern.on_in_scope_variable(|variable| _ = variables.insert(variable.clone()));
+    variables
+}
+
 /// A variable that no query can name, since a name has no hyphen.
 pub fn hidden_variable(role: &str, id: impl std::fmt::Display) -> Variable {
     Variable::new_unchecked(format!("{role}-{id}"))

@@ -1,7 +1,5 @@
-//! `*` and `/` that give a result where Oxigraph's give none.
-//!
-//! Its decimals have 18 places. It takes a product that needs more for an error, and so it does
-//! many quotients, such as `0 / 1.2`. Here they are cut off at 18 places, as XPath allows.
+//! Decimal `*` and `/` for the cases where Oxigraph gives an error: a product with more than 18 decimal
+//! places, and many quotients, such as `0 / 1.2`. Results are truncated to 18 places, as XPath allows.
 
 use std::sync::LazyLock;
 
@@ -14,15 +12,15 @@ use spargebra::term::Variable;
 use super::algebra::Node;
 
 /// Names that no query can call, since an IRI has no space.
-const TIMES: NamedNodeRef<'_> = NamedNodeRef::new_unchecked("ontoscrape arithmetic: times");
-const OVER: NamedNodeRef<'_> = NamedNodeRef::new_unchecked("ontoscrape arithmetic: over");
+const MULTIPLY: NamedNodeRef<'_> = NamedNodeRef::new_unchecked("ontoscrape arithmetic: times");
+const DIVIDE: NamedNodeRef<'_> = NamedNodeRef::new_unchecked("ontoscrape arithmetic: over");
 
 type Operator = fn(&[Term]) -> Option<Term>;
 
 /// The functions that a rewritten expression calls.
-pub const OPERATORS: [(NamedNodeRef<'_>, Operator); 2] = [(TIMES, times), (OVER, over)];
+pub const OPERATORS: [(NamedNodeRef<'_>, Operator); 2] = [(MULTIPLY, multiply), (DIVIDE, divide)];
 
-/// A decimal is a whole number of these parts.
+/// Decimals are fixed-point numbers with this scale.
 const ONE: i128 = 10_i128.pow(18);
 
 /// Evaluates what [`executable`] gives.
@@ -33,7 +31,7 @@ pub static EVALUATOR: LazyLock<QueryEvaluator> = LazyLock::new(|| {
     OPERATORS.into_iter().fold(QueryEvaluator::new(), install)
 });
 
-/// The evaluator's form of an expression, which can be had only as part of a pattern.
+/// Converts an expression for [`EVALUATOR`]. `sparopt` converts only patterns, so it is wrapped in one.
 pub fn executable(mut expression: Expression) -> sparopt::algebra::Expression {
     rewrite(Node::Expression(&mut expression));
     let variable = Variable::new_unchecked("result");
@@ -47,14 +45,14 @@ pub fn rewrite(node: Node<'_>) {
     let Node::Expression(expression) = node else { return node.children().into_iter().for_each(rewrite) };
     Node::Expression(expression).children().into_iter().for_each(rewrite);
     let (name, operands) = match expression {
-        Expression::Multiply(a, b) => (TIMES, [a, b]),
-        Expression::Divide(a, b) => (OVER, [a, b]),
+        Expression::Multiply(a, b) => (MULTIPLY, [a, b]),
+        Expression::Divide(a, b) => (DIVIDE, [a, b]),
         _ => return,
     };
     let operands = operands.map(|operand| (**operand).clone());
     let is_simple = operands.iter().all(|it| matches!(it, Expression::Variable(_) | Expression::Literal(_)));
     let ours = Expression::FunctionCall(Function::Custom(name.into()), operands.into());
-    // Oxigraph's own is quicker, so it goes first where that repeats no work.
+    // Oxigraph's operator is faster, so try it first if the operands are cheap to evaluate twice.
     *expression = if is_simple { Expression::Coalesce(vec![expression.clone(), ours]) } else { ours };
 }
 
@@ -92,14 +90,14 @@ fn values(terms: &[Term]) -> Option<[ExpressionTerm; 2]> {
     Some(<&[Term; 2]>::try_from(terms).ok()?.clone().map(ExpressionTerm::from))
 }
 
-fn times(terms: &[Term]) -> Option<Term> {
+fn multiply(terms: &[Term]) -> Option<Term> {
     let values = values(terms)?;
     if let [ExpressionTerm::IntegerLiteral(a), ExpressionTerm::IntegerLiteral(b)] = values {
         return Some(Literal::from(a.checked_mul(b)?).into());
     }
     let product = match Operands::of(&values)? {
         Operands::Decimals(a, b) => {
-            let (a, b) = (parts(a), parts(b));
+            let (a, b) = (scaled(a), scaled(b));
             let whole = (a / ONE).checked_mul(b)?.checked_add((a % ONE).checked_mul(b / ONE)?)?;
             decimal(whole.checked_add(a % ONE * (b % ONE) / ONE)?)
         }
@@ -109,10 +107,10 @@ fn times(terms: &[Term]) -> Option<Term> {
     Some(product.into())
 }
 
-fn over(terms: &[Term]) -> Option<Term> {
+fn divide(terms: &[Term]) -> Option<Term> {
     let quotient = match Operands::of(&values(terms)?)? {
         Operands::Decimals(a, b) => {
-            let (a, b) = (parts(a), parts(b));
+            let (a, b) = (scaled(a), scaled(b));
             let (mut quotient, mut rest) = (a.checked_div(b)?, a.checked_rem(b)?);
             for _ in 0..ONE.ilog10() {
                 rest = rest.checked_mul(10)?;
@@ -127,10 +125,10 @@ fn over(terms: &[Term]) -> Option<Term> {
     Some(quotient.into())
 }
 
-fn parts(number: Decimal) -> i128 {
+fn scaled(number: Decimal) -> i128 {
     i128::from_be_bytes(number.to_be_bytes())
 }
 
-fn decimal(parts: i128) -> Literal {
-    Decimal::from_be_bytes(parts.to_be_bytes()).into()
+fn decimal(scaled: i128) -> Literal {
+    Decimal::from_be_bytes(scaled.to_be_bytes()).into()
 }

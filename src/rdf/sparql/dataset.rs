@@ -1,4 +1,4 @@
-//! What a query runs on.
+//! The data that a query runs on: a store, its statistics and an optional copy in memory.
 
 use oxigraph::sparql::{QueryEvaluationError, QueryResults, SparqlEvaluator};
 use oxigraph::store::Store;

@@ -1,4 +1,4 @@
-//! A copy of the default graph in memory, where a search costs a twentieth of one in the store.
+//! A copy of the default graph in memory, where a lookup is about 20 times faster than in the store.
 
 use std::convert::Infallible;
 use std::ops::Range;
@@ -26,14 +26,14 @@ struct Graph {
 struct Index {
     /// Sorted.
     rows: Vec<[u32; 3]>,
-    /// For each term, and one past the last, the first row that does not start with an earlier term.
+    /// The offset in `rows` at which each term id starts, followed by the number of rows.
     starts: Vec<u32>,
 }
 
 /// A term during a query.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Value {
-    /// Its place among the graph's terms.
+    /// Its index among the graph's terms.
     Known(u32),
     /// A term that the graph does not have.
     Other(Rc<Term>),
@@ -113,11 +113,8 @@ impl QueryableDataset<'static> for Memory {
             Term::Literal(literal) => value::canonical(literal).into(),
             resource => resource,
         };
-        Ok(self
-            .0
-            .terms
-            .get_index_of(&term)
-            .map_or_else(|| Value::Other(term.into()), |id| Value::Known(id as u32)))
+        let id = self.0.terms.get_index_of(&term);
+        Ok(id.map_or_else(|| Value::Other(term.into()), |id| Value::Known(id as u32)))
     }
 
     fn externalize_term(&self, value: Value) -> Result<Term, Infallible> {

@@ -1,4 +1,4 @@
-//! Makes several `FROM` graphs one. Oxigraph would match a triple once for each graph it is in.
+//! Merges several `FROM` graphs. Oxigraph would match a triple once for each graph that has it.
 
 use std::mem::take;
 
@@ -23,7 +23,7 @@ pub fn prepare(query: &mut Query) -> bool {
     from.default.len() > 1
 }
 
-/// Has each triple pattern of the default graph match a triple once.
+/// Rewrites each triple pattern of the default graph so that it matches a triple only once.
 pub fn rewrite(pattern: &mut GraphPattern) {
     match pattern {
         GraphPattern::Graph { .. } => {}

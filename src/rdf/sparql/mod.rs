@@ -1,12 +1,13 @@
-//! Answers SPARQL 1.1 queries. Oxigraph evaluates them, after they are rewritten here.
+//! Answers SPARQL 1.1 queries. They are rewritten here and then evaluated by Oxigraph.
 //!
-//! [`Query::parse`] checks the limits and parses. On each execution `plan` orders the joins,
-//! `merge` makes several `FROM` graphs one, and `order` and `arithmetic` stand in for Oxigraph's own.
+//! [`Query::parse`] checks the size limits and parses. Each execution then rewrites the algebra: `plan`
+//! orders the joins, `merge` merges several `FROM` graphs, `order` and `arithmetic` replace Oxigraph's
+//! sorting and decimal operators, and `cancel` adds cancellation checks. `results` writes the answer.
 
 mod algebra;
 mod arithmetic;
+mod cancel;
 mod dataset;
-mod halt;
 mod memory;
 mod merge;
 mod order;
@@ -20,20 +21,25 @@ mod statistics;
 #[cfg(test)]
 mod tests;
 mod tokens;
-mod uniform;
+mod value_kind;
 
 use std::io::Write;
+use std::time::Instant;
 
 use oxigraph::model::NamedNode;
 use oxigraph::sparql::QueryResults;
+use spargebra::Query::{Ask, Construct, Describe, Select};
+use spargebra::algebra::QueryDataset;
 
+pub use self::algebra::Node;
 pub use self::arithmetic::{EVALUATOR, executable};
+pub use self::cancel::Halt;
 pub use self::dataset::Dataset;
-pub use self::halt::Halt;
 pub use self::memory::Memory;
 pub use self::results::Format;
 pub use self::spelling::misspellings;
 pub use self::statistics::Statistics;
+pub use self::tokens::{Token, TokenKind, tokens};
 pub use crate::base::error::QueryError as Error;
 use crate::base::prefixes::Prefixes;
 
@@ -49,7 +55,9 @@ pub struct Query {
 impl Query {
     /// Parses a query, in which `prefixes` need no declaration.
     pub fn parse(text: &str, prefixes: &Prefixes) -> Result<Self, Error> {
+        let started = Instant::now();
         parse::parse(text, prefixes)
+            .inspect(|_| tracing::debug!(elapsed = ?started.elapsed(), "parsed query"))
     }
 
     pub fn into_algebra(self) -> spargebra::Query {
@@ -58,7 +66,7 @@ impl Query {
 
     /// The names of the answer's columns, if it is a `SELECT`.
     pub fn columns(&self) -> Option<Vec<String>> {
-        let spargebra::Query::Select { pattern, .. } = &self.algebra else { return None };
+        let Select { pattern, .. } = &self.algebra else { return None };
         let mut columns = Vec::new();
         pattern.on_in_scope_variable(|variable| columns.push(variable.as_str().to_owned()));
         Some(columns)
@@ -66,19 +74,17 @@ impl Query {
 
     /// Whether the answer is a graph, as that of `CONSTRUCT` and `DESCRIBE` is.
     pub fn gives_graph(&self) -> bool {
-        use spargebra::Query::{Construct, Describe};
         matches!(self.algebra, Construct { .. } | Describe { .. })
     }
 
     /// Puts these graphs in place of the query's own `FROM` and `FROM NAMED`.
     #[must_use]
     pub fn with_dataset(mut self, default: Vec<NamedNode>, named: Vec<NamedNode>) -> Self {
-        use spargebra::Query::{Ask, Construct, Describe, Select};
         let (Select { dataset, .. }
         | Construct { dataset, .. }
         | Describe { dataset, .. }
         | Ask { dataset, .. }) = &mut self.algebra;
-        *dataset = Some(spargebra::algebra::QueryDataset { default, named: Some(named) });
+        *dataset = Some(QueryDataset { default, named: Some(named) });
         self
     }
 
@@ -98,10 +104,11 @@ impl Query {
         dataset: Dataset<'_>,
         halt: Option<&Halt>,
     ) -> Result<QueryResults<'static>, Error> {
+        let started = Instant::now();
         let mut query = self.algebra.clone();
         let dataset = dataset.for_query(&mut query);
         let merges_graphs = merge::prepare(&mut query);
-        let is_describe = matches!(query, spargebra::Query::Describe { .. });
+        let is_describe = matches!(query, Describe { .. });
         plan::plan(&mut query, dataset);
         let of_default_graph = query.dataset().is_none().then_some(dataset.statistics);
         let pattern = algebra::pattern_of(&mut query);
@@ -109,13 +116,14 @@ impl Query {
             merge::rewrite(pattern);
         }
         let mut evaluator = order::rewrite(pattern, of_default_graph);
-        arithmetic::rewrite(algebra::Node::Pattern(pattern));
+        arithmetic::rewrite(Node::Pattern(pattern));
         for (name, operator) in arithmetic::OPERATORS {
             evaluator = evaluator.with_custom_function(name.into(), operator);
         }
         if let Some(halt) = halt {
             evaluator = halt.install(pattern, evaluator);
         }
+        tracing::debug!(elapsed = ?started.elapsed(), "planned query");
         Ok(match dataset.evaluate(evaluator, query)? {
             QueryResults::Graph(triples) if merges_graphs && is_describe => merge::distinct(triples).into(),
             results => results,

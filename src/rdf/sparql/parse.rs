@@ -1,9 +1,9 @@
-//! Parses a query, and says in plain words what is wrong with one that does not parse.
+//! Parses a query, and turns the parser's errors into readable messages with a line and column.
 
 use itertools::Itertools;
 use spargebra::SparqlParser;
 
-use super::tokens::{Kind, Token, tokens};
+use super::tokens::{Token, TokenKind, tokens};
 use super::{Error, Query, algebra, size};
 use crate::base::hint::printable;
 use crate::base::prefixes::Prefixes;
@@ -48,21 +48,21 @@ pub fn parse(text: &str, predefined: &Prefixes) -> Result<Query, Error> {
         if predefined.is_contested(prefix) {
             let message =
                 format!("the store's mappings give `{prefix}:` different namespaces; declare it with PREFIX");
-            return Err(mistake(text, token.offset, message));
+            return Err(syntax_error(text, token.offset, message));
         }
         let known = predefined.iter().chain(declared.iter()).map(|(p, _)| p);
         let hint = match known.filter(|p| strsim::osa_distance(p, prefix) == 1).find(|p| p.len() > 2) {
             Some(near) => format!("did you mean `{near}:`?"),
             None => "declare it with PREFIX".to_owned(),
         };
-        return Err(mistake(text, token.offset, format!("unknown prefix `{prefix}:`; {hint}")));
+        return Err(syntax_error(text, token.offset, format!("unknown prefix `{prefix}:`; {hint}")));
     }
     if let Some((open, close)) = mismatched_brackets(text) {
         let message = format!("this `{}` is closed by `{}`; a bracket is missing", open.text, close.text);
-        return Err(mistake(text, open.offset, message));
+        return Err(syntax_error(text, open.offset, message));
     }
-    let complaint = parser.parse_query(&format!("{text}\n{PADDING}")).err();
-    Err(explain(text, &complaint.map(|e| e.to_string()).unwrap_or_default()))
+    let parser_error = parser.parse_query(&format!("{text}\n{PADDING}")).err();
+    Err(explain(text, &parser_error.map(|e| e.to_string()).unwrap_or_default()))
 }
 
 /// The prefixes that the prologue declares.
@@ -70,7 +70,7 @@ pub fn declarations(text: &str) -> Prefixes {
     tokens(text)
         .take_while(|token| !token.is_any(QUERY_FORMS))
         .tuple_windows()
-        .filter(|(name, iri)| name.kind == Kind::Name && iri.kind == Kind::Iri)
+        .filter(|(name, iri)| name.kind == TokenKind::Name && iri.kind == TokenKind::Iri)
         .filter_map(|(name, iri)| Some((name.text.strip_suffix(':')?, iri.text.trim_matches(['<', '>']))))
         .collect()
 }
@@ -78,7 +78,7 @@ pub fn declarations(text: &str) -> Prefixes {
 /// Each prefix, with its first use.
 fn prefixes_used(text: &str) -> impl Iterator<Item = (&str, Token<'_>)> {
     tokens(text)
-        .filter(|token| token.kind == Kind::Name)
+        .filter(|token| token.kind == TokenKind::Name)
         .filter_map(|token| Some((token.text.split_once(':')?.0, token)))
         .unique_by(|(prefix, _)| *prefix)
 }
@@ -99,11 +99,11 @@ fn mismatched_brackets(text: &str) -> Option<(Token<'_>, Token<'_>)> {
 }
 
 /// Turns the parser's `error at 2:14: expected one of …` into a place and a sentence.
-fn explain(text: &str, complaint: &str) -> Error {
-    let Some((offset, expected)) = locate(text, complaint) else {
-        return mistake(text, 0, complaint.to_owned());
+fn explain(text: &str, parser_error: &str) -> Error {
+    let Some((offset, expected)) = locate(text, parser_error) else {
+        return syntax_error(text, 0, parser_error.to_owned());
     };
-    // The rules that go beyond grammar are the only expectations that are sentences.
+    // Semantic errors are the only items in the list that are sentences.
     let rule = expected.split(", ").find(|item| {
         item.starts_with(char::is_alphabetic)
             && item.split(' ').count() > 2
@@ -111,9 +111,9 @@ fn explain(text: &str, complaint: &str) -> Error {
             && !item.starts_with("This custom function")
     });
     if let Some(rule) = rule {
-        return mistake(text, offset.min(text.trim_end().len()), reword(rule).to_owned());
+        return syntax_error(text, offset.min(text.trim_end().len()), reword(rule).to_owned());
     }
-    // The parser takes as many characters as a keyword has before it finds that they differ.
+    // The parser consumes the length of a keyword before it compares, so its position is too far on.
     let overshoot = expected
         .split(", ")
         .filter(|item| *item != "EOF" && item.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'_'))
@@ -121,14 +121,14 @@ fn explain(text: &str, complaint: &str) -> Error {
         .min();
     let offset = offset.saturating_sub(overshoot.unwrap_or(0));
     match tokens(text).find(|token| token.offset + token.text.len() > offset) {
-        Some(token) if token.kind == Kind::Iri && !token.text.contains(':') => {
-            mistake(text, token.offset, BAD_IRI.into())
+        Some(token) if token.kind == TokenKind::Iri && !token.text.contains(':') => {
+            syntax_error(text, token.offset, BAD_IRI.into())
         }
         Some(token) => {
             let excerpt: String = token.text.chars().take(40).collect();
-            mistake(text, token.offset, format!("not valid SPARQL near `{excerpt}`"))
+            syntax_error(text, token.offset, format!("not valid SPARQL near `{excerpt}`"))
         }
-        None => mistake(text, text.trim_end().len(), "the query ends too early".into()),
+        None => syntax_error(text, text.trim_end().len(), "the query ends too early".into()),
     }
 }
 
@@ -142,9 +142,9 @@ fn reword(rule: &str) -> &str {
     }
 }
 
-/// The byte that the parser complains of, and what it expected there.
-fn locate<'a>(text: &str, complaint: &'a str) -> Option<(usize, &'a str)> {
-    let (place, expected) = complaint.strip_prefix("error at ")?.split_once(": expected ")?;
+/// The byte offset of the parser's error, and what it expected there.
+fn locate<'a>(text: &str, parser_error: &'a str) -> Option<(usize, &'a str)> {
+    let (place, expected) = parser_error.strip_prefix("error at ")?.split_once(": expected ")?;
     let (line, column) = place.split_once(':')?;
     let (line, column) = (line.parse::<usize>().ok()?, column.parse::<usize>().ok()?);
     let padded = format!("{text}\n{PADDING} ");
@@ -153,7 +153,7 @@ fn locate<'a>(text: &str, complaint: &'a str) -> Option<(usize, &'a str)> {
     Some((start + within, expected.trim_start_matches("one of ")))
 }
 
-fn mistake(text: &str, offset: usize, message: String) -> Error {
+fn syntax_error(text: &str, offset: usize, message: String) -> Error {
     let before = &text[..offset];
     Error::Syntax {
         line: before.matches('\n').count() + 1,

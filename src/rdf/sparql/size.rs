@@ -4,7 +4,7 @@ use spargebra::algebra::{Expression, GraphPattern, PropertyPathExpression};
 
 use super::Error;
 use super::algebra::Node;
-use super::tokens::{Kind, Token, tokens};
+use super::tokens::{Token, TokenKind, tokens};
 use crate::base::limits;
 
 /// The parser reads the arguments of these again for each form of the function that it tries.
@@ -27,31 +27,32 @@ pub fn check_text(text: &str) -> Result<(), Error> {
     let mut previous: Option<Token<'_>> = None;
     for token in tokens(text) {
         let (bracket, readings) = open.last().copied().unwrap_or(("", 1));
-        let follows_operand = previous.is_some_and(|p| p.kind != Kind::Symbol || p.text == ")");
+        let follows_operand = previous.is_some_and(|p| p.kind != TokenKind::Symbol || p.text == ")");
         let mut hidden_nesting = 0;
         match (token.kind, token.text) {
-            (Kind::Word, _) if token.is_any(&["VALUES"]) => in_values = true,
-            (Kind::Symbol, "(" | "{" | "[") => {
+            (TokenKind::Word, _) if token.is_any(&["VALUES"]) => in_values = true,
+            (TokenKind::Symbol, "(" | "{" | "[") => {
                 let is_call = token.text == "("
-                    && previous
-                        .is_some_and(|p| p.is_any(READ_TWICE) || matches!(p.kind, Kind::Name | Kind::Iri));
+                    && previous.is_some_and(|p| {
+                        p.is_any(READ_TWICE) || matches!(p.kind, TokenKind::Name | TokenKind::Iri)
+                    });
                 let doublings = usize::from(is_call) + usize::from(negated);
                 open.push((token.text, readings << doublings));
                 negated = false;
             }
-            (Kind::Symbol, ")" | "}" | "]") => {
+            (TokenKind::Symbol, ")" | "}" | "]") => {
                 open.pop();
                 in_values &= token.text != "}";
             }
-            (Kind::Symbol, symbol) => negated = symbol == "!",
+            (TokenKind::Symbol, symbol) => negated = symbol == "!",
             // After an operand, `<a+b>` may be a comparison with an expression.
-            (Kind::Iri, iri) if bracket == "(" && !in_values && follows_operand => {
+            (TokenKind::Iri, iri) if bracket == "(" && !in_values && follows_operand => {
                 operators += iri.matches(is_operator).count();
                 hidden_nesting = iri.matches('(').count();
             }
             _ => {}
         }
-        if !in_values && matches!(token.kind, Kind::Symbol | Kind::Word) {
+        if !in_values && matches!(token.kind, TokenKind::Symbol | TokenKind::Word) {
             operators += token.text.matches(is_operator).count();
         }
         ensure(open.len() + hidden_nesting, limits::QUERY_DEPTH, "levels of brackets")?;

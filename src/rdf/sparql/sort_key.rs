@@ -17,7 +17,7 @@ pub enum SortKey {
     Iri(Box<str>),
     Number(Number),
     /// A date, with or without a time, by the moment it starts. No time zone means UTC.
-    Moment(Decimal),
+    Instant(Decimal),
     TimeOfDay(Decimal),
     Duration(Decimal),
     Boolean(bool),
@@ -44,13 +44,13 @@ impl From<TermRef<'_>> for SortKey {
 /// Oxigraph has already turned the types derived from `xsd:integer` and `xsd:dateTime` into those.
 fn by_value(literal: LiteralRef<'_>) -> Option<SortKey> {
     let text = literal.value();
-    let day = |date: &str| moment(date.parse::<Date>().ok()?.try_into().ok()?);
+    let day = |date: &str| instant(date.parse::<Date>().ok()?.try_into().ok()?);
     match literal.datatype() {
         xsd::INTEGER => Number::exact(text, "+-"),
         xsd::DECIMAL => Number::exact(text, "+-."),
         xsd::DOUBLE => Some(Number::floating(text.parse().ok()?)),
         xsd::FLOAT => Some(Number::floating(text.parse::<f32>().ok()?.into())),
-        xsd::DATE_TIME => moment(text.parse().ok()?),
+        xsd::DATE_TIME => instant(text.parse().ok()?),
         xsd::DATE => day(text),
         xsd::G_YEAR_MONTH => day(&format!("{}-01", text.parse::<GYearMonth>().ok()?.adjust(None)?)),
         xsd::G_YEAR => day(&format!("{}-01-01", text.parse::<GYear>().ok()?.adjust(None)?)),
@@ -66,16 +66,16 @@ fn by_value(literal: LiteralRef<'_>) -> Option<SortKey> {
     }
 }
 
-fn moment(moment: DateTime) -> Option<SortKey> {
-    seconds(moment).map(SortKey::Moment)
+fn instant(instant: DateTime) -> Option<SortKey> {
+    seconds(instant).map(SortKey::Instant)
 }
 
 /// The seconds since 1970.
-fn seconds(moment: DateTime) -> Option<Decimal> {
+fn seconds(instant: DateTime) -> Option<Decimal> {
     thread_local! {
         static EPOCH: Option<DateTime> = "1970-01-01T00:00:00Z".parse().ok();
     }
-    let in_utc = moment.adjust(Some(TimezoneOffset::UTC))?;
+    let in_utc = instant.adjust(Some(TimezoneOffset::UTC))?;
     Some(in_utc.checked_sub(EPOCH.with(|epoch| *epoch)?)?.as_seconds())
 }
 
@@ -96,7 +96,7 @@ fn length(duration: Duration) -> Option<Decimal> {
 #[derive(Clone, Debug)]
 pub struct Number {
     nearest: f64,
-    /// Tells apart the integers and decimals that round to one `f64`.
+    /// Distinguishes integers and decimals that round to the same `f64`.
     exact: Option<Decimal>,
 }
 

@@ -1,25 +1,25 @@
-//! Finds misspelt properties and classes, which would make a query quietly match nothing.
+//! Finds misspelt properties and classes, which make a query match nothing without an error.
 
 use itertools::Itertools;
 use oxigraph::model::NamedNodeRef;
 
 use super::Dataset;
 use super::parse::declarations;
-use super::tokens::{Kind, tokens};
+use super::tokens::{TokenKind, tokens};
 use crate::base::hint;
 use crate::base::prefixes::Prefixes;
 
-/// A generated query may list any number of names.
+/// The most names that are checked. A generated query may have any number.
 const NAMES_CHECKED: usize = 100;
 
 /// A hint for each prefixed name that the store never mentions, and that is close to one in use.
 pub fn misspellings(text: &str, dataset: Dataset<'_>, predefined: &Prefixes) -> Vec<String> {
     let (declared, Dataset { store, statistics, .. }) = (declarations(text), dataset);
-    // The template of a CONSTRUCT is free to coin terms.
+    // The template of a CONSTRUCT may introduce new terms.
     let has_template = tokens(text).any(|token| token.is_any(&["CONSTRUCT"]));
     let pattern = tokens(text).skip_while(|token| has_template && !token.is_any(&["WHERE"]));
     let names =
-        pattern.filter(|token| token.kind == Kind::Name).map(|token| token.text.trim_end_matches('.'));
+        pattern.filter(|token| token.kind == TokenKind::Name).map(|token| token.text.trim_end_matches('.'));
     let hint = |name: &str| {
         let (prefix, local) = name.split_once(':').filter(|(_, local)| !local.is_empty())?;
         let namespace = declared.get(prefix).or(predefined.get(prefix))?;

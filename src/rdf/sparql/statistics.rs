@@ -8,12 +8,12 @@ use oxigraph::model::{TermRef, TripleRef};
 use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
 
-use super::uniform::Kind;
+use super::value_kind::ValueKind;
 
 /// The most predicates, and the most classes, that are counted one by one.
 const MAX_TRACKED: usize = 4_096;
 
-/// A sketch of this size is usually within a fifth of the truth.
+/// With this many registers, an estimate is usually within 20% of the true count.
 const REGISTERS: usize = 32;
 
 type ByIri<T> = IndexMap<String, T, FxBuildHasher>;
@@ -26,22 +26,22 @@ type ByIri<T> = IndexMap<String, T, FxBuildHasher>;
 #[serde(default)]
 pub struct Statistics {
     triples: u64,
-    predicates: ByIri<Usage>,
+    predicates: ByIri<PredicateCounts>,
     classes: ByIri<u64>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-struct Usage {
+struct PredicateCounts {
     triples: u64,
-    subjects: Sketch,
-    objects: Sketch,
+    subjects: HyperLogLog,
+    objects: HyperLogLog,
     /// The kind of every object it has had, if they are of one.
-    kind: Option<Kind>,
+    kind: Option<ValueKind>,
 }
 
 /// The estimated numbers of triples, and of distinct subjects and objects in them.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Extent {
+pub(super) struct Cardinality {
     pub triples: f64,
     pub subjects: f64,
     pub objects: f64,
@@ -51,15 +51,15 @@ impl Statistics {
     /// Counts a triple that has entered the default graph.
     pub fn add(&mut self, triple: TripleRef<'_>) {
         self.triples += 1;
-        if let Some(usage) = tracked(&mut self.predicates, triple.predicate.as_str()) {
-            if usage.triples == 0 {
-                usage.kind = Kind::of(triple.object);
+        if let Some(counts) = tracked(&mut self.predicates, triple.predicate.as_str()) {
+            if counts.triples == 0 {
+                counts.kind = ValueKind::of(triple.object);
             } else {
-                usage.kind = usage.kind.filter(|&kind| Kind::of(triple.object) == Some(kind));
+                counts.kind = counts.kind.filter(|&kind| ValueKind::of(triple.object) == Some(kind));
             }
-            usage.triples += 1;
-            usage.subjects.add(triple.subject);
-            usage.objects.add(triple.object);
+            counts.triples += 1;
+            counts.subjects.add(triple.subject);
+            counts.objects.add(triple.object);
         }
         if let Some(members) = class_of(triple).and_then(|class| tracked(&mut self.classes, class)) {
             *members += 1;
@@ -69,8 +69,8 @@ impl Statistics {
     /// Counts a triple that has left the default graph.
     pub fn remove(&mut self, triple: TripleRef<'_>) {
         self.triples = self.triples.saturating_sub(1);
-        if let Some(usage) = self.predicates.get_mut(triple.predicate.as_str()) {
-            usage.triples = usage.triples.saturating_sub(1);
+        if let Some(counts) = self.predicates.get_mut(triple.predicate.as_str()) {
+            counts.triples = counts.triples.saturating_sub(1);
         }
         if let Some(members) = class_of(triple).and_then(|class| self.classes.get_mut(class)) {
             *members = members.saturating_sub(1);
@@ -79,7 +79,7 @@ impl Statistics {
 
     /// The predicates in use, each with its number of triples.
     pub(crate) fn predicates(&self) -> impl Iterator<Item = (&str, u64)> {
-        self.predicates.iter().map(|(iri, usage)| (&**iri, usage.triples)).filter(|&(_, count)| count > 0)
+        self.predicates.iter().map(|(iri, counts)| (&**iri, counts.triples)).filter(|&(_, count)| count > 0)
     }
 
     /// The classes in use, each with its number of members.
@@ -91,15 +91,19 @@ impl Statistics {
         self.triples as f64
     }
 
-    pub(super) fn predicate(&self, iri: &str) -> Option<Extent> {
-        let usage = self.predicates.get(iri)?;
-        let triples = usage.triples as f64;
-        // A sketch forgets nothing, so after removals it may count too many.
-        let distinct = |sketch: &Sketch| sketch.distinct().min(triples).max(1.0);
-        Some(Extent { triples, subjects: distinct(&usage.subjects), objects: distinct(&usage.objects) })
+    pub(super) fn predicate(&self, iri: &str) -> Option<Cardinality> {
+        let counts = self.predicates.get(iri)?;
+        let triples = counts.triples as f64;
+        // A sketch cannot remove values, so after removals it may count too many.
+        let distinct = |sketch: &HyperLogLog| sketch.distinct().min(triples).max(1.0);
+        Some(Cardinality {
+            triples,
+            subjects: distinct(&counts.subjects),
+            objects: distinct(&counts.objects),
+        })
     }
 
-    pub(super) fn kind(&self, predicate: &str) -> Option<Kind> {
+    pub(super) fn kind(&self, predicate: &str) -> Option<ValueKind> {
         self.predicates.get(predicate)?.kind
     }
 
@@ -127,9 +131,9 @@ fn tracked<'a, T: Default>(map: &'a mut ByIri<T>, iri: &str) -> Option<&'a mut T
 
 /// A HyperLogLog sketch, which estimates how many distinct values it has seen.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-struct Sketch([u8; REGISTERS]);
+struct HyperLogLog([u8; REGISTERS]);
 
-impl Sketch {
+impl HyperLogLog {
     fn add(&mut self, value: impl Hash) {
         // Fx is quick but mixes too little for its bits to be used as they are.
         let hash = FxBuildHasher.hash_one(value);
@@ -163,9 +167,12 @@ mod tests {
 
         let saved = serde_json::to_string(&statistics).unwrap();
         let statistics: Statistics = serde_json::from_str(&saved).unwrap();
-        let extent = statistics.predicate(rdf::TYPE.as_str()).unwrap();
-        assert_eq!(extent.triples, 9_999.0);
-        assert!(extent.subjects > 6_000.0 && (6.0..15.0).contains(&extent.objects), "{extent:?}");
+        let cardinality = statistics.predicate(rdf::TYPE.as_str()).unwrap();
+        assert_eq!(cardinality.triples, 9_999.0);
+        assert!(
+            cardinality.subjects > 6_000.0 && (6.0..15.0).contains(&cardinality.objects),
+            "{cardinality:?}"
+        );
         assert_eq!(statistics.members("http://shop.test/C0"), Some(999.0));
     }
 }

@@ -1,4 +1,4 @@
-//! Cuts a query into tokens: enough to measure it before parsing, and to explain a mistake after.
+//! A SPARQL tokeniser, for size checks before parsing and for error messages after it.
 
 use std::iter::from_fn;
 
@@ -6,7 +6,7 @@ use crate::base::prefixes::is_name_char;
 
 /// What a token is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum TokenKind {
     /// A keyword or the name of a function.
     Word,
     /// A prefixed name.
@@ -22,7 +22,7 @@ pub enum Kind {
 /// A token and the byte at which it starts.
 #[derive(Clone, Copy, Debug)]
 pub struct Token<'a> {
-    pub kind: Kind,
+    pub kind: TokenKind,
     pub text: &'a str,
     pub offset: usize,
 }
@@ -30,7 +30,7 @@ pub struct Token<'a> {
 impl Token<'_> {
     /// Whether this is one of the keywords, in any case.
     pub fn is_any(&self, keywords: &[&str]) -> bool {
-        self.kind == Kind::Word && keywords.iter().any(|k| self.text.eq_ignore_ascii_case(k))
+        self.kind == TokenKind::Word && keywords.iter().any(|k| self.text.eq_ignore_ascii_case(k))
     }
 }
 
@@ -49,27 +49,27 @@ pub fn tokens(text: &str) -> impl Iterator<Item = Token<'_>> {
     })
 }
 
-fn first_token(text: &str) -> Option<(Kind, usize)> {
+fn first_token(text: &str) -> Option<(TokenKind, usize)> {
     let run = |is_part: fn(char) -> bool| text[1..].find(|c| !is_part(c)).map_or(text.len(), |n| n + 1);
     Some(match text.chars().next()? {
-        '"' | '\'' => (Kind::Operand, string_length(text.as_bytes())),
-        '?' | '$' => (Kind::Operand, run(|c| is_name_char(c) && c != '-' && c != '.')),
-        '@' => (Kind::Operand, run(|c| c.is_ascii_alphanumeric() || c == '-')),
-        '0'..='9' => (Kind::Operand, run(|c| c.is_ascii_digit() || "eE".contains(c))),
+        '"' | '\'' => (TokenKind::Operand, string_length(text.as_bytes())),
+        '?' | '$' => (TokenKind::Operand, run(|c| is_name_char(c) && c != '-' && c != '.')),
+        '@' => (TokenKind::Operand, run(|c| c.is_ascii_alphanumeric() || c == '-')),
+        '0'..='9' => (TokenKind::Operand, run(|c| c.is_ascii_digit() || "eE".contains(c))),
         '<' => match run(|c| c > ' ' && !matches!(c, '<' | '>' | '"' | '{' | '}' | '|' | '^' | '`')) {
-            length if text[length..].starts_with('>') => (Kind::Iri, length + 1),
-            _ => (Kind::Symbol, 1),
+            length if text[length..].starts_with('>') => (TokenKind::Iri, length + 1),
+            _ => (TokenKind::Symbol, 1),
         },
         c if c == ':' || is_name_char(c) && c != '-' && c != '.' => name_or_word(text),
-        c => (Kind::Symbol, c.len_utf8()),
+        c => (TokenKind::Symbol, c.len_utf8()),
     })
 }
 
-fn name_or_word(text: &str) -> (Kind, usize) {
+fn name_or_word(text: &str) -> (TokenKind, usize) {
     let prefix = text.find(|c| !is_name_char(c)).unwrap_or(text.len());
     if !text[prefix..].starts_with(':') {
         // Only `true-1` and the like have a hyphen in a word, and there it is an operator.
-        return (Kind::Word, text[..prefix].trim_end_matches(['.', '-']).len());
+        return (TokenKind::Word, text[..prefix].trim_end_matches(['.', '-']).len());
     }
     let mut escaped = false;
     let local = text[prefix..].find(|c| {
@@ -77,7 +77,7 @@ fn name_or_word(text: &str) -> (Kind, usize) {
         escaped = !escaped && c == '\\';
         !is_part
     });
-    let kind = if text.starts_with('_') { Kind::Operand } else { Kind::Name };
+    let kind = if text.starts_with('_') { TokenKind::Operand } else { TokenKind::Name };
     (kind, local.map_or(text.len(), |length| prefix + length))
 }
 

@@ -1,4 +1,4 @@
-//! Finds the rows that match a pattern. Each kind of index is built when it is first asked for.
+//! Hash indexes from patterns to rows. Each index is built when it is first needed.
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -9,32 +9,27 @@ use crate::rdf::reason::terms::{ANY, Fact, Pattern, TermId};
 const SUBJECT: usize = 0;
 const OBJECT: usize = 2;
 
-/// A place among the matches of a pattern. It stays valid while rows are added.
+/// A position among the matches of a pattern. It stays valid while rows are added.
 pub struct Cursor {
     pub(super) pattern: Pattern,
     list: Option<usize>,
     position: usize,
-    skip_shortcuts: bool,
+    /// Whether to skip the facts that were derived by transitivity alone.
+    pub skip_shortcuts: bool,
 }
 
 impl Cursor {
     pub fn new(pattern: Pattern) -> Self {
         Self { pattern, list: None, position: 0, skip_shortcuts: false }
     }
-
-    /// Passes over the facts that only abridge a path.
-    pub fn with_shortcuts_skipped(mut self, skip: bool) -> Self {
-        self.skip_shortcuts = skip;
-        self
-    }
 }
 
-/// Lists of rows, which only ever grow, under the pattern that they match.
+/// An append-only list of rows for each indexed pattern.
 #[derive(Default)]
 pub struct Index {
     lists: Vec<SmallVec<[RowId; 4]>>,
     list_of: FxHashMap<Pattern, u32>,
-    /// The ends by which the facts of a predicate are listed; under [`ANY`], those of all facts.
+    /// For each predicate, which of subject and object are indexed. [`ANY`] stands for all predicates.
     ends: FxHashMap<TermId, SmallVec<[usize; 2]>>,
 }
 
@@ -60,7 +55,7 @@ impl Index {
             };
             cursor.position += 1;
             let skipped = cursor.skip_shortcuts && row.shortcut;
-            // A pattern with both ends is looked up by its subject alone.
+            // A pattern with both a subject and an object is looked up by its subject alone.
             if row.present && !skipped && [ANY, row.fact[OBJECT]].contains(&pattern[OBJECT]) {
                 return Some(row.fact);
             }

@@ -1,7 +1,10 @@
-//! The closure: what is held in memory, laid over the store's default graph.
+//! The closure, as an in-memory overlay on the store's default graph.
+//!
+//! `stored` reads facts from the store on demand, `index` finds the facts in memory by pattern, and
+//! `equality` tracks `owl:sameAs`. Changes stay in memory until the caller takes them.
 
+mod equality;
 mod index;
-mod names;
 mod stored;
 
 use std::hash::BuildHasher;
@@ -14,11 +17,11 @@ use rustc_hash::FxBuildHasher;
 
 use super::Result;
 use super::terms::{ANY, Fact, Pattern, Terms};
+use equality::EquivalenceClasses;
+pub use equality::is_equality;
 pub use index::Cursor;
 use index::Index;
-use names::Names;
-pub use names::is_equality;
-use stored::{Appetite, Stored};
+use stored::{ReadSize, Stored};
 
 /// A net change to the default graph.
 #[derive(Debug, Default)]
@@ -29,18 +32,18 @@ pub struct Changes {
     pub removed: Vec<Fact>,
 }
 
-/// Fewer searches of the store are not worth a thread.
+/// The fewest store lookups that are worth a thread.
 const LOOKUPS_PER_THREAD: usize = 500;
 
 type RowId = u32;
 
-/// What is known of one fact. A row is never dropped, so that it goes on overriding the store.
+/// The state of one fact. A row is never dropped, because it must keep overriding the store.
 struct Row {
     fact: Fact,
     present: bool,
-    /// Known to be asserted. When false, the named graphs may still know better.
+    /// Known to be asserted. If false, a named graph may still state it.
     asserted: bool,
-    /// In the default graph once the changes handed out so far are written.
+    /// In the default graph once the changes taken so far are written.
     published: bool,
     /// In the default graph when the session began.
     original: bool,
@@ -55,8 +58,8 @@ pub struct Facts {
     row_of: HashTable<RowId>,
     index: Index,
     stored: Stored,
-    names: Names,
-    /// Rows that came or went since changes were last handed out.
+    names: EquivalenceClasses,
+    /// Rows that were added or removed since the last `take_changes`.
     touched: Vec<RowId>,
 }
 
@@ -65,7 +68,7 @@ impl Facts {
         let terms = Terms::new();
         let stored = Stored::new(store, provenance)?;
         Ok(Self {
-            names: Names::new(stored.has_equalities(&terms)?),
+            names: EquivalenceClasses::new(stored.has_equalities(&terms)?),
             terms,
             rows: Vec::new(),
             row_of: HashTable::new(),
@@ -80,13 +83,13 @@ impl Facts {
             if let Some(row) = self.row(fact) {
                 return Ok(row.present);
             }
-            if !self.read_more(fact, Appetite::Some)? {
+            if !self.read_more(fact, ReadSize::Batch)? {
                 return Ok(false);
             }
         }
     }
 
-    /// Makes a fact present, and says whether it was absent.
+    /// Adds a fact, and returns whether it is new.
     pub fn insert(&mut self, fact: Fact) -> Result<bool> {
         if self.contains(fact)? {
             return Ok(false);
@@ -96,7 +99,7 @@ impl Facts {
         Ok(true)
     }
 
-    /// Makes absent a fact that was seen to be present.
+    /// Removes a fact, which must have been read into memory.
     pub fn remove(&mut self, fact: Fact) {
         if let Some(id) = self.find(fact) {
             self.set_present(id, false);
@@ -109,7 +112,7 @@ impl Facts {
             if let Some(fact) = self.index.next(cursor, &self.rows) {
                 return Ok(Some(fact));
             }
-            if !self.read_more(cursor.pattern, Appetite::Some)? {
+            if !self.read_more(cursor.pattern, ReadSize::Batch)? {
                 return Ok(None);
             }
         }
@@ -119,7 +122,7 @@ impl Facts {
         if !pattern.contains(&ANY) {
             return Ok(Vec::from_iter(self.contains(pattern)?.then_some(pattern)));
         }
-        self.read_more(pattern, Appetite::All)?;
+        self.read_more(pattern, ReadSize::All)?;
         let mut cursor = Cursor::new(pattern);
         Ok(std::iter::from_fn(|| self.index.next(&mut cursor, &self.rows)).collect())
     }
@@ -139,12 +142,10 @@ impl Facts {
         Ok(asserted)
     }
 
-    /// Asks the named graphs about these facts, whatever was known before, and gives the present ones that they lack.
+    /// Looks these facts up in the named graphs again, and returns the present ones that no graph states.
     pub fn no_longer_asserted(&mut self, facts: &[Fact]) -> Result<Vec<Fact>> {
-        let stated = facts
-            .par_iter()
-            .with_min_len(LOOKUPS_PER_THREAD)
-            .map(|&fact| self.stored.is_stated(fact, &self.terms));
+        let lookups = facts.par_iter().with_min_len(LOOKUPS_PER_THREAD);
+        let stated = lookups.map(|&fact| self.stored.is_stated(fact, &self.terms));
         let mut gone = Vec::new();
         for (&fact, is_stated) in facts.iter().zip(stated.collect::<Result<Vec<_>>>()?) {
             if self.contains(fact)? {
@@ -161,10 +162,10 @@ impl Facts {
         }
     }
 
-    /// Whether the fact only abridges a path of other facts of a transitive property.
+    /// Whether the fact was derived by transitivity alone, as a shortcut for a path of other facts.
     ///
-    /// Paths are extended by single steps alone, which finds each pair once and not once for
-    /// every place at which its path can be cut.
+    /// Paths are extended one edge at a time, so each pair is derived once, and not once for each way to
+    /// split its path.
     pub fn is_shortcut(&self, fact: Fact) -> bool {
         self.row(fact).is_some_and(|row| row.shortcut)
     }
@@ -175,7 +176,7 @@ impl Facts {
         }
     }
 
-    /// Whether a fact that was seen to be present came in this session.
+    /// Whether a present fact was added in this session.
     pub fn is_new(&self, fact: Fact) -> bool {
         self.row(fact).is_some_and(|row| !row.original)
     }
@@ -186,19 +187,16 @@ impl Facts {
             let row = &mut self.rows[id as usize];
             if row.present != row.published && row.fact[1].is_iri() {
                 row.published = row.present;
-                if row.present {
-                    changes.added.push(row.fact);
-                } else {
-                    changes.removed.push(row.fact);
-                }
+                let list = if row.present { &mut changes.added } else { &mut changes.removed };
+                list.push(row.fact);
             }
         }
         changes
     }
 
-    /// Brings more matches into memory, or says that the store has no more.
-    fn read_more(&mut self, pattern: Pattern, appetite: Appetite) -> Result<bool> {
-        let Some(facts) = self.stored.read_more(pattern, appetite, &mut self.terms)? else {
+    /// Reads more matches into memory. Returns false if the store has no more.
+    fn read_more(&mut self, pattern: Pattern, size: ReadSize) -> Result<bool> {
+        let Some(facts) = self.stored.read_more(pattern, size, &mut self.terms)? else {
             return Ok(false);
         };
         for fact in facts {

@@ -7,16 +7,16 @@ use rustc_hash::FxHashMap;
 use crate::rdf::reason::Result;
 use crate::rdf::reason::terms::{ANY, Fact, Pattern, SAME_AS, Terms};
 
-/// How many facts the first read of a pattern brings. Most things have fewer.
+/// The size of the first read of a pattern. Most subjects have fewer facts.
 const FIRST_READ: usize = 48;
 
-/// How much further each later read goes.
+/// The factor by which each later read is larger.
 const GROWTH: usize = 16;
 
-/// Whether the caller may be content with the first few matches.
+/// Whether to read the next batch of matches, or all of them.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Appetite {
-    Some,
+pub enum ReadSize {
+    Batch,
     All,
 }
 
@@ -69,13 +69,10 @@ impl Stored {
     pub fn read_more(
         &mut self,
         pattern: Pattern,
-        appetite: Appetite,
+        size: ReadSize,
         terms: &mut Terms,
     ) -> Result<Option<Vec<Fact>>> {
-        if self.began_empty {
-            return Ok(None);
-        }
-        let Some((pattern, limit)) = self.next_read(pattern, appetite) else {
+        let Some((pattern, limit)) = self.next_read(pattern, size) else {
             return Ok(None);
         };
         // A longer read starts again from the top, as the store may have been written since.
@@ -88,22 +85,22 @@ impl Stored {
         Ok(Some(facts))
     }
 
-    fn next_read(&self, pattern: Pattern, appetite: Appetite) -> Option<(Pattern, usize)> {
-        // Rules ask many questions about one thing, and one read of the thing answers them all.
-        let thing = match pattern {
+    fn next_read(&self, pattern: Pattern, size: ReadSize) -> Option<(Pattern, usize)> {
+        // Rules look up many properties of one resource, so read all its facts at once.
+        let resource = match pattern {
             [ANY, _, ANY] => pattern,
             [ANY, _, object] => [ANY, ANY, object],
             [subject, ..] => [subject, ANY, ANY],
         };
         let is_complete = |wider| self.progress.get(wider) == Some(&Progress::Complete);
-        if [thing, pattern, [ANY, pattern[1], ANY], [ANY; 3]].iter().any(is_complete) {
+        if self.began_empty || [resource, pattern, [ANY, pattern[1], ANY], [ANY; 3]].iter().any(is_complete) {
             return None;
         }
         Some(match self.progress.get(&pattern) {
-            _ if appetite == Appetite::All => (pattern, usize::MAX),
+            _ if size == ReadSize::All => (pattern, usize::MAX),
             Some(Progress::Partial(limit)) => (pattern, limit.saturating_mul(GROWTH)),
-            _ if self.progress.contains_key(&thing) => (pattern, FIRST_READ),
-            _ => (thing, FIRST_READ),
+            _ if self.progress.contains_key(&resource) => (pattern, FIRST_READ),
+            _ => (resource, FIRST_READ),
         })
     }
 
@@ -114,14 +111,8 @@ impl Stored {
         graph: Option<GraphNameRef<'_>>,
         terms: &Terms,
     ) -> Option<QuadIter<'static>> {
-        let subject = match subject {
-            ANY => None,
-            id => Some(terms.resource(id)?),
-        };
-        let predicate = match predicate {
-            ANY => None,
-            id => Some(terms.iri(id)?),
-        };
+        let subject = if subject == ANY { None } else { Some(terms.resource(subject)?) };
+        let predicate = if predicate == ANY { None } else { Some(terms.iri(predicate)?) };
         let object = (object != ANY).then(|| terms.get(object));
         Some(self.store.quads_for_pattern(subject, predicate, object, graph))
     }

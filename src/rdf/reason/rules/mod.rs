@@ -1,4 +1,6 @@
 //! Users' own rules, written as SPARQL `CONSTRUCT` queries.
+//!
+//! `split` divides a file into queries, and `translate` turns each query into a Datalog rule.
 
 mod split;
 mod translate;
@@ -14,7 +16,7 @@ use super::terms::Terms;
 /// The rules of one file, checked.
 #[derive(Clone, Debug)]
 pub struct Rules {
-    /// Each query, with the words that name it in proofs and errors.
+    /// Each query, with its label for proofs and errors.
     queries: Vec<(Arc<str>, Query)>,
 }
 
@@ -26,9 +28,9 @@ impl Rules {
         let parser = (SparqlParser::new().with_base_iri(base))
             .map_err(|error| format!("{name}: {base} cannot be a base IRI: {error}"))?;
         let mut queries = Vec::new();
-        for piece in split::split(text).map_err(|problem| format!("{name}: {problem}"))? {
-            let label = format!("the rule on line {} of {name}", piece.line);
-            let query = (parser.clone().parse_query(&piece.query))
+        for rule in split::split(text).map_err(|problem| format!("{name}: {problem}"))? {
+            let label = format!("the rule on line {} of {name}", rule.line);
+            let query = (parser.clone().parse_query(&rule.query))
                 .map_err(|error| format!("{label} is not valid SPARQL: {error}"))?;
             queries.push((label.into(), query));
         }

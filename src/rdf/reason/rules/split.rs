@@ -1,94 +1,77 @@
-//! Cuts a file of rules into one query for each, and refuses what would overwhelm the parser.
+//! Splits a file of rules into one query for each rule, and checks their size before they are parsed.
 
-use std::sync::LazyLock;
+use crate::base::limits::{RULE_DEPTH, RULE_TOKENS};
+use crate::rdf::sparql::{Token, TokenKind, tokens};
 
-use regex::Regex;
-
-use crate::base::limits;
-
-/// A comment, string, IRI, word or sign.
-static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
-    let kinds = [
-        r"#[^\r\n]*",
-        r#"(?s:"""(?:\\.|[^\\])*?""")"#,
-        r"(?s:'''(?:\\.|[^\\])*?''')",
-        r#""(?:\\.|[^"\\\n])*""#,
-        r"'(?:\\.|[^'\\\n])*'",
-        r#"<[^<>"{}|^`\s]*>"#,
-        r"[?$@]?(?:[\w:]|\\.)+",
-        r"\S",
-    ];
-    Regex::new(&kinds.join("|")).expect("the pattern is valid")
-});
-
-pub struct Piece {
+pub struct RuleText {
     /// The line of the word `CONSTRUCT`.
     pub line: usize,
-    /// The rule after the declarations above it, on the lines that it has in the file.
+    /// The declarations above the rule, then the rule. Line numbers are the same as in the file.
     pub query: String,
 }
 
-pub fn split(text: &str) -> Result<Vec<Piece>, String> {
-    let text = text.trim_start_matches('\u{feff}');
-    let mut pieces = Vec::new();
+pub fn split(text: &str) -> Result<Vec<RuleText>, String> {
+    let mut rules = Vec::new();
     // The text so far without its rules, but with their line breaks.
     let mut prologue = String::new();
-    for (start, end, is_rule) in sections(text)? {
-        let section = &text[start..end];
+    for (section, is_rule) in sections(text.trim_start_matches('\u{feff}'))? {
         if is_rule {
             let line = prologue.matches('\n').count() + 1;
-            pieces.push(Piece { line, query: format!("{prologue}{section}") });
+            rules.push(RuleText { line, query: format!("{prologue}{section}") });
             prologue.extend(section.matches('\n'));
         } else {
             prologue.push_str(section);
         }
     }
-    if pieces.is_empty() {
-        return Err("there is no CONSTRUCT rule in it".into());
+    if rules.is_empty() {
+        return Err("the file has no CONSTRUCT rule".into());
     }
-    Ok(pieces)
+    Ok(rules)
 }
 
-/// Where each rule and each run of declarations starts and ends, and whether it is a rule.
-fn sections(text: &str) -> Result<Vec<(usize, usize, bool)>, String> {
+/// The text of each rule and of each declaration, and whether it is a rule.
+fn sections(text: &str) -> Result<Vec<(&str, bool)>, String> {
     let mut sections = Vec::new();
     let (mut start, mut in_rule) = (0, false);
-    let (mut depth, mut tokens) = (0_usize, 0);
-    for token in TOKEN.find_iter(text) {
-        let is = |keyword: &str| depth == 0 && token.as_str().eq_ignore_ascii_case(keyword);
-        let line = || text[..token.start()].matches('\n').count() + 1;
-        if ["SELECT", "ASK", "DESCRIBE", "INSERT", "DELETE"].into_iter().any(is) {
-            return Err(format!("line {} has {}, but a rule is a CONSTRUCT", line(), token.as_str()));
-        }
-        if ["CONSTRUCT", "PREFIX", "BASE"].into_iter().any(is) {
-            sections.push((start, token.start(), in_rule));
-            (start, in_rule, tokens) = (token.start(), is("CONSTRUCT"), 0);
-        }
-        let signs: Vec<&str> = match token.as_str() {
-            comment if comment.starts_with('#') => continue,
-            // Within an expression, what looks like an IRI may lie between two comparisons.
-            iri if iri.starts_with('<') && depth > 1 => iri.matches(|it| "<()+-*/&!".contains(it)).collect(),
-            word => vec![word],
+    let (mut depth, mut count) = (0_usize, 0);
+    for token in tokens(text) {
+        let error = |problem: String| {
+            Err(format!("line {} {problem}", text[..token.offset].matches('\n').count() + 1))
         };
-        for sign in signs {
-            match sign {
+        if depth == 0 && token.is_any(&["SELECT", "ASK", "DESCRIBE", "INSERT", "DELETE"]) {
+            return error(format!("has {}, but a rule must be a CONSTRUCT query", token.text));
+        }
+        if depth == 0 && token.is_any(&["CONSTRUCT", "PREFIX", "BASE"]) {
+            sections.push((&text[start..token.offset], in_rule));
+            (start, in_rule, count) = (token.offset, token.is_any(&["CONSTRUCT"]), 0);
+        }
+        for part in parts(token, depth) {
+            match part {
                 "(" | "[" | "{" => depth += 1,
                 ")" | "]" | "}" => depth = depth.saturating_sub(1),
                 _ => {}
             }
-            tokens += 1;
-            if depth > limits::RULE_DEPTH {
-                return Err(format!("line {} nests brackets more than {} deep", line(), limits::RULE_DEPTH));
+            count += 1;
+            if depth > RULE_DEPTH {
+                return error(format!("nests brackets more than {RULE_DEPTH} deep"));
             }
-            if tokens > limits::RULE_TOKENS {
-                return Err(format!(
-                    "line {} takes its rule past {} words and signs",
-                    line(),
-                    limits::RULE_TOKENS
-                ));
+            if count > RULE_TOKENS {
+                return error(format!("makes its rule longer than {RULE_TOKENS} tokens; split the rule"));
             }
         }
     }
-    sections.push((start, text.len(), in_rule));
+    sections.push((&text[start..], in_rule));
     Ok(sections)
+}
+
+/// What a token counts as. In an expression, the parser may read `<1+2&&?b>` or `true-1` as several tokens.
+fn parts(token: Token<'_>, depth: usize) -> Vec<&str> {
+    match token.kind {
+        TokenKind::Iri if depth > 1 => token.text.matches(|c| "<()+-*/&!".contains(c)).collect(),
+        TokenKind::Word | TokenKind::Name => {
+            let words = token.text.split(['-', '.']).filter(|word| !word.is_empty());
+            words.chain(token.text.matches(['-', '.'])).collect()
+        }
+        _ => vec![token.text],
+    }
 }

@@ -1,4 +1,4 @@
-//! Turns a `CONSTRUCT` query into a rule, or says which part of it a rule cannot have.
+//! Translates a `CONSTRUCT` query into a rule, or reports the feature that rules do not support.
 
 use std::sync::Arc;
 
@@ -9,13 +9,15 @@ use spargebra::algebra::{Expression, Function, GraphPattern};
 use spargebra::term::{TermPattern, TriplePattern};
 
 use crate::base::value;
+use crate::base::vocab::XSD;
 use crate::rdf::reason::condition::Step;
 use crate::rdf::reason::rule::{Atom, Rule};
 use crate::rdf::reason::terms::{TermId, Terms};
+use crate::rdf::sparql::{Node, executable};
 
-const NOT_MONOTONIC: &str = "so a new fact could undo what it concluded";
-const NOT_REPEATABLE: &str = "which gives another value each time";
-const NOT_BASIC: &str = "but a rule has only triple patterns, FILTER and BIND";
+const NOT_MONOTONIC: &str = "which is not allowed because a new fact could undo a conclusion";
+const NOT_REPEATABLE: &str = "which gives a different value each time";
+const NOT_BASIC: &str = "but a rule can have only triple patterns, FILTER and BIND";
 
 /// The datatypes that SPARQL can cast to.
 const CASTS: [&str; 7] = ["string", "boolean", "integer", "decimal", "float", "double", "dateTime"];
@@ -43,25 +45,23 @@ pub fn translate(name: &Arc<str>, query: &Query, terms: &mut Terms) -> Result<Ru
     for triple in template {
         if [&triple.subject, &triple.object].iter().any(|term| matches!(term, TermPattern::BlankNode(_))) {
             return Err(
-                "concludes a blank node, which would be a new one each time; BIND an IRI instead".into()
+                "has a blank node after CONSTRUCT, which would differ each time; BIND an IRI instead".into(),
             );
         }
         let atom = translator.atom(triple);
         if let Some(number) =
             (atom.iter().filter(|term| !scope.contains(term))).find_map(|term| term.as_variable())
         {
-            return Err(format!(
-                "concludes {}, to which its WHERE gives no value",
-                translator.variables[number]
-            ));
+            let variable = &translator.variables[number];
+            return Err(format!("uses {variable} after CONSTRUCT, but its WHERE does not bind it"));
         }
         translator.rule.head.push(atom);
     }
     Ok(translator.rule)
 }
 
-fn uses(feature: &str, objection: &str) -> Problem {
-    format!("uses {feature}, {objection}")
+fn uses(feature: &str, reason: &str) -> Problem {
+    format!("uses {feature}, {reason}")
 }
 
 struct Translator<'a> {
@@ -126,68 +126,45 @@ impl Translator<'_> {
         scope: &[TermId],
         output: Option<TermId>,
     ) -> Result<(), Problem> {
-        let (names, makes_iris) = inspect(expression)?;
+        let mut expression = expression.clone();
+        let (names, makes_iris) = inspect(&mut expression)?;
         let mut inputs = Vec::new();
         for name in names {
             let variable = self.term(name.clone().into());
             if !scope.contains(&variable) {
-                return Err(format!("uses {name} in a FILTER or BIND where it has no value"));
+                return Err(format!("uses {name} in a FILTER or BIND where it is not bound"));
             }
-            inputs.push((name.clone(), variable));
+            inputs.push((name, variable));
         }
-        self.rule.steps.push(Step {
-            expression: crate::rdf::sparql::executable(expression.clone()),
-            inputs,
-            output,
-            makes_iris,
-        });
+        self.rule.steps.push(Step { expression: executable(expression), inputs, output, makes_iris });
         Ok(())
     }
 }
 
-/// The variables of an expression that a rule may have, and whether it can make an IRI.
-fn inspect(expression: &Expression) -> Result<(IndexSet<&Variable>, bool), Problem> {
-    use Expression as E;
+/// Checks that a rule may use the expression. Returns its variables, and whether it can make an IRI.
+fn inspect(expression: &mut Expression) -> Result<(IndexSet<Variable>, bool), Problem> {
     let mut variables = IndexSet::new();
     let mut makes_iris = false;
-    let mut open = vec![expression];
-    while let Some(expression) = open.pop() {
-        match expression {
-            E::NamedNode(_) | E::Literal(_) => {}
-            E::Variable(variable) | E::Bound(variable) => {
-                variables.insert(variable);
+    let mut pending = vec![Node::Expression(expression)];
+    while let Some(node) = pending.pop() {
+        match &node {
+            Node::Pattern(_) => return Err(uses("EXISTS or NOT EXISTS", NOT_BASIC)),
+            Node::Expression(Expression::Variable(variable) | Expression::Bound(variable)) => {
+                variables.insert(variable.clone());
             }
-            E::Or(a, b)
-            | E::And(a, b)
-            | E::Equal(a, b)
-            | E::SameTerm(a, b)
-            | E::Greater(a, b)
-            | E::GreaterOrEqual(a, b)
-            | E::Less(a, b)
-            | E::LessOrEqual(a, b)
-            | E::Add(a, b)
-            | E::Subtract(a, b)
-            | E::Multiply(a, b)
-            | E::Divide(a, b) => open.extend([&**a, b]),
-            E::UnaryPlus(a) | E::UnaryMinus(a) | E::Not(a) => open.push(a),
-            E::If(a, b, c) => open.extend([&**a, b, c]),
-            E::In(a, list) => open.extend(list.iter().chain([&**a])),
-            E::Coalesce(list) => open.extend(list),
-            E::Exists(_) => return Err(uses("EXISTS or NOT EXISTS", NOT_BASIC)),
-            E::FunctionCall(function, arguments) => {
+            Node::Expression(Expression::FunctionCall(function, _)) => {
                 check_function(function)?;
                 makes_iris |= *function == Function::Iri;
-                open.extend(arguments);
             }
+            Node::Expression(_) => {}
         }
+        pending.extend(node.children());
     }
     Ok((variables, makes_iris))
 }
 
 fn check_function(function: &Function) -> Result<(), Problem> {
-    let is_cast = |iri: &str| {
-        iri.strip_prefix("http://www.w3.org/2001/XMLSchema#").is_some_and(|name| CASTS.contains(&name))
-    };
+    let is_cast = |iri: &str| iri.strip_prefix(XSD).is_some_and(|name| CASTS.contains(&name));
     match function {
         Function::BNode | Function::Rand | Function::Now | Function::Uuid | Function::StrUuid => {
             Err(uses(&function.to_string(), NOT_REPEATABLE))

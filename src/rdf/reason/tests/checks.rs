@@ -3,12 +3,12 @@
 use super::*;
 use crate::rdf::reason::outside_profile;
 
-fn causes(base: &mut Base) -> Vec<String> {
-    base.reasoner.contradictions().unwrap().into_iter().map(|found| found.cause).collect()
+fn causes(kb: &mut Fixture) -> Vec<String> {
+    kb.reasoner.contradictions().unwrap().into_iter().map(|found| found.cause).collect()
 }
 
 #[test]
-fn each_clash_is_reported_once_and_goes_with_its_page() {
+fn each_contradiction_is_reported_once_and_removed_with_its_page() {
     let cases = [
         (":p a owl:FunctionalProperty . :a :p 1 .", ":a :p 2 .", "two values for a functional"),
         (":p a owl:FunctionalProperty . :a :p 1 . :b :p 2 .", ":a owl:sameAs :b .", "two values"),
@@ -24,57 +24,57 @@ fn each_clash_is_reported_once_and_goes_with_its_page() {
         (":A owl:disjointWith :B . :C rdfs:subClassOf :A, :B .", ":a a :C .", "disjoint"),
     ];
     for (first, then, cause) in cases {
-        let mut base = Base::of(first);
-        assert_eq!(causes(&mut base), [""; 0], "{first}");
-        base.restart();
-        base.state("page", &turtle(then)).unwrap();
-        let found = causes(&mut base);
+        let mut kb = Fixture::of(first);
+        assert_eq!(causes(&mut kb), [""; 0], "{first}");
+        kb.restart();
+        kb.state("page", &turtle(then)).unwrap();
+        let found = causes(&mut kb);
         assert!(found.len() == 1 && found[0].contains(cause), "{first}: {found:?}");
-        assert_eq!(base.reasoner.all_contradictions().unwrap().len(), 1, "{first}");
-        base.state("page", &[]).unwrap();
-        assert_eq!(causes(&mut base), [""; 0], "{first}");
+        assert_eq!(kb.reasoner.all_contradictions().unwrap().len(), 1, "{first}");
+        kb.state("page", &[]).unwrap();
+        assert_eq!(causes(&mut kb), [""; 0], "{first}");
     }
 }
 
 #[test]
 fn a_contradiction_names_both_sides_and_the_axiom() {
-    let mut base = Base::of(":p a owl:FunctionalProperty . :a :p 'x', 'y' . :b :p 1, 1.0 .");
-    let found = base.reasoner.contradictions().unwrap();
+    let mut kb = Fixture::of(":p a owl:FunctionalProperty . :a :p 'x', 'y' . :b :p 1, 1.0 .");
+    let found = kb.reasoner.contradictions().unwrap();
     assert_eq!(found.len(), 1);
     assert_eq!(
-        base.texts(&found[0].facts),
+        kb.texts(&found[0].facts),
         [":a :p \"x\"", ":a :p \"y\"", ":p rdf:type owl:FunctionalProperty"]
     );
 }
 
 #[test]
 fn an_old_contradiction_is_not_blamed_on_a_new_session() {
-    let mut base = Base::of(":A owl:disjointWith :B . :a a :A, :B .");
-    base.restart();
-    base.state("page", &turtle(":a a :A, :C .")).unwrap();
-    assert_eq!(base.reasoner.contradictions().unwrap(), []);
-    assert_eq!(base.reasoner.all_contradictions().unwrap().len(), 1);
+    let mut kb = Fixture::of(":A owl:disjointWith :B . :a a :A, :B .");
+    kb.restart();
+    kb.state("page", &turtle(":a a :A, :C .")).unwrap();
+    assert_eq!(kb.reasoner.contradictions().unwrap(), []);
+    assert_eq!(kb.reasoner.all_contradictions().unwrap().len(), 1);
 }
 
 #[test]
 fn every_one_of_many_clashing_values_is_named() {
-    let mut base = Base::of(&format!(":p a owl:FunctionalProperty . :a :p {} .", (0..300).join(", ")));
-    let found = base.reasoner.contradictions().unwrap();
+    let mut kb = Fixture::of(&format!(":p a owl:FunctionalProperty . :a :p {} .", (0..300).join(", ")));
+    let found = kb.reasoner.contradictions().unwrap();
     assert!(found.len() < 300 * 32);
     assert_eq!(found.iter().flat_map(|found| &found.facts).unique().count(), 301);
 }
 
 #[test]
-fn expectations_name_who_lacks_what() {
-    let mut base = Base::of(
+fn unmet_expectations_name_the_individual_and_property() {
+    let mut kb = Fixture::of(
         ":Golfer rdfs:subClassOf [ owl:onProperty :score; owl:someValuesFrom xsd:integer ] .
          :Pro rdfs:subClassOf :Golfer .
          :Pair owl:equivalentClass [ owl:onProperty :has; owl:minCardinality 2 ] .
          :ann a :Pro . :bob a :Golfer; :score 70 . :cy a :Golfer; :score 'none' .
          :full a :Pair; :has :ann, :bob . :half a :Pair; :has :x, :y . :x owl:sameAs :y .",
     );
-    base.restart();
-    let unmet = base.reasoner.unmet_expectations().unwrap().into_iter().map(|it| {
+    kb.restart();
+    let unmet = kb.reasoner.unmet_expectations().unwrap().into_iter().map(|it| {
         let filler = it.filler.iter().join("");
         short(format!("{} {} {} {}/{} {filler}", it.individual, it.class, it.property, it.found, it.wanted))
     });

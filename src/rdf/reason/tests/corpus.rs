@@ -8,8 +8,8 @@ use oxigraph::sparql::{QueryResults, SparqlEvaluator};
 use super::*;
 use crate::base::corpus;
 
-/// Cases, by the end of their name, whose conclusion is a trivium that the closure leaves out.
-const TRIVIA: &[&str] = &[
+/// Name suffixes of the cases whose conclusion is a tautology, which the closure omits.
+const TAUTOLOGIES: &[&str] = &[
     "class-literal-type",
     "class-nothing-term",
     "class-nothing-type",
@@ -38,8 +38,8 @@ fn entries(folder: &str) -> Vec<PathBuf> {
     fs::read_dir(corpus::path(folder)).unwrap().map(|entry| entry.unwrap().path()).sorted().collect()
 }
 
-fn answers(base: &Base, query: &str) -> usize {
-    match SparqlEvaluator::new().parse_query(query).unwrap().on_store(&base.store).execute().unwrap() {
+fn answers(kb: &Fixture, query: &str) -> usize {
+    match SparqlEvaluator::new().parse_query(query).unwrap().on_store(&kb.store).execute().unwrap() {
         QueryResults::Solutions(solutions) => solutions.count(),
         _ => panic!("not a SELECT: {query}"),
     }
@@ -48,17 +48,17 @@ fn answers(base: &Base, query: &str) -> usize {
 #[test]
 #[ignore = "needs ONTOSCRAPE_CORPUS"]
 fn lubm_has_its_reference_answers() {
-    let mut base = Base::new();
-    base.state("ontology", &read(&corpus::path("rdf/lubm/ontology/univ-bench.owl"))).unwrap();
+    let mut kb = Fixture::new();
+    kb.state("ontology", &read(&corpus::path("rdf/lubm/ontology/univ-bench.owl"))).unwrap();
     for (number, path) in entries("rdf/lubm/data").iter().enumerate() {
-        base.state(&number.to_string(), &read(path)).unwrap();
+        kb.state(&number.to_string(), &read(path)).unwrap();
         if number % 5 == 0 {
-            base.restart();
+            kb.restart();
         }
     }
-    base.write();
+    kb.write();
     let query = |number| fs::read_to_string(corpus::path(&format!("rdf/lubm/queries/q{number}.rq"))).unwrap();
-    let counts = (1..=14).map(|number| answers(&base, &query(number))).collect_vec();
+    let counts = (1..=14).map(|number| answers(&kb, &query(number))).collect_vec();
     assert_eq!(counts, [4, 0, 6, 34, 719, 7790, 67, 7790, 208, 4, 224, 15, 1, 5916]);
 }
 
@@ -66,21 +66,21 @@ fn lubm_has_its_reference_answers() {
 fn passes(folder: &Path, name: &str) -> bool {
     let file = |part| folder.join(format!("{name}.{part}.ttl"));
     let entails = file("premisegraph").exists();
-    let mut base = Base::new();
-    base.state("premise", &read(&file(if entails { "premisegraph" } else { "graph" }))).unwrap();
-    let consistent = base.reasoner.contradictions().unwrap().is_empty();
+    let mut kb = Fixture::new();
+    kb.state("premise", &read(&file(if entails { "premisegraph" } else { "graph" }))).unwrap();
+    let consistent = kb.reasoner.contradictions().unwrap().is_empty();
     if !entails {
         return !consistent;
     }
-    base.write();
+    kb.write();
     // As a query, the conclusion's blank nodes stand for anything.
     let conclusion = read(&file("conclusiongraph")).iter().map(|triple| format!("{triple} .")).join("\n");
-    consistent && answers(&base, &format!("SELECT * {{ {conclusion} }}")) > 0
+    consistent && answers(&kb, &format!("SELECT * {{ {conclusion} }}")) > 0
 }
 
 #[test]
 #[ignore = "needs ONTOSCRAPE_CORPUS"]
-fn the_owl2rl_suite_passes_but_for_trivia() {
+fn the_owl2rl_suite_passes_except_for_tautologies() {
     let mut surprises = Vec::new();
     let mut cases = 0;
     for folder in entries("rdf/owl2rl") {
@@ -90,7 +90,7 @@ fn the_owl2rl_suite_passes_but_for_trivia() {
             continue;
         }
         cases += 1;
-        if passes(&folder, name) == TRIVIA.iter().any(|end| name.ends_with(end)) {
+        if passes(&folder, name) == TAUTOLOGIES.iter().any(|end| name.ends_with(end)) {
             surprises.push(name.to_owned());
         }
     }
@@ -115,15 +115,15 @@ fn public_ontologies_take_instance_data() {
         ),
     ];
     for (file, namespace, data, expected) in cases {
-        let mut base = Base::new();
-        base.state("ontology", &read(&corpus::path(&format!("rdf/ontologies/{file}")))).unwrap();
-        let found = base.reasoner.contradictions().unwrap();
-        assert_eq!(found.iter().map(|it| base.texts(&it.facts)).collect_vec(), [[""; 0]; 0], "{file}");
-        base.restart();
-        base.state("page", &turtle(&format!("PREFIX o: <{namespace}> {data}"))).unwrap();
-        assert!(base.holds(&format!("PREFIX o: <{namespace}> {expected}")), "{file}");
-        assert_eq!(base.reasoner.all_contradictions().unwrap(), [], "{file}");
-        base.state("ontology", &[]).unwrap();
-        assert_eq!(base.closure().len(), turtle(&format!("PREFIX o: <{namespace}> {data}")).len(), "{file}");
+        let mut kb = Fixture::new();
+        kb.state("ontology", &read(&corpus::path(&format!("rdf/ontologies/{file}")))).unwrap();
+        let found = kb.reasoner.contradictions().unwrap();
+        assert_eq!(found.iter().map(|it| kb.texts(&it.facts)).collect_vec(), [[""; 0]; 0], "{file}");
+        kb.restart();
+        kb.state("page", &turtle(&format!("PREFIX o: <{namespace}> {data}"))).unwrap();
+        assert!(kb.holds(&format!("PREFIX o: <{namespace}> {expected}")), "{file}");
+        assert_eq!(kb.reasoner.all_contradictions().unwrap(), [], "{file}");
+        kb.state("ontology", &[]).unwrap();
+        assert_eq!(kb.closure().len(), turtle(&format!("PREFIX o: <{namespace}> {data}")).len(), "{file}");
     }
 }

@@ -29,18 +29,18 @@ fn axioms_have_their_consequences_in_a_later_session() {
         (":a a :A, :B . :C owl:intersectionOf _:l . _:l rdf:first :A .", "_:l rdf:rest (:B) .", ":a a :C ."),
     ];
     for (first, then, expected) in cases {
-        let mut base = Base::of(first);
-        base.restart();
-        base.state("page", &turtle(then)).unwrap();
-        assert!(base.holds(expected), "{first}");
-        base.restart();
-        base.state("page", &[]).unwrap();
-        assert!(!base.holds(expected), "{first}");
+        let mut kb = Fixture::of(first);
+        kb.restart();
+        kb.state("page", &turtle(then)).unwrap();
+        assert!(kb.holds(expected), "{first}");
+        kb.restart();
+        kb.state("page", &[]).unwrap();
+        assert!(!kb.holds(expected), "{first}");
     }
 }
 
 #[test]
-fn trivia_and_ill_formed_conclusions_are_left_out() {
+fn tautologies_and_ill_formed_conclusions_are_omitted() {
     let cases = [
         ":C a owl:Class . :p a owl:ObjectProperty . :a a :C .",
         ":C rdfs:subClassOf owl:Thing . :a a :C . :p rdfs:domain :C .",
@@ -50,63 +50,63 @@ fn trivia_and_ill_formed_conclusions_are_left_out() {
         ":C owl:unionOf _:l . _:l rdf:first :A; rdf:rest _:l .",
     ];
     for text in cases {
-        assert_eq!(Base::of(text).closure().len(), turtle(text).len(), "{text}");
+        assert_eq!(Fixture::of(text).closure().len(), turtle(text).len(), "{text}");
     }
 }
 
 #[test]
 fn a_fact_stays_while_a_graph_other_than_provenance_states_it() {
     let fact = turtle(":a :stock 7 .");
-    let mut base = Base::new();
-    base.store.insert(fact[0].as_ref().in_graph(PROVENANCE)).unwrap();
-    base.state("list", &fact).unwrap();
-    base.state("detail", &fact).unwrap();
-    base.state("list", &[]).unwrap();
-    assert_eq!(base.closure(), fact);
-    base.state("detail", &[]).unwrap();
-    assert_eq!(base.closure(), []);
+    let mut kb = Fixture::new();
+    kb.store.insert(fact[0].as_ref().in_graph(PROVENANCE)).unwrap();
+    kb.state("list", &fact).unwrap();
+    kb.state("detail", &fact).unwrap();
+    kb.state("list", &[]).unwrap();
+    assert_eq!(kb.closure(), fact);
+    kb.state("detail", &[]).unwrap();
+    assert_eq!(kb.closure(), []);
 }
 
 #[test]
 fn a_small_change_reads_little_of_a_big_store() {
     let products = (0..3000).map(|n| format!(":p{n} :brand :acme; :price {n} .")).join("\n");
-    let mut base = Base::of(&format!(":brand rdfs:domain :Product; rdfs:range :Brand . {products}"));
-    base.state("page", &turtle(":old :brand :acme .")).unwrap();
-    base.restart();
-    base.state("page", &turtle(":new :brand :acme .")).unwrap();
-    let last_term = base.reasoner.facts.terms.intern(NamedNode::new_unchecked("urn:last"));
+    let mut kb = Fixture::of(&format!(":brand rdfs:domain :Product; rdfs:range :Brand . {products}"));
+    kb.state("page", &turtle(":old :brand :acme .")).unwrap();
+    kb.restart();
+    kb.state("page", &turtle(":new :brand :acme .")).unwrap();
+    let last_term = kb.reasoner.facts.terms.intern(NamedNode::new_unchecked("urn:last"));
     let mut fresh = crate::rdf::reason::terms::Terms::new();
     let room = (0..500).map(|n| fresh.intern(NamedNode::new_unchecked(format!("urn:{n}")))).max();
     assert!(Some(last_term) < room, "{last_term:?} terms were read");
-    assert!(base.holds(":new a :Product . :acme a :Brand .") && !base.holds(":old a :Product ."));
+    assert!(kb.holds(":new a :Product . :acme a :Brand .") && !kb.holds(":old a :Product ."));
 }
 
-fn outline(base: &Base, proof: &Proof) -> String {
-    let fact = short(base.reasoner.triple(proof.fact));
-    let premises = proof.premises.iter().map(|premise| outline(base, premise)).join(", ");
+fn outline(kb: &Fixture, proof: &Proof) -> String {
+    let fact = short(kb.reasoner.triple(proof.fact));
+    let premises = proof.premises.iter().map(|premise| outline(kb, premise)).join(", ");
     proof.rule.as_ref().map_or_else(|| fact.clone(), |rule| format!("{fact} by {rule} from [{premises}]"))
 }
 
 #[test]
 fn a_proof_is_short_and_names_its_axioms() {
-    let mut base = Base::of(":p rdfs:domain :A . :A owl:equivalentClass :B . :a :p 1; owl:sameAs :b .");
-    base.restart();
-    let facts = base.intern(turtle(":b a :A . :c a :A ."));
-    let proof = base.reasoner.prove(facts[0]).unwrap().unwrap();
+    let mut kb = Fixture::of(":p rdfs:domain :A . :A owl:equivalentClass :B . :a :p 1; owl:sameAs :b .");
+    kb.restart();
+    let facts = kb.intern(turtle(":b a :A . :c a :A ."));
+    let proof = kb.reasoner.prove(facts[0]).unwrap().unwrap();
     assert_eq!(
-        outline(&base, &proof),
+        outline(&kb, &proof),
         ":b rdf:type :A by domain (prp-dom) from [:b :p \"1\"^^xsd:integer by another name for the same \
          thing (eq-rep) from [:a :p \"1\"^^xsd:integer, :a owl:sameAs :b], :p rdfs:domain :A]"
     );
-    assert_eq!(base.reasoner.prove(facts[1]).unwrap(), None);
+    assert_eq!(kb.reasoner.prove(facts[1]).unwrap(), None);
 }
 
 #[test]
 fn a_very_deep_proof_is_cut_off() {
     let links = (0..5000).map(|n| format!(":n{n} :next :n{} .", n + 1)).join("\n");
-    let mut base = Base::of(&format!(":C owl:onProperty :next; owl:allValuesFrom :C . :n0 a :C . {links}"));
-    let goal = base.intern(turtle(":n5000 a :C ."))[0];
-    let proof = base.reasoner.prove(goal).unwrap().unwrap();
+    let mut kb = Fixture::of(&format!(":C owl:onProperty :next; owl:allValuesFrom :C . :n0 a :C . {links}"));
+    let goal = kb.intern(turtle(":n5000 a :C ."))[0];
+    let proof = kb.reasoner.prove(goal).unwrap().unwrap();
     let spine = std::iter::successors(Some(&proof), |proof| proof.premises.first()).collect_vec();
     assert_eq!(spine.len(), 101);
     assert!(spine[100].rule.is_some());
@@ -114,18 +114,18 @@ fn a_very_deep_proof_is_cut_off() {
 
 #[test]
 fn supports_cover_every_derivation_and_nothing_else() {
-    let mut base =
-        Base::of(":p rdfs:domain :A . :B rdfs:subClassOf :A . :a a :A, :B; :p :x; :q :y . :b a :B .");
-    let goal = base.intern(turtle(":a a :A ."));
-    let supports = base.reasoner.supports(&goal).unwrap();
+    let mut kb =
+        Fixture::of(":p rdfs:domain :A . :B rdfs:subClassOf :A . :a a :A, :B; :p :x; :q :y . :b a :B .");
+    let goal = kb.intern(turtle(":a a :A ."));
+    let supports = kb.reasoner.supports(&goal).unwrap();
     assert_eq!(
-        base.texts(&supports),
+        kb.texts(&supports),
         [":B rdfs:subClassOf :A", ":a :p :x", ":a rdf:type :A", ":a rdf:type :B", ":p rdfs:domain :A"]
     );
 }
 
 #[test]
 fn a_reasoner_can_move_to_another_thread() {
-    let mut reasoner = Base::of(":a :p :b .").reasoner;
+    let mut reasoner = Fixture::of(":a :p :b .").reasoner;
     assert_eq!(std::thread::spawn(move || reasoner.take_changes().added.len()).join().unwrap(), 1);
 }

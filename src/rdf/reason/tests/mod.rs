@@ -2,9 +2,9 @@
 
 mod checks;
 mod corpus;
+mod incremental;
 mod inference;
 mod rules;
-mod upkeep;
 
 use std::collections::BTreeSet;
 
@@ -58,13 +58,13 @@ fn short(text: impl ToString) -> String {
 }
 
 /// A store, and a session of the reasoner over it.
-struct Base {
+struct Fixture {
     store: Store,
     reasoner: Reasoner,
     rules: Vec<Rules>,
 }
 
-impl Base {
+impl Fixture {
     fn new() -> Self {
         let store = Store::new().unwrap();
         let reasoner = Reasoner::new(store.clone(), PROVENANCE, &[]).unwrap();
@@ -72,9 +72,9 @@ impl Base {
     }
 
     fn of(text: &str) -> Self {
-        let mut base = Self::new();
-        base.state("main", &turtle(text)).unwrap();
-        base
+        let mut kb = Self::new();
+        kb.state("main", &turtle(text)).unwrap();
+        kb
     }
 
     /// Replaces what a named graph states.
@@ -94,7 +94,7 @@ impl Base {
         self.reasoner.set_rules(&self.rules)
     }
 
-    /// Writes the changes, each of which must really be one.
+    /// Writes the changes, and asserts that each really changes the store.
     fn write(&mut self) {
         let changes = self.reasoner.take_changes();
         for (facts, added) in [(changes.added, true), (changes.removed, false)] {

@@ -11,27 +11,27 @@ fn rules_work_together_with_the_ontology_and_can_be_taken_out() {
         construct { ?x a e:Dear } WHERE { ?x :price ?p FILTER(?p > 10 && ?p != 'CONSTRUCT {') }
         CONSTRUCT { ?x :maker ?m . ?m :name ?n }
         WHERE { ?x :info/:brand ?n BIND(IRI(CONCAT('http://e.test/', ?n)) AS ?m) }";
-    let mut base =
-        Base::of(":gross rdfs:subPropertyOf :price . :a :net 9; :info [ :brand 'acme' ] . :b :net 2 .");
-    let before = base.closure_text();
-    base.restart();
-    base.set_rules(vec![rules(file).unwrap()]).unwrap();
-    assert!(base.holds(":a :price 13.5; a :Dear; :maker :acme . :acme :name 'acme' ."));
-    assert!(!base.holds(":b a :Dear ."));
-    let goal = base.intern(turtle(":a a :Dear ."))[0];
-    let proof = base.reasoner.prove(goal).unwrap().unwrap();
+    let mut kb =
+        Fixture::of(":gross rdfs:subPropertyOf :price . :a :net 9; :info [ :brand 'acme' ] . :b :net 2 .");
+    let before = kb.closure_text();
+    kb.restart();
+    kb.set_rules(vec![rules(file).unwrap()]).unwrap();
+    assert!(kb.holds(":a :price 13.5; a :Dear; :maker :acme . :acme :name 'acme' ."));
+    assert!(!kb.holds(":b a :Dear ."));
+    let goal = kb.intern(turtle(":a a :Dear ."))[0];
+    let proof = kb.reasoner.prove(goal).unwrap().unwrap();
     assert_eq!(proof.rule.unwrap(), "the rule on line 4 of test.rq");
-    base.restart();
-    base.set_rules(Vec::new()).unwrap();
-    assert_eq!(base.closure_text(), before);
+    kb.restart();
+    kb.set_rules(Vec::new()).unwrap();
+    assert_eq!(kb.closure_text(), before);
 }
 
 #[test]
 fn a_failed_bind_leaves_out_only_the_triples_that_use_it() {
-    let mut base = Base::of(":a :net 'free' .");
+    let mut kb = Fixture::of(":a :net 'free' .");
     let rule = "CONSTRUCT { ?x a :Item; :gross ?g } WHERE { ?x :net ?n BIND(?n * 2 AS ?g) }";
-    base.set_rules(vec![rules(rule).unwrap()]).unwrap();
-    assert_eq!(Vec::from_iter(base.closure_text()), [":a :net \"free\"", ":a rdf:type :Item"]);
+    kb.set_rules(vec![rules(rule).unwrap()]).unwrap();
+    assert_eq!(Vec::from_iter(kb.closure_text()), [":a :net \"free\"", ":a rdf:type :Item"]);
 }
 
 #[test]
@@ -39,6 +39,7 @@ fn what_a_rule_cannot_have_is_refused_with_its_line() {
     let deep = format!("FILTER({}1{})", "(".repeat(5000), ")".repeat(5000));
     let long = format!("FILTER(1{})", "+1".repeat(5000));
     let disguised = format!("FILTER(?y<1{}&&?y>0)", "+1".repeat(5000));
+    let one_word = format!("FILTER(true{})", "-1".repeat(5000));
     let cases = [
         ("OPTIONAL { ?x :r ?z }", "OPTIONAL"),
         ("MINUS { ?x :r ?z }", "MINUS"),
@@ -51,8 +52,9 @@ fn what_a_rule_cannot_have_is_refused_with_its_line() {
         ("FILTER(?typo > 1)", "?typo"),
         ("?x ?", "not valid SPARQL"),
         (&deep, "nests brackets"),
-        (&long, "words and signs"),
-        (&disguised, "words and signs"),
+        (&long, "longer than 1000 tokens"),
+        (&one_word, "longer than 1000 tokens"),
+        (&disguised, "longer than 1000 tokens"),
     ];
     for (part, expected) in cases {
         let error =
@@ -61,9 +63,9 @@ fn what_a_rule_cannot_have_is_refused_with_its_line() {
     }
     let longest = format!("CONSTRUCT {{ ?x :q ?z }} WHERE {{ ?x :p ?y BIND(?y{} AS ?z) }}", "+1".repeat(480));
     crate::base::sync::on_deep_stack(|| {
-        let mut base = Base::of(":a :p 1 .");
-        base.set_rules(vec![rules(&longest).unwrap()]).unwrap();
-        assert!(base.holds(":a :q 481 ."));
+        let mut kb = Fixture::of(":a :p 1 .");
+        kb.set_rules(vec![rules(&longest).unwrap()]).unwrap();
+        assert!(kb.holds(":a :q 481 ."));
     });
     let files = [
         ("", "no CONSTRUCT"),
@@ -78,7 +80,7 @@ fn what_a_rule_cannot_have_is_refused_with_its_line() {
 }
 
 #[test]
-fn endless_invention_is_refused_by_any_route() {
+fn non_terminating_rules_are_refused() {
     let next = "CONSTRUCT { ?x :next ?m } WHERE { ?x :n ?n BIND(?n + 1 AS ?m) }";
     let endless = [
         next.replace(":next", ":n"),
@@ -89,9 +91,9 @@ fn endless_invention_is_refused_by_any_route() {
         assert!(rules(&text).unwrap_err().contains("for ever"), "{text}");
     }
     let by_id = "CONSTRUCT { ?x owl:sameAs ?y } WHERE { ?x :id ?i BIND(IRI(CONCAT('urn:', ?i)) AS ?y) }";
-    let mut base = Base::of(":next a owl:FunctionalProperty; rdfs:range :Number . :a :n 1; :id 'a' .");
-    base.set_rules(vec![rules(next).unwrap(), rules(by_id).unwrap()]).unwrap();
-    assert!(base.holds("<urn:a> :next 2 ."));
+    let mut kb = Fixture::of(":next a owl:FunctionalProperty; rdfs:range :Number . :a :n 1; :id 'a' .");
+    kb.set_rules(vec![rules(next).unwrap(), rules(by_id).unwrap()]).unwrap();
+    assert!(kb.holds("<urn:a> :next 2 ."));
     let closing = turtle(":next rdfs:subPropertyOf :n .");
-    assert!(matches!(base.state("more", &closing), Err(Error::EndlessRule(_))));
+    assert!(matches!(kb.state("more", &closing), Err(Error::EndlessRule(_))));
 }

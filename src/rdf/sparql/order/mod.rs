@@ -1,14 +1,14 @@
-//! Puts the order of `SortKey` into `ORDER BY`, `MIN` and `MAX`.
+//! Makes `ORDER BY`, `MIN` and `MAX` use the total order of `SortKey`.
 //!
 //! Oxigraph's own order is not total, so its sort can panic, and it reads both keys from the store
 //! at each comparison. Here it sorts only integers. `ORDER BY keys` becomes
 //!
 //! ```text
-//! BIND(enter(keys) AS ?ticket)  ORDER BY ?ticket  BIND(rank(?ticket) AS ?rank)  ORDER BY ?rank
+//! BIND(add_row(keys) AS ?id)  ORDER BY ?id  BIND(rank(?id) AS ?rank)  ORDER BY ?rank
 //! ```
 //!
-//! The first sort moves nothing: it makes every row enter before any is ranked. Under a `LIMIT`,
-//! a row that cannot be among the first gets no ticket or no rank, and is never decoded.
+//! The first sort only ensures that every row is added before any is ranked. With a `LIMIT`,
+//! a row that cannot be among the first gets no id or no rank, and is never decoded.
 
 mod ranking;
 
@@ -23,10 +23,10 @@ use spargebra::algebra::{
 };
 use spargebra::term::Variable;
 
-use self::ranking::{Extreme, Ranking, UNBOUND};
+use self::ranking::{MinMax, Ranking, UNBOUND};
 use super::Statistics;
 use super::algebra::{Node, filter, hidden_variable};
-use super::uniform::{Kind, kind_of};
+use super::value_kind::{ValueKind, kind_of};
 
 /// Rewrites the pattern, and gives an evaluator with the functions that it then calls.
 /// `statistics` are those of the query's default graph, if there are any.
@@ -60,9 +60,9 @@ impl Rewriter {
         };
         match pattern {
             GraphPattern::OrderBy { inner, expression } => {
-                // A plain scan comes nearly sorted, so that a limit saves nothing on it.
+                // A plain scan is already nearly sorted, so top-k selection would save nothing.
                 if let [OrderExpression::Asc(key) | OrderExpression::Desc(key)] = &expression[..]
-                    && kind(key, inner).is_some_and(Kind::is_inline)
+                    && kind(key, inner).is_some_and(ValueKind::is_inline)
                     && (limit.is_none() || matches!(**inner, GraphPattern::Bgp { .. }))
                 {
                     return;
@@ -74,7 +74,7 @@ impl Rewriter {
                     if let AggregateExpression::FunctionCall { name, expr, .. } = aggregate
                         && kind(expr, inner).is_none()
                     {
-                        self.replace_extreme(name);
+                        self.replace_min_max(name);
                     }
                 }
             }
@@ -83,26 +83,22 @@ impl Rewriter {
     }
 
     fn sort(&mut self, rows: GraphPattern, keys: Vec<OrderExpression>, limit: Option<usize>) -> GraphPattern {
-        let (descending, mut keys): (Vec<_>, Vec<_>) = keys
-            .into_iter()
-            .map(|key| match key {
-                OrderExpression::Asc(key) => (false, key),
-                OrderExpression::Desc(key) => (true, key),
-            })
-            .map(|(descending, key)| {
-                (descending, Expression::Coalesce(vec![key, UNBOUND.into_owned().into()]))
-            })
-            .unzip();
+        let or_unbound = |key| Expression::Coalesce(vec![key, UNBOUND.into_owned().into()]);
+        let keys = keys.into_iter().map(|key| match key {
+            OrderExpression::Asc(key) => (false, or_unbound(key)),
+            OrderExpression::Desc(key) => (true, or_unbound(key)),
+        });
+        let (descending, mut keys): (Vec<_>, Vec<_>) = keys.unzip();
         let ranking = Arc::new(Mutex::new(Ranking::new(descending, limit)));
         if limit.is_some() && keys.len() > 1 {
             let first = keys.remove(0);
-            keys.insert(0, self.call(&ranking, Ranking::screen, vec![first]));
+            keys.insert(0, self.call(&ranking, Ranking::prefilter, vec![first]));
         }
-        let ticket = hidden_variable("ticket", self.names);
+        let row_id = hidden_variable("row", self.names);
         let rank = hidden_variable("rank", self.names);
-        let entered = self.call(&ranking, Ranking::enter, keys);
-        let ranked = self.call(&ranking, Ranking::rank, vec![ticket.clone().into()]);
-        sort_by(sort_by(rows, entered, ticket), ranked, rank)
+        let added = self.call(&ranking, Ranking::add_row, keys);
+        let ranked = self.call(&ranking, Ranking::rank, vec![row_id.clone().into()]);
+        sort_by(sort_by(rows, added, row_id), ranked, rank)
     }
 
     fn call(
@@ -118,7 +114,7 @@ impl Rewriter {
         Expression::FunctionCall(Function::Custom(name), arguments)
     }
 
-    fn replace_extreme(&mut self, function: &mut AggregateFunction) {
+    fn replace_min_max(&mut self, function: &mut AggregateFunction) {
         let wanted = match function {
             AggregateFunction::Min => Ordering::Less,
             AggregateFunction::Max => Ordering::Greater,
@@ -126,7 +122,7 @@ impl Rewriter {
         };
         let name = self.fresh_name();
         self.evaluator = take(&mut self.evaluator)
-            .with_custom_aggregate_function(name.clone(), move || Box::new(Extreme::new(wanted)));
+            .with_custom_aggregate_function(name.clone(), move || Box::new(MinMax::new(wanted)));
         *function = AggregateFunction::Custom(name);
     }
 

@@ -1,4 +1,4 @@
-//! What the functions that stand in for `ORDER BY`, `MIN` and `MAX` remember between rows.
+//! The state of the custom functions that replace `ORDER BY` (a top-k heap), `MIN` and `MAX`.
 
 use std::cmp::{Ordering, Reverse};
 use std::collections::BinaryHeap;
@@ -10,16 +10,16 @@ use rustc_hash::FxHashMap;
 
 use crate::rdf::sparql::sort_key::SortKey;
 
-/// Stands for a key without a value, with which a function would not be called.
+/// A placeholder for an unbound key. Oxigraph does not call a function with an unbound argument.
 pub const UNBOUND: NamedNodeRef<'_> = NamedNodeRef::new_unchecked("ontoscrape order: unbound");
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-enum Directed {
+enum DirectedKey {
     Ascending(SortKey),
     Descending(Reverse<SortKey>),
 }
 
-impl Directed {
+impl DirectedKey {
     fn new(term: &Term, descending: bool) -> Self {
         let key = match term {
             Term::NamedNode(node) if *node == UNBOUND => SortKey::Unbound,
@@ -34,9 +34,9 @@ impl Directed {
 pub struct Ranking {
     descending: Vec<bool>,
     limit: usize,
-    last_ticket: i64,
-    /// The keys and tickets of the first rows so far, with the last of them on top.
-    leaders: BinaryHeap<(Vec<Directed>, i64)>,
+    last_row_id: i64,
+    /// The keys and ids of the best rows so far, with the worst of them on top.
+    top_rows: BinaryHeap<(Vec<DirectedKey>, i64)>,
     ranks: FxHashMap<i64, i64>,
 }
 
@@ -46,63 +46,63 @@ impl Ranking {
     }
 
     /// The keys that a row must come before, once the limit is reached.
-    fn cutoff(&self) -> Option<&[Directed]> {
-        let (keys, _) = self.leaders.peek()?;
-        (self.leaders.len() >= self.limit).then_some(keys)
+    fn cutoff(&self) -> Option<&[DirectedKey]> {
+        let (keys, _) = self.top_rows.peek()?;
+        (self.top_rows.len() >= self.limit).then_some(keys)
     }
 
-    /// Passes the first key on, unless it alone rules the row out. Then no other key is read.
-    pub fn screen(&mut self, first: &[Term]) -> Option<Term> {
+    /// Returns the first key, or none if it alone excludes the row. The other keys are then not read.
+    pub fn prefilter(&mut self, first: &[Term]) -> Option<Term> {
         let first = first.first()?;
         match self.cutoff() {
-            Some([last, ..]) if Directed::new(first, self.descending[0]) > *last => None,
+            Some([last, ..]) if DirectedKey::new(first, self.descending[0]) > *last => None,
             _ => Some(first.clone()),
         }
     }
 
-    /// Gives a row its ticket, unless enough rows already come before it.
-    pub fn enter(&mut self, terms: &[Term]) -> Option<Term> {
+    /// Adds a row and returns its id, unless `limit` rows already sort before it.
+    pub fn add_row(&mut self, terms: &[Term]) -> Option<Term> {
         let directions = terms.iter().zip(&self.descending);
-        let keys: Vec<_> = directions.map(|(term, &down)| Directed::new(term, down)).collect();
+        let keys: Vec<_> = directions.map(|(term, &down)| DirectedKey::new(term, down)).collect();
         if let Some(cutoff) = self.cutoff() {
             if *keys >= *cutoff {
                 return None;
             }
-            self.leaders.pop();
+            self.top_rows.pop();
         }
-        self.last_ticket += 1;
-        self.leaders.push((keys, self.last_ticket));
-        Some(Literal::from(self.last_ticket).into())
+        self.last_row_id += 1;
+        self.top_rows.push((keys, self.last_row_id));
+        Some(Literal::from(self.last_row_id).into())
     }
 
-    /// The place of a ticket's row, if it is within the limit.
-    pub fn rank(&mut self, ticket: &[Term]) -> Option<Term> {
-        if !self.leaders.is_empty() {
-            let mut rows = take(&mut self.leaders).into_vec();
+    /// The rank of the row with this id, if it is within the limit.
+    pub fn rank(&mut self, row_id: &[Term]) -> Option<Term> {
+        if !self.top_rows.is_empty() {
+            let mut rows = take(&mut self.top_rows).into_vec();
             rows.sort_unstable();
-            self.ranks = rows.into_iter().map(|(_, ticket)| ticket).zip(0..).collect();
+            self.ranks = rows.into_iter().map(|(_, row_id)| row_id).zip(0..).collect();
         }
-        let [Term::Literal(ticket)] = ticket else {
+        let [Term::Literal(row_id)] = row_id else {
             return None;
         };
-        let rank = self.ranks.get(&ticket.value().parse().ok()?)?;
+        let rank = self.ranks.get(&row_id.value().parse().ok()?)?;
         Some(Literal::from(*rank).into())
     }
 }
 
 /// `MIN` or `MAX`.
-pub struct Extreme {
+pub struct MinMax {
     wanted: Ordering,
     best: Option<(SortKey, Term)>,
 }
 
-impl Extreme {
+impl MinMax {
     pub fn new(wanted: Ordering) -> Self {
         Self { wanted, best: None }
     }
 }
 
-impl AggregateFunctionAccumulator for Extreme {
+impl AggregateFunctionAccumulator for MinMax {
     fn accumulate(&mut self, term: Term) {
         let key = SortKey::from(term.as_ref());
         if self.best.as_ref().is_none_or(|(best, _)| key.cmp(best) == self.wanted) {

@@ -10,15 +10,15 @@ use spargebra::term::{NamedNodePattern, TermPattern, TriplePattern};
 use super::Planner;
 use super::step::{Step, variable};
 use crate::rdf::sparql::algebra::hidden_variable;
-use crate::rdf::sparql::statistics::Extent;
+use crate::rdf::sparql::statistics::Cardinality;
 
-/// What a predicate is taken to be when there are no statistics.
-const TYPICAL: Extent = Extent { triples: 100_000.0, subjects: 50_000.0, objects: 2_000.0 };
+/// The cardinality assumed for a predicate when there are no statistics.
+const TYPICAL: Cardinality = Cardinality { triples: 100_000.0, subjects: 50_000.0, objects: 2_000.0 };
 
-/// The number of predicates that a subject is taken to have.
+/// The assumed number of predicates for each subject.
 const PREDICATES_PER_SUBJECT: f64 = 10.0;
 
-/// The number of steps that a `+` or `*` path is taken to go.
+/// The assumed length of a `+` or `*` path.
 const PATH_LENGTH: f64 = 4.0;
 
 /// The estimated solutions of one step.
@@ -26,7 +26,7 @@ pub struct Estimate {
     pub rows: f64,
     /// The number of distinct values of each of [`Step::variables`].
     pub distinct: Vec<f64>,
-    /// Whether `rows` is a count. Otherwise it is an average, and may be far out.
+    /// Whether `rows` is an exact count. Otherwise it is an average, which may be very inaccurate.
     pub is_counted: bool,
 }
 
@@ -38,19 +38,23 @@ impl Planner<'_> {
                 distinct: vec![bindings.len() as f64; variables.len()],
                 is_counted: true,
             },
-            Step::Path(subject, path, object) => between(subject, self.path_extent(path), object),
+            Step::Path(subject, path, object) => {
+                uniform_estimate(subject, self.path_cardinality(path), object)
+            }
             Step::Triple(TriplePattern { subject, predicate, object }) => {
                 let NamedNodePattern::NamedNode(predicate) = predicate else {
-                    let mut estimate = between(subject, self.whole_extent(), object);
+                    let mut estimate = uniform_estimate(subject, self.graph_cardinality(), object);
                     let position = usize::from(variable(subject).is_some());
                     estimate.distinct.insert(position, PREDICATES_PER_SUBJECT);
                     return estimate;
                 };
-                let mut estimate = between(subject, self.predicate_extent(predicate), object);
+                let mut estimate = uniform_estimate(subject, self.predicate_cardinality(predicate), object);
                 let count = match (subject, object) {
-                    (TermPattern::Variable(_), TermPattern::Variable(_)) => {
-                        self.dataset.statistics.predicate(predicate.as_str()).map(|extent| extent.triples)
-                    }
+                    (TermPattern::Variable(_), TermPattern::Variable(_)) => self
+                        .dataset
+                        .statistics
+                        .predicate(predicate.as_str())
+                        .map(|cardinality| cardinality.triples),
                     (TermPattern::Variable(_), TermPattern::NamedNode(class)) if *predicate == rdf::TYPE => {
                         self.dataset.statistics.members(class.as_str())
                     }
@@ -100,55 +104,56 @@ impl Planner<'_> {
         }
     }
 
-    fn whole_extent(&self) -> Extent {
+    fn graph_cardinality(&self) -> Cardinality {
         let triples = match self.dataset.statistics.triples() {
             0.0 => TYPICAL.triples * PREDICATES_PER_SUBJECT,
             triples => triples,
         };
         let nodes = (triples / PREDICATES_PER_SUBJECT).max(1.0);
-        Extent { triples, subjects: nodes, objects: nodes }
+        Cardinality { triples, subjects: nodes, objects: nodes }
     }
 
-    fn predicate_extent(&self, predicate: &NamedNode) -> Extent {
-        let unused = Extent { triples: 1.0, subjects: 1.0, objects: 1.0 };
+    fn predicate_cardinality(&self, predicate: &NamedNode) -> Cardinality {
+        let unused = Cardinality { triples: 1.0, subjects: 1.0, objects: 1.0 };
         let unknown = if self.dataset.statistics.triples() == 0.0 { TYPICAL } else { unused };
         self.dataset.statistics.predicate(predicate.as_str()).unwrap_or(unknown)
     }
 
-    fn path_extent(&self, path: &PropertyPathExpression) -> Extent {
+    fn path_cardinality(&self, path: &PropertyPathExpression) -> Cardinality {
         use PropertyPathExpression::*;
         match path {
-            NamedNode(predicate) => self.predicate_extent(predicate),
-            NegatedPropertySet(_) => self.whole_extent(),
+            NamedNode(predicate) => self.predicate_cardinality(predicate),
+            NegatedPropertySet(_) => self.graph_cardinality(),
             Reverse(path) => {
-                let Extent { triples, subjects, objects } = self.path_extent(path);
-                Extent { triples, subjects: objects, objects: subjects }
+                let Cardinality { triples, subjects, objects } = self.path_cardinality(path);
+                Cardinality { triples, subjects: objects, objects: subjects }
             }
             Sequence(a, b) => {
-                let (a, b) = (self.path_extent(a), self.path_extent(b));
+                let (a, b) = (self.path_cardinality(a), self.path_cardinality(b));
                 let triples = a.triples * b.triples / a.objects.max(b.subjects);
-                Extent { triples, subjects: a.subjects, objects: b.objects }
+                Cardinality { triples, subjects: a.subjects, objects: b.objects }
             }
             Alternative(a, b) => {
-                let (a, b) = (self.path_extent(a), self.path_extent(b));
-                Extent {
+                let (a, b) = (self.path_cardinality(a), self.path_cardinality(b));
+                Cardinality {
                     triples: a.triples + b.triples,
                     subjects: a.subjects.max(b.subjects),
                     objects: a.objects.max(b.objects),
                 }
             }
             OneOrMore(path) => {
-                let extent = self.path_extent(path);
-                Extent { triples: extent.triples * PATH_LENGTH, ..extent }
+                let cardinality = self.path_cardinality(path);
+                Cardinality { triples: cardinality.triples * PATH_LENGTH, ..cardinality }
             }
-            // Every node reaches itself, so all is scaled up to keep the rows for each node.
+            // Every node reaches itself. Scale all three counts, which keeps the rows for each node the
+            // same.
             ZeroOrMore(path) | ZeroOrOne(path) => {
-                let extent = self.path_extent(path);
-                let scale = (self.whole_extent().triples / extent.triples.max(1.0)).max(1.0);
-                Extent {
-                    triples: extent.triples * PATH_LENGTH * scale,
-                    subjects: extent.subjects * scale,
-                    objects: extent.objects * scale,
+                let cardinality = self.path_cardinality(path);
+                let scale = (self.graph_cardinality().triples / cardinality.triples.max(1.0)).max(1.0);
+                Cardinality {
+                    triples: cardinality.triples * PATH_LENGTH * scale,
+                    subjects: cardinality.subjects * scale,
+                    objects: cardinality.objects * scale,
                 }
             }
         }
@@ -165,10 +170,10 @@ impl Estimate {
     }
 }
 
-/// The part of an extent that has this subject and object, were its values evenly spread.
-fn between(subject: &TermPattern, extent: Extent, object: &TermPattern) -> Estimate {
-    let mut estimate = Estimate { rows: extent.triples, distinct: Vec::new(), is_counted: false };
-    for (term, distinct) in [(subject, extent.subjects), (object, extent.objects)] {
+/// Estimates the matches for this subject and object, assuming a uniform distribution.
+fn uniform_estimate(subject: &TermPattern, cardinality: Cardinality, object: &TermPattern) -> Estimate {
+    let mut estimate = Estimate { rows: cardinality.triples, distinct: Vec::new(), is_counted: false };
+    for (term, distinct) in [(subject, cardinality.subjects), (object, cardinality.objects)] {
         match variable(term) {
             Some(_) => estimate.distinct.push(distinct),
             None => estimate.rows /= distinct,

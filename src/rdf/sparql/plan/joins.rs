@@ -4,10 +4,10 @@ use spargebra::algebra::GraphPattern;
 
 use super::search::{HASH, MAX_HASHED_ROWS, Method, SEEK, Search};
 use super::step::Step;
-use super::{Planner, Shape};
+use super::{Planner, SolutionInfo};
 use crate::rdf::sparql::algebra::{Variables, join};
 
-/// What the rest of the query wants of a pattern.
+/// How the rest of the query uses the solutions of a pattern.
 #[derive(Clone)]
 pub struct Demand {
     /// How many solutions will be read, if not all.
@@ -26,17 +26,17 @@ impl Demand {
 /// A join, with its order and methods fixed.
 pub struct Plan {
     pub pattern: GraphPattern,
-    pub shape: Shape,
+    pub info: SolutionInfo,
     cost: f64,
     is_counted: bool,
 }
 
 impl Plan {
-    /// Whether hashing all its solutions surely costs less than so many searches in the store.
-    pub fn beats(&self, searches: f64) -> bool {
+    /// Whether a hash join is certain to cost less than this many index lookups.
+    pub fn is_cheaper_than(&self, searches: f64) -> bool {
         self.is_counted
-            && self.shape.rows <= MAX_HASHED_ROWS
-            && self.cost + (self.shape.rows + searches) * HASH < searches * SEEK
+            && self.info.rows <= MAX_HASHED_ROWS
+            && self.cost + (self.info.rows + searches) * HASH < searches * SEEK
     }
 }
 
@@ -45,12 +45,12 @@ impl Planner<'_> {
     pub(super) fn join(&self, steps: Vec<Step>, bound: &Variables, demand: &Demand) -> Plan {
         let estimates = steps.iter().map(|step| self.estimate(step)).collect();
         let mut search = Search::new(&steps, estimates, bound, demand);
-        let mut route = search.best();
+        let mut order = search.best();
 
-        // A count that reaches its cap makes the plan dearer, which may pay for a longer count.
+        // A count that reaches its cap raises the estimated cost, which may justify a longer count.
         let mut caps = vec![0; steps.len()];
         loop {
-            let mut probes = search.worth_counting(&route);
+            let mut probes = search.worth_counting(&order);
             probes.retain(|&(step, cap)| cap > 4 * caps[step]);
             if probes.is_empty() {
                 break;
@@ -59,26 +59,26 @@ impl Planner<'_> {
                 self.probe(&steps[step], &mut search.estimates[step], cap);
                 caps[step] = cap;
             }
-            route = search.best();
+            order = search.best();
         }
 
         let is_counted = search.estimates.iter().all(|estimate| estimate.is_counted);
-        let (pattern, certain) = assemble(steps, &route.moves);
-        Plan { pattern, shape: Shape { rows: route.rows, certain }, cost: route.cost, is_counted }
+        let (pattern, certain) = assemble(steps, &order.joins);
+        Plan { pattern, info: SolutionInfo { rows: order.rows, certain }, cost: order.cost, is_counted }
     }
 }
 
-/// Writes a route as algebra, and gives the variables that it binds.
-fn assemble(steps: Vec<Step>, moves: &[(usize, Method)]) -> (GraphPattern, Variables) {
+/// Builds the algebra for a join order, and returns the variables that it binds.
+fn assemble(steps: Vec<Step>, joins: &[(usize, Method)]) -> (GraphPattern, Variables) {
     let mut steps: Vec<_> = steps.into_iter().map(Some).collect();
     let mut bound = Variables::new();
     let mut pattern = None;
-    for (step, method) in moves.iter().filter_map(|&(i, method)| Some((steps[i].take()?, method))) {
+    for (step, method) in joins.iter().filter_map(|&(i, method)| Some((steps[i].take()?, method))) {
         let variables: Variables = step.variables().into_iter().cloned().collect();
         pattern = Some(match (pattern, method) {
             (None, _) => step.into(),
             (Some(left), Method::Hash) => join(subquery(left, &bound), subquery(step.into(), &variables)),
-            (Some(left), Method::Loop) => {
+            (Some(left), Method::NestedLoop) => {
                 GraphPattern::Lateral { left: Box::new(left), right: Box::new(step.into()) }
             }
         });

@@ -1,12 +1,13 @@
-//! Chooses the order and the method of joins, from the statistics.
+//! A cost-based planner that chooses the order and the method of joins.
 //!
-//! Oxigraph's planner keeps the order of `LATERAL`, which it runs as nested loops, and joins two
-//! subqueries by hashing. A plan is written in those two forms. What is not understood here
-//! (`GRAPH`, or a join with a `UNION`) is left to Oxigraph as it stands.
+//! `estimate` estimates cardinalities from the statistics, and `search` orders the joins greedily. Oxigraph
+//! runs `LATERAL` as a nested-loop join in the written order, and joins two subqueries with a hash join, so
+//! a plan is written in those two forms. Other patterns (`GRAPH`, or a join with a `UNION`) are left to
+//! Oxigraph's planner.
 
 mod estimate;
+mod exists;
 mod joins;
-mod negation;
 mod search;
 mod step;
 
@@ -32,7 +33,7 @@ struct Planner<'a> {
 
 /// What is known of a pattern's solutions.
 #[derive(Clone, Default)]
-struct Shape {
+struct SolutionInfo {
     /// Their estimated number; zero if there is no estimate.
     rows: f64,
     /// Variables that each of them binds.
@@ -41,28 +42,28 @@ struct Shape {
 
 impl Planner<'_> {
     /// Plans a pattern that is evaluated once, with no variable bound from outside.
-    fn visit(&self, pattern: &mut GraphPattern, mut demand: Demand) -> Shape {
+    fn visit(&self, pattern: &mut GraphPattern, mut demand: Demand) -> SolutionInfo {
         if let Some(steps) = Step::all_of(pattern) {
             let plan = self.join(steps, &Variables::new(), &demand);
             *pattern = plan.pattern;
-            return plan.shape;
+            return plan.info;
         }
         match pattern {
             GraphPattern::Filter { inner, expr } => {
                 let mut conditions = conjuncts(expr.clone());
-                demand.filters.extend(conditions.iter_mut().filter_map(narrowed_variables));
+                demand.filters.extend(conditions.iter_mut().filter_map(selective_variables));
                 let wanted = demand.rows;
-                let shape = self.visit(inner, demand);
-                *pattern = self.apply(take(inner), &shape, conditions, wanted);
-                shape
+                let info = self.visit(inner, demand);
+                *pattern = self.apply(take(inner), &info, conditions, wanted);
+                info
             }
             GraphPattern::LeftJoin { left, right, .. } => {
                 let wanted = demand.rows;
-                let shape = self.visit(left, demand);
-                if let Some(plan) = self.hashed(right, &shape, wanted) {
-                    *right.as_mut() = subquery(plan.pattern, &plan.shape.certain);
+                let info = self.visit(left, demand);
+                if let Some(plan) = self.plan_hash_join(right, &info, wanted) {
+                    *right.as_mut() = subquery(plan.pattern, &plan.info.certain);
                 }
-                shape
+                info
             }
             GraphPattern::Minus { left, right } => {
                 self.visit(right, Demand::first(None));
@@ -70,33 +71,33 @@ impl Planner<'_> {
             }
             GraphPattern::Union { left, right } => {
                 let (left, right) = (self.visit(left, demand.clone()), self.visit(right, demand));
-                Shape { rows: left.rows + right.rows, certain: &left.certain & &right.certain }
+                SolutionInfo { rows: left.rows + right.rows, certain: &left.certain & &right.certain }
             }
             GraphPattern::Extend { inner, expression, .. } => {
-                let shape = self.visit(inner, demand);
-                self.plan_exists(expression, &shape.certain);
-                shape
+                let info = self.visit(inner, demand);
+                self.plan_exists(expression, &info.certain);
+                info
             }
             GraphPattern::Distinct { inner } | GraphPattern::Reduced { inner } => self.visit(inner, demand),
             GraphPattern::OrderBy { inner, .. } => self.visit(inner, Demand::first(None)),
             GraphPattern::Project { inner, variables } => {
-                let mut shape = self.visit(inner, Demand::first(demand.rows));
-                shape.certain.retain(|variable| variables.contains(variable));
-                shape
+                let mut info = self.visit(inner, Demand::first(demand.rows));
+                info.certain.retain(|variable| variables.contains(variable));
+                info
             }
             GraphPattern::Slice { inner, start, length } => {
                 let rows = length.map(|length| length as f64 + *start as f64);
-                let mut shape = self.visit(inner, Demand::first(rows));
-                shape.rows = shape.rows.min(rows.unwrap_or(f64::MAX));
-                shape
+                let mut info = self.visit(inner, Demand::first(rows));
+                info.rows = info.rows.min(rows.unwrap_or(f64::MAX));
+                info
             }
             GraphPattern::Group { inner, .. } => {
                 self.visit(inner, Demand::first(None));
-                Shape::default()
+                SolutionInfo::default()
             }
             _ => {
                 self.visit_subqueries(pattern);
-                Shape::default()
+                SolutionInfo::default()
             }
         }
     }
@@ -116,9 +117,9 @@ impl Planner<'_> {
         }
     }
 
-    /// A plan for the whole of `right`, if finding it all costs less than a search for each
-    /// solution of `left`. They then share a variable that is always bound.
-    fn hashed(&self, right: &GraphPattern, left: &Shape, wanted: Option<f64>) -> Option<Plan> {
+    /// A plan for `right` as the build side of a hash join, if that costs less than a lookup for each
+    /// solution of `left`. The two must share a variable that is always bound.
+    fn plan_hash_join(&self, right: &GraphPattern, left: &SolutionInfo, wanted: Option<f64>) -> Option<Plan> {
         let steps = Step::all_of(right)?;
         let is_connected = steps.iter().flat_map(Step::variables).any(|v| left.certain.contains(v));
         let searches = left.rows.min(wanted.unwrap_or(f64::MAX));
@@ -126,7 +127,7 @@ impl Planner<'_> {
             return None;
         }
         let plan = self.join(steps, &Variables::new(), &Demand::first(None));
-        plan.beats(searches).then_some(plan)
+        plan.is_cheaper_than(searches).then_some(plan)
     }
 }
 
@@ -138,8 +139,8 @@ fn conjuncts(expression: Expression) -> Vec<Expression> {
     }
 }
 
-/// The variables of a condition that is likely to drop most solutions, as `!=` is not.
-fn narrowed_variables(condition: &mut Expression) -> Option<Variables> {
+/// The variables of a condition that is likely to be selective. A negation, such as `!=`, is not.
+fn selective_variables(condition: &mut Expression) -> Option<Variables> {
     match condition {
         Expression::Not(_) => None,
         _ => variables_read(condition),

@@ -1,4 +1,4 @@
-//! Finds a cheap order for the steps of a join. Costs are in microseconds, on a store on disk.
+//! Greedy search for a cheap join order. Costs are in microseconds, for a store on disk.
 
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
@@ -16,39 +16,39 @@ const READ: f64 = 0.25;
 pub const HASH: f64 = 0.2;
 /// Testing a row against a filter.
 const TEST: f64 = 1.0;
-/// The share of rows that is taken to pass a filter.
-const FILTER_PASSES: f64 = 0.1;
+/// The assumed selectivity of a filter.
+const FILTER_SELECTIVITY: f64 = 0.1;
 
 /// The most rows of a step that are put in a hash table.
 pub const MAX_HASHED_ROWS: f64 = 2e6;
 /// The most steps for which each is tried as the first, and hashing is considered.
 const MAX_SEARCHED_STEPS: usize = 24;
-/// The share of a plan's cost that may go to counting one step, and the counts that are worth making.
+/// The share of a plan's cost that may be spent on counting one step, and the range of useful caps.
 const PROBE_SHARE: f64 = 0.03;
 const PROBE_ROWS: std::ops::Range<f64> = 400.0..20_000.0;
 
 /// How a step is joined to those before it.
 #[derive(Clone, Copy)]
 pub enum Method {
-    /// A search in the store for each row so far.
-    Loop,
+    /// Index nested-loop join: a lookup in the store for each row so far.
+    NestedLoop,
     /// One scan of the step, and a hash table.
     Hash,
 }
 
-/// Some of the steps, in order.
+/// A complete or partial join order.
 #[derive(Clone)]
-pub struct Route {
-    pub moves: Vec<(usize, Method)>,
+pub struct JoinOrder {
+    pub joins: Vec<(usize, Method)>,
     pub rows: f64,
     pub cost: f64,
     /// The number of distinct values of each variable, once it is bound.
     distinct: Vec<Option<f64>>,
 }
 
-/// One more step on a route.
+/// A step that could be joined next.
 #[derive(Clone, Copy)]
-struct Move {
+struct Candidate {
     step: usize,
     method: Method,
     rows: f64,
@@ -62,7 +62,7 @@ pub struct Search<'a> {
     variables: Vec<Vec<usize>>,
     filters: Vec<Vec<usize>>,
     wanted: f64,
-    start: Route,
+    start: JoinOrder,
 }
 
 impl<'a> Search<'a> {
@@ -79,8 +79,8 @@ impl<'a> Search<'a> {
             variables,
             filters: demand.filters.iter().filter_map(numbered).collect(),
             wanted: demand.rows.unwrap_or(f64::MAX),
-            start: Route {
-                moves: Vec::new(),
+            start: JoinOrder {
+                joins: Vec::new(),
                 rows: 1.0,
                 cost: 0.0,
                 distinct: names.iter().map(|v| bound.contains(*v).then_some(1.0)).collect(),
@@ -88,69 +88,69 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// The cheapest of the greedy routes from each first step.
-    pub fn best(&self) -> Route {
+    /// Runs the greedy search from each possible first step, and returns the cheapest order.
+    pub fn best(&self) -> JoinOrder {
         let firsts = 0..self.steps.len();
-        let routes = firsts
+        let orders = firsts
             .filter(|_| self.steps.len() <= MAX_SEARCHED_STEPS)
             .map(|first| self.greedy(Some(self.consider(&self.start, first))));
-        routes.min_by(|a, b| a.cost.total_cmp(&b.cost)).unwrap_or_else(|| self.greedy(None))
+        orders.min_by(|a, b| a.cost.total_cmp(&b.cost)).unwrap_or_else(|| self.greedy(None))
     }
 
-    /// The steps whose size is a guess that is cheap to check beside the route, each with a cap.
-    pub fn worth_counting(&self, route: &Route) -> Vec<(usize, usize)> {
-        let cost = route.cost * (self.wanted / route.rows).min(1.0);
+    /// The steps with estimated sizes that are cheap to count relative to the plan, each with a cap.
+    pub fn worth_counting(&self, order: &JoinOrder) -> Vec<(usize, usize)> {
+        let cost = order.cost * (self.wanted / order.rows).min(1.0);
         if self.steps.len() < 2 {
             return Vec::new();
         }
         let guessed =
-            route.moves.iter().enumerate().filter(|(_, (step, _))| !self.estimates[*step].is_counted);
+            order.joins.iter().enumerate().filter(|(_, (step, _))| !self.estimates[*step].is_counted);
         guessed
             .filter_map(|(place, &(step, _))| {
-                // The route searches the store for each row of its first step, so counting that
-                // step is cheap even when it turns out to be long.
-                let share = if place == 0 && self.wanted > route.rows { 1.0 } else { PROBE_SHARE };
+                // The plan does a lookup for each row of its first step, so counting that step is
+                // relatively cheap even if it has many rows.
+                let share = if place == 0 && self.wanted > order.rows { 1.0 } else { PROBE_SHARE };
                 let cap = cost * share / READ;
                 (cap >= PROBE_ROWS.start).then_some((step, cap.min(PROBE_ROWS.end) as usize))
             })
             .collect()
     }
 
-    fn greedy(&self, mut first: Option<Move>) -> Route {
-        let mut route = self.start.clone();
+    fn greedy(&self, mut first: Option<Candidate>) -> JoinOrder {
+        let mut order = self.start.clone();
         let mut left: Vec<_> = (0..self.steps.len()).collect();
-        while let Some(next) = first.take().or_else(|| self.next_move(&route, &left)) {
+        while let Some(next) = first.take().or_else(|| self.best_candidate(&order, &left)) {
             left.retain(|&step| step != next.step);
-            route.moves.push((next.step, next.method));
-            route.rows = next.rows;
-            route.cost += next.cost;
+            order.joins.push((next.step, next.method));
+            order.rows = next.rows;
+            order.cost += next.cost;
             let counts = &self.estimates[next.step].distinct;
             for (&variable, &count) in self.variables[next.step].iter().zip(counts) {
-                let known = route.distinct[variable].unwrap_or(f64::MAX);
-                route.distinct[variable] = Some(known.min(count).min(next.rows));
+                let known = order.distinct[variable].unwrap_or(f64::MAX);
+                order.distinct[variable] = Some(known.min(count).min(next.rows));
             }
         }
-        route
+        order
     }
 
-    /// The step that costs least now and leaves least for the next. A product comes last, since
-    /// it is ruinous when an estimate is too low.
-    fn next_move(&self, route: &Route, left: &[usize]) -> Option<Move> {
-        let is_connected = |step: usize| self.variables[step].iter().any(|&v| route.distinct[v].is_some());
+    /// The step with the lowest cost, including a lookup for each row that it gives. Cartesian products
+    /// come last, because they are very expensive when an estimate is too low.
+    fn best_candidate(&self, order: &JoinOrder, left: &[usize]) -> Option<Candidate> {
+        let is_connected = |step: usize| self.variables[step].iter().any(|&v| order.distinct[v].is_some());
         let any_connected = left.iter().any(|&step| is_connected(step));
-        let burden = |next: &Move| next.cost + next.rows * SEEK;
+        let total_cost = |next: &Candidate| next.cost + next.rows * SEEK;
         left.iter()
             .filter(|&&step| is_connected(step) || !any_connected)
-            .map(|&step| self.consider(route, step))
-            .min_by(|a, b| burden(a).total_cmp(&burden(b)))
+            .map(|&step| self.consider(order, step))
+            .min_by(|a, b| total_cost(a).total_cmp(&total_cost(b)))
     }
 
-    fn consider(&self, route: &Route, step: usize) -> Move {
+    fn consider(&self, order: &JoinOrder, step: usize) -> Candidate {
         let (estimate, variables) = (&self.estimates[step], &self.variables[step]);
-        let mut rows = route.rows * estimate.rows;
+        let mut rows = order.rows * estimate.rows;
         for (&variable, &count) in variables.iter().zip(&estimate.distinct) {
-            if let Some(known) = route.distinct[variable] {
-                rows /= known.min(route.rows).max(count).max(1.0);
+            if let Some(known) = order.distinct[variable] {
+                rows /= known.min(order.rows).max(count).max(1.0);
             }
         }
         let (search, read) = match self.steps[step] {
@@ -162,21 +162,21 @@ impl<'a> Search<'a> {
         let table = SEEK + estimate.rows * (READ + HASH);
         let may_hash = estimate.is_counted
             && estimate.rows <= MAX_HASHED_ROWS
-            && !route.moves.is_empty()
+            && !order.joins.is_empty()
             && self.steps.len() <= MAX_SEARCHED_STEPS;
-        let (method, mut cost) = if may_hash && table < route.rows.min(self.wanted) * (search - HASH) {
-            (Method::Hash, table + (route.rows + rows) * HASH)
+        let (method, mut cost) = if may_hash && table < order.rows.min(self.wanted) * (search - HASH) {
+            (Method::Hash, table + (order.rows + rows) * HASH)
         } else {
-            (Method::Loop, route.rows * search + rows * read)
+            (Method::NestedLoop, order.rows * search + rows * read)
         };
         for filter in &self.filters {
-            let mut waiting = filter.iter().filter(|&&v| route.distinct[v].is_none()).peekable();
+            let mut waiting = filter.iter().filter(|&&v| order.distinct[v].is_none()).peekable();
             if waiting.peek().is_some() && waiting.all(|v| variables.contains(v)) {
                 cost += rows * TEST;
-                rows *= FILTER_PASSES;
+                rows *= FILTER_SELECTIVITY;
             }
         }
         // Less than one row would make every later step look free, whatever its size.
-        Move { step, method, rows: rows.max(1.0), cost }
+        Candidate { step, method, rows: rows.max(1.0), cost }
     }
 }

@@ -37,9 +37,7 @@ impl Step {
                 vec![Self::Values(variables.clone(), bindings.clone())]
             }
             GraphPattern::Join { left, right } => {
-                let mut steps = Self::all_of(left)?;
-                steps.extend(Self::all_of(right)?);
-                steps
+                itertools::concat([Self::all_of(left)?, Self::all_of(right)?])
             }
             _ => return None,
         })
@@ -53,10 +51,7 @@ impl Step {
                     NamedNodePattern::Variable(variable) => Some(variable),
                     NamedNodePattern::NamedNode(_) => None,
                 };
-                [variable(&triple.subject), predicate, variable(&triple.object)]
-                    .into_iter()
-                    .flatten()
-                    .collect()
+                itertools::chain!(variable(&triple.subject), predicate, variable(&triple.object)).collect()
             }
             Self::Path(subject, _, object) => [subject, object].into_iter().filter_map(variable).collect(),
             Self::Values(variables, _) => variables.iter().collect(),

@@ -1,4 +1,5 @@
-//! Solutions as CSV. Oxigraph's own leaves an IRI with a comma unquoted, and formulas live.
+//! Solutions as CSV. Oxigraph's serializer does not quote an IRI with a comma, and allows formula
+//! injection.
 
 use std::borrow::Cow;
 use std::io::{self, Write};
@@ -34,16 +35,16 @@ fn cell(term: &Term) -> Cow<'_, str> {
     }
 }
 
-/// Whether a spreadsheet may run this text. A number such as `-7` it only reads.
+/// Whether a spreadsheet may run this text as a formula. A number such as `-7` is safe.
 fn is_formula(text: &str) -> bool {
     (text.starts_with(['\t', '\r']) || text.trim_start().starts_with(['=', '+', '-', '@']))
         && text.parse::<f64>().is_err()
 }
 
-/// Whether this is a typed value such as `-P1D` or `-0044-03-15`, which can call nothing.
+/// Whether this is a valid date or duration, such as `-P1D` or `-0044-03-15`, which is safe.
 fn is_signed_value(literal: &Literal) -> bool {
     let key = SortKey::from(TermRef::from(literal));
-    matches!(key, SortKey::Moment(_) | SortKey::Duration(_))
+    matches!(key, SortKey::Instant(_) | SortKey::Duration(_))
 }
 
 /// Keeps the kind of an I/O error, so that a closed pipe is still one.

@@ -1,4 +1,6 @@
-//! Writes the answer to a query.
+//! Writes the answer to a query, as it is computed.
+//!
+//! Oxigraph serializes JSON, XML and TSV. `csv` and `table` are our own, and graphs go to `export`.
 
 mod csv;
 mod table;
@@ -13,7 +15,7 @@ use oxigraph::sparql::{QueryResults, QuerySolutionIter};
 use super::Error;
 use crate::base::prefixes::Prefixes;
 use crate::rdf::export;
-use crate::rdf::export::xml::Checked;
+use crate::rdf::export::xml::XmlChecker;
 
 /// The format of an answer. All but the last hold solutions or a boolean.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,7 +58,7 @@ impl Format {
     pub(super) fn choose(asked: Option<Self>, is_graph: bool) -> Result<Self, Error> {
         let format =
             asked.unwrap_or(if is_graph { Self::Graph(export::Format::Turtle) } else { Self::Table });
-        if format.is_graph() == is_graph { Ok(format) } else { Err(misfit(is_graph)) }
+        if format.is_graph() == is_graph { Ok(format) } else { Err(format_mismatch(is_graph)) }
     }
 
     fn is_graph(self) -> bool {
@@ -70,7 +72,7 @@ impl From<export::Format> for Format {
     }
 }
 
-fn misfit(is_graph: bool) -> Error {
+fn format_mismatch(is_graph: bool) -> Error {
     let formats = Format::all().filter(|format| format.is_graph() == is_graph).map(Format::name).join(", ");
     let answer = if is_graph { "a graph" } else { "not a graph" };
     Error::Format { answer, formats }
@@ -84,51 +86,40 @@ pub fn write(
     out: impl Write,
 ) -> Result<(), Error> {
     let mut out = BufWriter::new(out);
-    let standard = match format {
-        Format::Json => Some(QueryResultsFormat::Json),
-        Format::Xml => Some(QueryResultsFormat::Xml),
-        _ => None,
-    }
-    .map(QueryResultsSerializer::from_format);
-    match (results, standard) {
-        (QueryResults::Graph(triples), _) => {
-            let Format::Graph(format) = format else { return Err(misfit(true)) };
+    let standard = if format == Format::Xml { QueryResultsFormat::Xml } else { QueryResultsFormat::Json };
+    let serializer = QueryResultsSerializer::from_format(standard);
+    match (results, format) {
+        (QueryResults::Graph(triples), Format::Graph(format)) => {
             let mut writer = export::Writer::new(format, &prefixes(), &mut out);
             for triple in triples {
                 writer.write(triple?.as_ref().in_graph(GraphNameRef::DefaultGraph))?;
             }
             writer.finish()?;
         }
-        (QueryResults::Boolean(value), Some(serializer)) => {
+        (QueryResults::Graph(_), _) => return Err(format_mismatch(true)),
+        (QueryResults::Boolean(value), Format::Json | Format::Xml) => {
             writeln!(serializer.serialize_boolean_to_writer(&mut out, value)?)?;
         }
-        (QueryResults::Boolean(value), None) => writeln!(out, "{value}")?,
-        (QueryResults::Solutions(solutions), Some(serializer)) => {
-            if format == Format::Xml {
-                serialize(solutions, serializer, Checked(&mut out))?;
-            } else {
-                serialize(solutions, serializer, &mut out)?;
-            }
-            writeln!(out)?;
-        }
-        (QueryResults::Solutions(solutions), None) => match format {
+        (QueryResults::Boolean(value), _) => writeln!(out, "{value}")?,
+        (QueryResults::Solutions(solutions), _) => match format {
+            Format::Json => writeln!(serialize(solutions, serializer, &mut out)?)?,
+            Format::Xml => writeln!(serialize(solutions, serializer, XmlChecker(&mut out))?)?,
             Format::Csv => csv::write(solutions, &mut out)?,
-            Format::Tsv => serialize(solutions, QueryResultsFormat::Tsv.into(), &mut out)?,
+            Format::Tsv => _ = serialize(solutions, QueryResultsFormat::Tsv.into(), &mut out)?,
             _ => table::write(solutions, &prefixes(), &mut out)?,
         },
     }
     Ok(out.flush()?)
 }
 
-fn serialize(
+fn serialize<W: Write>(
     solutions: QuerySolutionIter<'_>,
     serializer: QueryResultsSerializer,
-    out: impl Write,
-) -> Result<(), Error> {
+    out: W,
+) -> Result<W, Error> {
     let mut writer = serializer.serialize_solutions_to_writer(out, solutions.variables().to_vec())?;
     for solution in solutions {
         writer.serialize(&solution?)?;
     }
-    writer.finish()?;
-    Ok(())
+    Ok(writer.finish()?)
 }

@@ -12,13 +12,13 @@ use crate::rdf::sparql::Error;
 /// The rows from which the columns take their widths. Later rows are written as they come.
 const MEASURED_ROWS: usize = 1_000;
 
-/// No column is padded beyond this. A longer cell is written whole, and pushes its own row out.
+/// No column is padded beyond this. A longer cell is written in full, and shifts the rest of its row.
 const MAX_WIDTH: usize = 100;
 
 #[derive(Clone, Copy)]
 struct Column {
     width: usize,
-    /// Whether it holds only numbers, which are set to the right.
+    /// Whether it holds only numbers, which are right-aligned.
     is_numeric: bool,
 }
 

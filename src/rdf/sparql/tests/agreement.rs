@@ -2,9 +2,9 @@
 
 use itertools::Itertools;
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use super::*;
+use crate::rdf::fixed_seed;
 
 const VARIABLES: &str = "?a ?b ?c ?d";
 
@@ -46,12 +46,7 @@ fn sorted(rows: Vec<String>) -> Vec<String> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        cases: 1_500,
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(ProptestConfig { cases: 1_500, ..fixed_seed() })]
 
     #[test]
     fn every_plan_gives_the_same_solutions(data in graph(), pattern in group()) {

@@ -1,3 +1,5 @@
+//! Tests of the result formats.
+
 use std::io;
 
 use super::*;

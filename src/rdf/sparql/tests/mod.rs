@@ -1,7 +1,9 @@
+//! Tests of queries on small stores, and their shared helpers.
+
 mod agreement;
 mod corpus;
+mod errors;
 mod formats;
-mod mistakes;
 mod order;
 
 use oxigraph::io::RdfFormat;

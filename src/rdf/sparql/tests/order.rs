@@ -1,3 +1,5 @@
+//! Tests of `ORDER BY`, `MIN` and `MAX`.
+
 use itertools::Itertools;
 
 use super::*;

@@ -1,7 +1,6 @@
-//! Stops a running query from outside.
-//!
-//! Oxigraph looks at its cancellation token only when it reads the store. So a check is written
-//! into every place that can multiply rows or text without reading it.
+//! Cancels a running query from another thread. Oxigraph tests its cancellation token only when it reads
+//! the store, so a check is added to each operator that can produce many rows or long strings without a
+//! read.
 
 use std::mem::take;
 use std::sync::{Arc, OnceLock};
@@ -13,14 +12,14 @@ use spargebra::algebra::{Expression, Function, GraphPattern};
 use spargebra::term::TriplePattern;
 use sparopt::Optimizer;
 
-use super::algebra::{Node, Variables, filter, hidden_variable, join};
+use super::algebra::{Node, Variables, filter, hidden_variable, join, variables_in_scope};
 use crate::base::limits;
 
 /// Names that no query can call, since an IRI has no space.
 const STOPPED: NamedNodeRef<'_> = NamedNodeRef::new_unchecked("ontoscrape halt: stopped");
-const FITS: NamedNodeRef<'_> = NamedNodeRef::new_unchecked("ontoscrape halt: fits");
+const CHECK_LENGTH: NamedNodeRef<'_> = NamedNodeRef::new_unchecked("ontoscrape halt: fits");
 
-/// A switch that ends a query soon. Whatever the query gives once it is thrown must be discarded.
+/// A handle that cancels a query. Any results produced after cancellation must be discarded.
 #[derive(Clone, Default)]
 pub struct Halt {
     token: CancellationToken,
@@ -28,27 +27,27 @@ pub struct Halt {
 }
 
 impl Halt {
-    /// Throws the switch. The first reason stays.
+    /// Cancels the query. Only the first reason is kept.
     pub fn stop(&self, reason: impl Into<String>) {
         self.reason.get_or_init(|| reason.into());
         self.token.cancel();
     }
 
-    /// Why it was thrown, if it was.
+    /// Why the query was cancelled, if it was.
     pub fn reason(&self) -> Option<&str> {
         self.reason.get().map(String::as_str)
     }
 
     /// Writes the checks into a query's pattern, and gives the evaluator their functions.
     pub(super) fn install(&self, pattern: &mut GraphPattern, evaluator: SparqlEvaluator) -> SparqlEvaluator {
-        // No join is moved across a check, so the joins are ordered first.
-        match joins(pattern) {
+        // The optimiser does not move a join across a check, so order the joins first.
+        match count_joins(pattern) {
             0 | 1 => {}
             2..=limits::ORDERED_JOINS => {
                 *pattern = (&Optimizer::optimize_graph_pattern((&*pattern).into())).into()
             }
             _ => {
-                self.stop(format!("it has more than {} joins to put in order", limits::ORDERED_JOINS));
+                self.stop(format!("it has more than {} joins to order", limits::ORDERED_JOINS));
                 *pattern = GraphPattern::default();
             }
         }
@@ -57,35 +56,34 @@ impl Halt {
         evaluator
             .with_cancellation_token(self.token.clone())
             .with_custom_function(STOPPED.into(), move |_| rows.reason().map(|_| Literal::from(true).into()))
-            .with_custom_function(FITS.into(), move |terms| texts.fits(terms))
+            .with_custom_function(CHECK_LENGTH.into(), move |terms| texts.check_length(terms))
     }
 
-    /// The first text, unless the product of all their lengths is too much.
-    fn fits(&self, terms: &[Term]) -> Option<Term> {
+    /// Returns the first term. Cancels the query if the product of all their lengths is over the limit.
+    fn check_length(&self, terms: &[Term]) -> Option<Term> {
         let length = |term: &Term| if let Term::Literal(text) = term { text.value().len().max(1) } else { 1 };
         if terms.iter().map(length).fold(1, usize::saturating_mul) > limits::BUILT_TEXT_BYTES {
-            self.stop(format!("it could build a text of more than {} MB", limits::BUILT_TEXT_BYTES >> 20));
+            self.stop(format!("it could build a string of more than {} MB", limits::BUILT_TEXT_BYTES >> 20));
         }
         terms.first().filter(|_| self.reason().is_none()).cloned()
     }
 }
 
 /// How many joins Oxigraph has yet to order.
-fn joins(pattern: &mut GraphPattern) -> usize {
+fn count_joins(pattern: &mut GraphPattern) -> usize {
     let own = match pattern {
         GraphPattern::Join { .. } => 1,
         GraphPattern::Bgp { patterns } => patterns.len().saturating_sub(1),
         _ => 0,
     };
-    own + Node::Pattern(pattern).patterns().into_iter().map(joins).sum::<usize>()
+    own + Node::Pattern(pattern).patterns().into_iter().map(count_joins).sum::<usize>()
 }
 
-/// Makes a join of each place where a triple pattern shares no variable with those before it.
+/// Splits a basic graph pattern at each Cartesian product, so that the product gets a check.
 fn with_products_as_joins(triples: Vec<TriplePattern>) -> GraphPattern {
     let (mut groups, mut known) = (Vec::<Vec<TriplePattern>>::new(), Variables::new());
     for triple in triples {
-        let (mut own, alone) = (Variables::new(), GraphPattern::Bgp { patterns: vec![triple.clone()] });
-        alone.on_in_scope_variable(|variable| _ = own.insert(variable.clone()));
+        let mut own = variables_in_scope(&GraphPattern::Bgp { patterns: vec![triple.clone()] });
         match groups.last_mut().filter(|_| !known.is_disjoint(&own)) {
             Some(group) => group.push(triple),
             None => groups.push(vec![triple]),
@@ -95,7 +93,7 @@ fn with_products_as_joins(triples: Vec<TriplePattern>) -> GraphPattern {
     groups.into_iter().map(|patterns| GraphPattern::Bgp { patterns }).reduce(join).unwrap_or_default()
 }
 
-/// The optimiser gives `IN` back as a chain of `||`, which may be too long to recurse over.
+/// Balances a chain of `||` or `&&`. The optimiser turns `IN` into one that may be too deep for recursion.
 fn balance(expression: &mut Expression) {
     let is_or = matches!(expression, Expression::Or(..));
     let (mut first, mut rest) = (std::mem::replace(expression, Literal::from(true).into()), Vec::new());
@@ -115,9 +113,9 @@ fn balance(expression: &mut Expression) {
     }
 }
 
-/// The rows of a pattern, until the switch is thrown.
+/// Wraps a pattern so that it gives no more rows after cancellation.
 ///
-/// The optimiser would move a plain filter away. It leaves a binding in its place, and this one binds nothing.
+/// The optimiser would move a plain `FILTER`, but not a `BIND`. This one is unbound until cancellation.
 fn checked(pattern: GraphPattern, number: usize) -> GraphPattern {
     let variable = hidden_variable("halt", number);
     let expression = Expression::FunctionCall(Function::Custom(STOPPED.into()), Vec::new());
@@ -157,14 +155,14 @@ fn add_checks(node: Node<'_>, is_outermost: bool, count: &mut usize) {
             for child in Node::Expression(expression).children() {
                 add_checks(child, false, count);
             }
-            let fits = |texts| Expression::FunctionCall(Function::Custom(FITS.into()), texts);
+            let check_length = |texts| Expression::FunctionCall(Function::Custom(CHECK_LENGTH.into()), texts);
             match expression {
                 Expression::FunctionCall(Function::Concat, parts) => {
-                    *parts = take(parts).into_iter().map(|part| fits(vec![part])).collect();
+                    *parts = take(parts).into_iter().map(|part| check_length(vec![part])).collect();
                 }
                 Expression::FunctionCall(Function::Replace, arguments) => {
                     if let [text, _, replacement, ..] = &mut arguments[..] {
-                        *text = fits(vec![text.clone(), replacement.clone()]);
+                        *text = check_length(vec![text.clone(), replacement.clone()]);
                     }
                 }
                 _ => {}

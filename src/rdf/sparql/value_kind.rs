@@ -1,6 +1,5 @@
-//! Finds the variables whose values are all of one kind, which Oxigraph orders rightly by itself.
-//!
-//! It compares them as they are stored, which is quicker than handing them to our order as text.
+//! Finds the variables whose values are all of one kind. Oxigraph sorts those correctly, and faster than
+//! `order`, because it compares them without decoding.
 
 use std::str::FromStr;
 
@@ -16,7 +15,7 @@ use super::Statistics;
 /// A set of values on which Oxigraph's order is total, and the same as ours.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Kind {
+pub enum ValueKind {
     Iri,
     String,
     Decimal,
@@ -27,7 +26,7 @@ pub enum Kind {
     ZonedDateTime,
 }
 
-impl Kind {
+impl ValueKind {
     pub fn of(term: TermRef<'_>) -> Option<Self> {
         fn parse<T: FromStr>(text: &str) -> Option<T> {
             text.parse().ok()
@@ -58,7 +57,7 @@ impl Kind {
 }
 
 /// The kind of `variable` in every solution of a pattern over the default graph, if it has one.
-pub fn kind_of(variable: &Variable, pattern: &GraphPattern, statistics: &Statistics) -> Option<Kind> {
+pub fn kind_of(variable: &Variable, pattern: &GraphPattern, statistics: &Statistics) -> Option<ValueKind> {
     use GraphPattern::*;
     let within = |pattern| kind_of(variable, pattern, statistics);
     match pattern {

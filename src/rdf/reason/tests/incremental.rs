@@ -1,10 +1,10 @@
-//! On random ontologies, any series of changes must end where one fresh closure does.
+//! Property test: after any series of changes, the closure equals one that is computed from scratch.
 
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use super::*;
-use crate::rdf::reason::Proof;
+use crate::rdf::fixed_seed;
+use crate::rdf::reason::{Error, Proof};
 
 /// Statements in which `C`, `P` and `I` stand for any class, property and individual.
 const SHAPES: &[&str] = &[
@@ -106,11 +106,11 @@ fn change() -> impl Strategy<Value = Change> {
     ]
 }
 
-fn close(triples: &[Triple], rules: &[Rules]) -> Base {
-    let mut base = Base::new();
-    base.set_rules(rules.to_vec()).unwrap();
-    base.state("all", triples).unwrap();
-    base
+fn close(triples: &[Triple], rules: &[Rules]) -> Fixture {
+    let mut kb = Fixture::new();
+    kb.set_rules(rules.to_vec()).unwrap();
+    kb.state("all", triples).unwrap();
+    kb
 }
 
 fn leaves(proof: &Proof) -> Vec<Fact> {
@@ -122,67 +122,61 @@ fn leaves(proof: &Proof) -> Vec<Fact> {
 }
 
 /// Every fact has a proof from asserted facts. For one, the proof's leaves are shown to suffice.
-fn check_proofs(base: &mut Base, asserted: &[Triple]) {
-    let closure = base.closure();
-    // Now and then everything becomes one thing, with thousands of facts. A sample does there.
+fn check_proofs(kb: &mut Fixture, asserted: &[Triple]) {
+    let closure = kb.closure();
+    // Sometimes all individuals become equal, with thousands of facts. Check only a sample then.
     let stride = if closure.len() < 500 { 1 } else { closure.len() / 10 };
     for (number, triple) in closure.iter().enumerate().step_by(stride) {
-        let fact = base.reasoner.intern(triple.clone());
-        let proof = base.reasoner.prove(fact).unwrap().unwrap_or_else(|| panic!("no proof of {triple}"));
+        let fact = kb.reasoner.intern(triple.clone());
+        let proof = kb.reasoner.prove(fact).unwrap().unwrap_or_else(|| panic!("no proof of {triple}"));
         let leaves = leaves(&proof);
-        let premises = leaves.iter().map(|&leaf| base.reasoner.triple(leaf)).collect_vec();
+        let premises = leaves.iter().map(|&leaf| kb.reasoner.triple(leaf)).collect_vec();
         assert!(premises.iter().all(|premise| asserted.contains(premise)), "{triple}");
         if number == closure.len() / 2 {
-            assert!(close(&premises, &base.rules).closure().contains(triple), "{triple}");
-            let supports = base.reasoner.supports(&[fact]).unwrap();
+            assert!(close(&premises, &kb.rules).closure().contains(triple), "{triple}");
+            let supports = kb.reasoner.supports(&[fact]).unwrap();
             assert!(leaves.iter().all(|leaf| supports.contains(leaf)), "{triple}");
         }
     }
 }
 
 fn replay(changes: Vec<Change>) -> Result<()> {
-    let mut base = Base::new();
+    let mut kb = Fixture::new();
     let mut graphs = vec![Vec::new(); 5];
     let mut began_consistent = true;
     for change in changes {
         match change {
             Change::State(graph, text) => {
                 graphs[graph] = turtle(&text);
-                base.state(&graph.to_string(), &graphs[graph])?;
+                kb.state(&graph.to_string(), &graphs[graph])?;
             }
-            Change::Rules(texts) => {
-                base.set_rules(texts.iter().map(|text| rules(text).unwrap()).collect())?
-            }
-            Change::Write => base.write(),
+            Change::Rules(texts) => kb.set_rules(texts.iter().map(|text| rules(text).unwrap()).collect())?,
+            Change::Write => kb.write(),
             Change::Restart => {
-                began_consistent = base.reasoner.all_contradictions()?.is_empty();
-                base.restart();
+                began_consistent = kb.reasoner.all_contradictions()?.is_empty();
+                kb.restart();
             }
         }
     }
-    let mut fresh = close(&graphs.concat(), &base.rules);
-    let (kept, wanted) = (base.closure_text(), fresh.closure_text());
+    let mut fresh = close(&graphs.concat(), &kb.rules);
+    let (kept, wanted) = (kb.closure_text(), fresh.closure_text());
     assert_eq!(kept.difference(&wanted).join(", "), "", "left over");
     assert_eq!(wanted.difference(&kept).join(", "), "", "missing");
     let consistent = fresh.reasoner.all_contradictions()?.is_empty();
-    assert!(!began_consistent || base.reasoner.contradictions()?.is_empty() == consistent);
-    assert_eq!(base.reasoner.all_contradictions()?.is_empty(), consistent);
-    base.restart();
-    check_proofs(&mut base, &graphs.concat());
+    assert!(!began_consistent || kb.reasoner.contradictions()?.is_empty() == consistent);
+    assert_eq!(kb.reasoner.all_contradictions()?.is_empty(), consistent);
+    kb.restart();
+    check_proofs(&mut kb, &graphs.concat());
     Ok(())
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(fixed_seed())]
 
     #[test]
-    fn upkeep_equals_a_fresh_closure(changes in prop::collection::vec(change(), 1..20)) {
+    fn incremental_updates_equal_a_fresh_closure(changes in prop::collection::vec(change(), 1..20)) {
         match replay(changes) {
-            Err(crate::rdf::reason::Error::EndlessRule(_)) => prop_assume!(false),
+            Err(Error::EndlessRule(_)) => prop_assume!(false),
             result => result.unwrap(),
         }
     }

@@ -1,3 +1,5 @@
+//! Tests of error messages and size limits.
+
 use itertools::Itertools;
 
 use super::*;

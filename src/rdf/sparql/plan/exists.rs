@@ -4,24 +4,24 @@ use spargebra::algebra::{Expression, GraphPattern};
 
 use super::joins::Demand;
 use super::step::Step;
-use super::{Planner, Shape, filter_all};
-use crate::rdf::sparql::algebra::{Node, Variables, filter, variables_read};
+use super::{Planner, SolutionInfo, filter_all};
+use crate::rdf::sparql::algebra::{Node, Variables, filter, variables_in_scope, variables_read};
 
 impl Planner<'_> {
     /// Filters `pattern`, with an anti-join for each `NOT EXISTS` where that is equal and cheaper.
     pub(super) fn apply(
         &self,
         mut pattern: GraphPattern,
-        shape: &Shape,
+        info: &SolutionInfo,
         conditions: Vec<Expression>,
         wanted: Option<f64>,
     ) -> GraphPattern {
         let mut kept = Vec::new();
         for mut condition in conditions {
-            if let Some(excluded) = self.anti_join(&mut condition, shape, wanted) {
+            if let Some(excluded) = self.anti_join(&mut condition, info, wanted) {
                 pattern = GraphPattern::Minus { left: Box::new(pattern), right: Box::new(excluded) };
             } else {
-                self.plan_exists(&mut condition, &shape.certain);
+                self.plan_exists(&mut condition, &info.certain);
                 kept.push(condition);
             }
         }
@@ -33,7 +33,7 @@ impl Planner<'_> {
     fn anti_join(
         &self,
         condition: &mut Expression,
-        shape: &Shape,
+        info: &SolutionInfo,
         wanted: Option<f64>,
     ) -> Option<GraphPattern> {
         let Expression::Not(negated) = condition else {
@@ -43,22 +43,17 @@ impl Planner<'_> {
             return None;
         };
         let GraphPattern::Filter { inner, expr } = pattern.as_mut() else {
-            return Some(self.hashed(pattern, shape, wanted)?.pattern);
+            return Some(self.plan_hash_join(pattern, info, wanted)?.pattern);
         };
         let read = variables_read(expr)?;
-        let plan = self.hashed(inner, shape, wanted)?;
-        read.is_subset(&plan.shape.certain).then(|| filter(plan.pattern, expr.clone()))
+        let plan = self.plan_hash_join(inner, info, wanted)?;
+        read.is_subset(&plan.info.certain).then(|| filter(plan.pattern, expr.clone()))
     }
 
     /// Orders the joins of each `EXISTS` in an expression, which is evaluated with `bound` known.
     pub(super) fn plan_exists(&self, expression: &mut Expression, bound: &Variables) {
-        match expression {
-            Expression::Exists(pattern) => self.plan_correlated(pattern, bound),
-            _ => {
-                for pattern in Node::Expression(expression).patterns() {
-                    self.plan_correlated(pattern, bound);
-                }
-            }
+        for pattern in Node::Expression(expression).patterns() {
+            self.plan_correlated(pattern, bound);
         }
     }
 
@@ -69,11 +64,7 @@ impl Planner<'_> {
         }
         match pattern {
             GraphPattern::Filter { inner, expr } => {
-                let mut bound_in_filter = bound.clone();
-                inner.on_in_scope_variable(|variable| {
-                    bound_in_filter.insert(variable.clone());
-                });
-                self.plan_exists(expr, &bound_in_filter);
+                self.plan_exists(expr, &(bound | &variables_in_scope(inner)));
                 self.plan_correlated(inner, bound);
             }
             GraphPattern::Union { left, right } => {

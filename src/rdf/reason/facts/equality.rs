@@ -1,4 +1,5 @@
-//! The sets of names that `owl:sameAs` makes one thing.
+//! The equivalence classes of `owl:sameAs`. The members of a class are the *names* of one individual, and a
+//! *variant* of a fact is the same fact with other names.
 
 use std::sync::Arc;
 
@@ -11,19 +12,19 @@ use crate::base::limits;
 use crate::rdf::reason::terms::{ANY, Fact, SAME_AS, TermId};
 use crate::rdf::reason::{Error, Result};
 
-/// Whether the fact says that two different names are one thing.
+/// Whether the fact is an `owl:sameAs` between two different resources.
 pub fn is_equality([subject, predicate, object]: Fact) -> bool {
     predicate == SAME_AS && subject != object && object.is_resource()
 }
 
-pub struct Names {
-    /// For each term with other names, all of them. The first represents them.
+pub struct EquivalenceClasses {
+    /// The class of each term that has other names. The first member is the representative.
     sets: FxHashMap<TermId, Arc<[TermId]>>,
     /// The terms whose stored names have been read, unless the store has no equalities.
     read: Option<FxHashSet<TermId>>,
 }
 
-impl Names {
+impl EquivalenceClasses {
     pub fn new(store_has_equalities: bool) -> Self {
         Self { sets: FxHashMap::default(), read: store_has_equalities.then(FxHashSet::default) }
     }
@@ -39,7 +40,7 @@ impl Names {
 }
 
 impl Facts {
-    /// Every name of the thing, its representative first.
+    /// All terms that are equal to this one, with the representative first.
     pub fn names(&mut self, term: TermId) -> Result<SmallVec<[TermId; 4]>> {
         let set = self.name_set(term)?;
         Ok(set.map_or_else(|| smallvec![term], SmallVec::from_slice))
@@ -49,7 +50,7 @@ impl Facts {
         Ok(self.name_set(term)?.map_or(term, |names| names[0]))
     }
 
-    /// The one variant that stands for the fact under all its names.
+    /// The canonical variant of the fact, in which each term is replaced by its representative.
     pub fn normalise(&mut self, [subject, predicate, object]: Fact) -> Result<Fact> {
         Ok([self.representative(subject)?, self.names_at(predicate, 1)?[0], self.representative(object)?])
     }
@@ -77,7 +78,7 @@ impl Facts {
             .collect())
     }
 
-    /// Makes one set of two. One of the two representatives stays.
+    /// Merges two classes. The larger one keeps its representative.
     pub fn unite(&mut self, left: &[TermId], right: &[TermId]) -> Result<()> {
         if left.len() + right.len() > limits::EQUAL_NAMES {
             return Err(Error::TooManyNames(self.terms.text(left[0])));
@@ -87,7 +88,7 @@ impl Facts {
         Ok(())
     }
 
-    /// Leaves a term with no other name. The rest of its set must be separated too.
+    /// Removes a term from its class. The caller must remove the other members too.
     pub fn separate(&mut self, term: TermId) {
         self.names.sets.remove(&term);
     }

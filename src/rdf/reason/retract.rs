@@ -1,5 +1,6 @@
-//! Removes what no longer follows: first all that may have depended on what went, and then
-//! puts back what still has a derivation.
+//! Removes facts with DRed (delete and rederive): deletes all that may depend on a removed fact or rule,
+//! then restores the facts that still have a derivation. Deletion stops at a fact that follows in one step
+//! from asserted facts.
 
 use std::ops::ControlFlow::{Break, Continue};
 use std::sync::Arc;
@@ -14,7 +15,7 @@ use super::rule::{Bindings, Rule, is_informative, replaced};
 use super::terms::{ANY, Fact, TermId};
 use super::{Reasoner, Result};
 
-/// How many derivations of a fact are tried in the hope of one from asserted facts alone.
+/// How many derivations of a fact are examined when looking for one with only asserted premises.
 const DERIVATIONS_TRIED: usize = 16;
 
 type FactSet = IndexSet<Fact, FxBuildHasher>;
@@ -22,23 +23,23 @@ type FactSet = IndexSet<Fact, FxBuildHasher>;
 impl Reasoner {
     /// Removes facts that are no longer asserted and rules that no longer hold, with all that
     /// depends on them.
-    pub(super) fn withdraw(&mut self, gone: Vec<Fact>, lost: FxHashSet<Arc<Rule>>) -> Result<()> {
+    pub(super) fn delete_and_rederive(&mut self, gone: Vec<Fact>, lost: FxHashSet<Arc<Rule>>) -> Result<()> {
         let program = Arc::clone(&self.program);
-        let mut damage = Damage {
+        let mut overdeletion = Overdeletion {
             facts: &mut self.facts,
             program: &program,
             unasserted: gone.iter().copied().collect(),
-            doubted: gone.into_iter().collect(),
-            doomed: FactSet::default(),
+            candidates: gone.into_iter().collect(),
+            deleted: FactSet::default(),
             kept: Vec::new(),
-            renamed: FxHashSet::default(),
+            expanded: FxHashSet::default(),
             separated: FxHashSet::default(),
             lost,
         };
-        damage.assess(|fact| self.compiler.reads(fact))?;
-        let Damage { doomed, kept, separated, lost, .. } = damage;
+        overdeletion.run(|fact| self.compiler.reads(fact))?;
+        let Overdeletion { deleted, kept, separated, lost, .. } = overdeletion;
 
-        for &fact in &doomed {
+        for &fact in &deleted {
             self.facts.remove(fact);
             self.stale |= self.compiler.reads(fact);
         }
@@ -52,20 +53,20 @@ impl Reasoner {
         }
         for fact in kept {
             self.insert_variants(fact)?;
-            // An equality may have to unite its names again, and a shortcut may have lost its path.
+            // An equality may need to merge its names again, and a shortcut may have lost its path.
             if is_equality(fact) || self.facts.is_shortcut(fact) {
                 self.facts.set_shortcut(fact, false);
                 self.schedule(fact);
             }
         }
-        self.drain()?;
-        self.rederive(doomed)
+        self.process_agenda()?;
+        self.rederive(deleted)
     }
 
-    fn rederive(&mut self, doomed: FactSet) -> Result<()> {
+    fn rederive(&mut self, deleted: FactSet) -> Result<()> {
         let program = Arc::clone(&self.program);
         let mut rerun = IndexSet::<&Rule, FxBuildHasher>::default();
-        for fact in doomed {
+        for fact in deleted {
             if !is_informative(fact) || self.facts.contains(fact)? {
                 continue;
             }
@@ -74,13 +75,13 @@ impl Reasoner {
                 if computes_subject(join.rule, place) {
                     rerun.insert(join.rule);
                 } else if join.backward(&mut self.facts, place, fact, stop)?.is_break() {
-                    self.insert_under_every_name(fact)?;
-                    self.drain()?;
+                    self.insert_with_variants(fact)?;
+                    self.process_agenda()?;
                     break;
                 }
             }
         }
-        rerun.into_iter().try_for_each(|rule| self.run_in_full(rule))
+        rerun.into_iter().try_for_each(|rule| self.apply_to_all_facts(rule))
     }
 }
 
@@ -89,103 +90,103 @@ fn computes_subject(rule: &Rule, place: usize) -> bool {
     rule.computes(rule.head[place][0])
 }
 
-/// The reach of a removal, worked out while the closure is still whole.
-struct Damage<'a> {
+/// The overdeletion phase of DRed. It runs before anything is removed from the closure.
+struct Overdeletion<'a> {
     facts: &'a mut Facts,
     program: &'a Program,
     /// Facts that the named graphs are known not to state.
     unasserted: FxHashSet<Fact>,
-    /// Facts that lost a derivation, in the order in which they are looked at.
-    doubted: FactSet,
-    /// Those of them that go, unless they can be derived again.
-    doomed: FactSet,
-    /// Those of them that are sure to stay.
+    /// Facts that lost a derivation, in the order in which they are examined.
+    candidates: FactSet,
+    /// The candidates to delete. Some may be rederived later.
+    deleted: FactSet,
+    /// The candidates that certainly still hold.
     kept: Vec<Fact>,
-    /// The normal forms of the facts whose variants have been doubted.
-    renamed: FxHashSet<Fact>,
-    /// Names whose equality is in doubt.
+    /// The normal forms of the facts whose variants are already candidates.
+    expanded: FxHashSet<Fact>,
+    /// Names whose equivalence class must be rebuilt.
     separated: FxHashSet<TermId>,
     lost: FxHashSet<Arc<Rule>>,
 }
 
-impl Damage<'_> {
-    fn assess(&mut self, is_axiom: impl Fn(Fact) -> bool) -> Result<()> {
+impl Overdeletion<'_> {
+    fn run(&mut self, is_axiom: impl Fn(Fact) -> bool) -> Result<()> {
         let mut newly_lost = self.rules_where(|rule| self.lost.contains(rule));
-        let mut looked_at = 0;
+        let mut next = 0;
         loop {
             for rule in newly_lost {
-                self.doubt_conclusions(&rule)?;
+                self.mark_conclusions(&rule)?;
                 self.lost.insert(rule);
             }
-            let mut axioms_went = false;
-            while let Some(&fact) = self.doubted.get_index(looked_at) {
-                looked_at += 1;
+            let mut lost_axioms = false;
+            while let Some(&fact) = self.candidates.get_index(next) {
+                next += 1;
                 if !self.facts.contains(fact)? {
                     continue;
                 }
-                if self.is_safe(fact)? {
+                if self.still_holds(fact)? {
                     self.kept.push(fact);
                 } else {
-                    self.doom(fact)?;
-                    axioms_went |= is_axiom(fact);
+                    self.delete(fact)?;
+                    lost_axioms |= is_axiom(fact);
                 }
             }
-            if !axioms_went {
+            if !lost_axioms {
                 return Ok(());
             }
             newly_lost = self.rules_where(|rule| {
-                rule.axioms.iter().any(|axiom| self.doomed.contains(axiom)) && !self.lost.contains(rule)
+                rule.axioms.iter().any(|axiom| self.deleted.contains(axiom)) && !self.lost.contains(rule)
             });
         }
     }
 
     fn rules_where(&self, wanted: impl Fn(&Rule) -> bool) -> RuleSet {
-        if self.lost.is_empty() && self.doomed.is_empty() {
+        if self.lost.is_empty() && self.deleted.is_empty() {
             return RuleSet::default();
         }
         self.program.rules.iter().filter(|rule| wanted(rule)).cloned().collect()
     }
 
-    fn doubt_conclusions(&mut self, rule: &Rule) -> Result<()> {
+    fn mark_conclusions(&mut self, rule: &Rule) -> Result<()> {
         if !rule.is_check() {
             for fact in Join::exhaustive(rule).starts(self.facts)? {
-                self.doubt_consequences(rule, 0, fact)?;
+                self.mark_consequences(rule, 0, fact)?;
             }
         }
         Ok(())
     }
 
-    fn doubt_consequences(&mut self, rule: &Rule, place: usize, fact: Fact) -> Result<()> {
+    fn mark_consequences(&mut self, rule: &Rule, place: usize, fact: Fact) -> Result<()> {
         let mut found = Vec::new();
         Join::exhaustive(rule).conclude(self.facts, place, fact, &mut found)?;
-        self.doubted.extend(found);
+        self.candidates.extend(found);
         Ok(())
     }
 
-    fn doom(&mut self, fact: Fact) -> Result<()> {
-        self.doomed.insert(fact);
+    fn delete(&mut self, fact: Fact) -> Result<()> {
+        self.deleted.insert(fact);
         for (rule, place) in self.program.using(fact) {
             if !rule.is_check() {
-                self.doubt_consequences(rule, place, fact)?;
+                self.mark_consequences(rule, place, fact)?;
             }
         }
-        if self.renamed.insert(self.facts.normalise(fact)?) {
-            self.doubted.extend(self.facts.variants(fact)?);
+        if self.expanded.insert(self.facts.normalise(fact)?) {
+            self.candidates.extend(self.facts.variants(fact)?);
         }
         if is_equality(fact) && !self.separated.contains(&fact[0]) {
             for name in self.facts.names(fact[0])? {
                 self.separated.insert(name);
                 for position in 0..3 {
-                    self.doubted.extend(self.facts.matching(replaced([ANY; 3], position, name))?);
+                    self.candidates.extend(self.facts.matching(replaced([ANY; 3], position, name))?);
                 }
             }
         }
         Ok(())
     }
 
-    /// Whether the fact is asserted, or follows in one step from asserted facts. Stopping there
-    /// keeps a removal from spreading through things that many pages mention.
-    fn is_safe(&mut self, fact: Fact) -> Result<bool> {
+    /// Whether the fact is asserted, or follows in one step from asserted facts. Stopping at such facts
+    /// keeps a deletion from spreading through entities that many pages mention.
+    fn still_holds(&mut self, fact: Fact) -> Result<bool> {
         let mut safe = all_asserted(self.facts, &mut self.unasserted, [fact])?;
         if safe || !is_informative(fact) {
             return Ok(safe);
@@ -196,7 +197,7 @@ impl Damage<'_> {
                 continue;
             }
             let mut tried = 0;
-            let judge = |facts: &mut Facts, bindings: &Bindings| {
+            let check = |facts: &mut Facts, bindings: &Bindings| {
                 if !all_asserted(facts, &mut self.unasserted, rule.axioms.iter().copied())? {
                     return Ok(Break(()));
                 }
@@ -204,7 +205,7 @@ impl Damage<'_> {
                 tried += 1;
                 Ok(if safe || tried == DERIVATIONS_TRIED { Break(()) } else { Continue(()) })
             };
-            if join.backward(self.facts, place, fact, judge)?.is_break() && safe {
+            if join.backward(self.facts, place, fact, check)?.is_break() && safe {
                 return Ok(true);
             }
         }
