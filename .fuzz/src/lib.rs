@@ -1,8 +1,8 @@
-//! What the fuzz targets share.
+//! Helpers that the fuzz targets share.
 
 pub mod reading;
 
-/// The first fields of an input, which tabs set apart. The last one takes all that is left.
+/// Splits an input at tabs into `N` fields. The last field takes the rest.
 pub fn fields<const N: usize>(input: &str) -> [&str; N] {
     let mut fields = input.splitn(N, '\t');
     std::array::from_fn(|_| fields.next().unwrap_or_default())

@@ -1,11 +1,11 @@
-//! What holds for every typed value that is read.
+//! Reads typed values, and checks the invariants that every result must satisfy.
 
 use std::sync::LazyLock;
 
-use ontoscrape::oxigraph::model::Literal;
 use ontoscrape::internal::value::{Datatype, Locale, Reader, canonical, validate};
+use ontoscrape::oxigraph::model::Literal;
 
-/// Between them they have each way to group digits, to order a date, and to part words.
+/// Together these locales cover each style of digit grouping, date order and word separation.
 const TAGS: [&str; 12] = ["en", "en-US", "en-IN", "de", "de-CH", "fr", "es", "fi", "tr", "ar", "ja", "ko"];
 
 /// The locale with this tag, or else English.
@@ -27,7 +27,7 @@ pub fn read_exact(text: &str, datatype: Datatype) -> Option<String> {
     reader.read_exact(text).ok().inspect(|form| check(&reader, form))
 }
 
-/// A result is valid, is stored as it stands, and reads as itself.
+/// A result must be valid, must be stored unchanged, and must parse to itself.
 fn check(reader: &Reader, form: &str) {
     let literal = Literal::new_typed_literal(form, reader.datatype().node());
     assert_eq!(validate(literal.as_ref()), Ok(()), "{literal}");

@@ -1,4 +1,4 @@
-//! Bytes in, text out: the one way in which every file and page is opened and decoded.
+//! Opens, decompresses, hashes and decodes files and pages. All input goes through these functions.
 
 use std::borrow::Cow;
 use std::fs::File;
@@ -8,6 +8,8 @@ use std::path::Path;
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8};
 use encoding_rs_io::DecodeReaderBytesBuilder;
+
+use crate::base::limits;
 
 const GZIP: &[u8] = b"\x1f\x8b";
 const ZSTD: &[u8] = b"\x28\xb5\x2f\xfd";
@@ -43,7 +45,7 @@ pub fn extension(path: &Path) -> String {
     }
 }
 
-/// Reads to the end, or refuses as soon as there is more than `limit`.
+/// Reads to the end, and fails as soon as `limit` bytes are exceeded. `expected` is the announced size.
 pub fn read_at_most(reader: impl Read, limit: u64, expected: u64) -> io::Result<Vec<u8>> {
     if expected > limit {
         return Err(too_large(limit));
@@ -65,29 +67,31 @@ pub fn hash_file(path: &Path) -> io::Result<String> {
     Ok(blake3::Hasher::new().update_reader(File::open(path)?)?.finalize().to_string())
 }
 
-/// The labelled encoding, else a guess from the bytes. Valid UTF-8 is what the detector would say, only sooner.
+/// The declared encoding, or else a guess. Valid UTF-8 skips the detector, which would give the same
+/// answer.
 pub fn encoding(bytes: &[u8], label: Option<&'static Encoding>) -> &'static Encoding {
-    label.or_else(|| (Encoding::utf8_valid_up_to(bytes) == bytes.len()).then_some(UTF_8)).unwrap_or_else(
-        || {
-            let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-            detector.feed(bytes, true);
-            detector.guess(None, Utf8Detection::Allow)
-        },
-    )
+    label.unwrap_or_else(|| {
+        if Encoding::utf8_valid_up_to(bytes) == bytes.len() {
+            return UTF_8;
+        }
+        let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+        detector.feed(bytes, true);
+        detector.guess(None, Utf8Detection::Allow)
+    })
 }
 
-/// Text from bytes that carry no label. A byte-order mark is honoured.
+/// Decodes bytes that have no declared encoding. A byte-order mark takes priority.
 pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
     encoding(bytes, None).decode(bytes).0
 }
 
-/// The first lines of a stream that are not plain ASCII: those that tell its encoding.
+/// The first non-ASCII lines of a stream. Only those help to detect its encoding.
 pub fn telling_sample(reader: impl Read) -> io::Result<Vec<u8>> {
     const SAMPLE: usize = 64 << 10;
     let (mut reader, mut sample) = (BufReader::new(reader), Vec::new());
     while sample.len() < SAMPLE {
         let before = sample.len();
-        if reader.by_ref().take(crate::base::limits::PAGE_BYTES).read_until(b'\n', &mut sample)? == 0 {
+        if reader.by_ref().take(limits::PAGE_BYTES).read_until(b'\n', &mut sample)? == 0 {
             break;
         } else if sample[before..].is_ascii() {
             sample.truncate(before);
@@ -96,15 +100,15 @@ pub fn telling_sample(reader: impl Read) -> io::Result<Vec<u8>> {
     Ok(sample)
 }
 
-/// A stream as UTF-8. With no encoding, only a byte-order mark changes it.
+/// Converts a stream to UTF-8. With no encoding, it is converted only if it has a byte-order mark.
 pub fn decoding(reader: impl Read, encoding: Option<&'static Encoding>) -> impl Read {
     DecodeReaderBytesBuilder::new().encoding(encoding).bom_override(true).strip_bom(true).build(reader)
 }
 
-/// What is wrong with a text that was to be JSON, as the end of a sentence about it.
+/// Describes a JSON error as the end of a sentence, such as "is not JSON: …".
 pub fn json_fault(cause: &serde_json::Error) -> String {
     match cause.to_string().strip_prefix("recursion limit exceeded") {
-        Some(place) => format!("is nested more than {} deep{place}", crate::base::limits::JSON_DEPTH),
+        Some(place) => format!("is nested more than {} deep{place}", limits::JSON_DEPTH),
         None => format!("is not JSON: {cause}"),
     }
 }

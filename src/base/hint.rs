@@ -1,6 +1,6 @@
-//! Text for messages: suggestions for misspelt names, and safe quotes from pages.
+//! Helpers for messages: spelling suggestions, and quoting of untrusted text.
 
-/// The candidate that the user most likely meant, if any is close.
+/// The closest candidate by edit distance (optimal string alignment), if any is close enough.
 pub fn nearest<'a>(written: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let written = written.to_lowercase();
     let allowed = (written.chars().count() / 3).max(1);
@@ -31,7 +31,7 @@ pub fn quote(text: &str) -> String {
     format!("\"{shown}{}\"", if text.chars().nth(SHOWN).is_some() { "…" } else { "" })
 }
 
-/// Escapes what would command a terminal or reorder the rest of a line.
+/// Escapes control characters, and the characters that break a line or change the text direction.
 pub fn printable(text: String) -> String {
     let is_hidden =
         |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}');

@@ -1,4 +1,4 @@
-//! Valid IRIs from links and from page text.
+//! Builds valid IRIs from links, mapping constants and page text, and splits IRIs into their parts.
 
 use std::fmt::Write;
 
@@ -11,7 +11,7 @@ pub fn resolve(base: &Url, link: &str) -> Option<String> {
     from_url(&base.join(link).ok()?)
 }
 
-/// Browsers leave `[`, `|`, a bare `%` and the like in an address; an IRI may not hold them.
+/// Converts a URL to an IRI. Browsers allow `[`, `|` and a bare `%` in a URL, but an IRI must escape them.
 pub fn from_url(url: &Url) -> Option<String> {
     let mut iri = url[..Position::BeforePath].to_owned();
     push_escaped(&mut iri, &url[Position::BeforePath..]);
@@ -25,7 +25,7 @@ pub fn is_web(location: &str) -> bool {
     })
 }
 
-/// An `http` or `https` URL that a user wrote.
+/// Parses an `http` or `https` URL that the user gave.
 pub fn web_address(text: &str) -> Result<Url, String> {
     let url = Url::parse(text)
         .ok()
@@ -33,16 +33,15 @@ pub fn web_address(text: &str) -> Result<Url, String> {
         .ok_or_else(|| format!("`{text}` is not an http or https address"))?;
     if url.password().is_some() || !url.username().is_empty() {
         return Err(
-            "an address is stored with its facts, so it may hold no password; use an `Authorization` header"
-                .to_owned(),
+            "an address is stored, so it must not contain a password; use an `Authorization` header".into()
         );
     }
     Ok(url)
 }
 
-/// The host, with its port if that is not the scheme's own.
+/// The host, with its port unless that is the scheme's default.
 pub fn host(url: &Url) -> String {
-    url[url::Position::BeforeHost..url::Position::AfterPort].to_owned()
+    url[Position::BeforeHost..Position::AfterPort].to_owned()
 }
 
 /// The IRI for text that a mapping's author wrote: a prefixed name, a whole IRI, or a path from `base`.
@@ -118,7 +117,7 @@ pub fn namespace(iri: &str) -> &str {
     &iri[..iri.len() - local_name(iri).len()]
 }
 
-/// RFC 3987's `iunreserved`, less white space and the marks that steer text direction.
+/// RFC 3987's `iunreserved`, without white space and bidirectional control characters.
 fn is_unreserved(character: char) -> bool {
     match u32::from(character) {
         0..0x80 => character.is_ascii_alphanumeric() || "-._~".contains(character),
@@ -146,7 +145,7 @@ mod tests {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
 
         #[test]
-        fn a_part_is_valid_and_loses_nothing(value in any::<String>()) {
+        fn an_encoded_part_is_valid_and_decodes_back(value in any::<String>()) {
             let mut iri = String::from("http://shop.test/");
             push_part(&mut iri, &value);
             prop_assert!(is_valid(&iri));

@@ -1,4 +1,4 @@
-//! The sizes past which input is refused. `docs/limits.md` lists them for users.
+//! The limits above which input is refused. `docs/limits.md` lists them for users.
 
 // Pages
 
@@ -14,13 +14,13 @@ pub const LEADING_ROWS: usize = 100;
 pub const HTML_DEPTH: usize = 4096;
 /// Levels of nesting in XML.
 pub const XML_DEPTH: usize = 512;
-/// Levels of nesting in JSON. The parser sets this one.
+/// Levels of nesting in JSON. serde_json fixes this value.
 pub const JSON_DEPTH: usize = 127;
 /// Bytes that an XML document's own entities may add to it.
 pub const ENTITY_BYTES: usize = 256 << 20;
-/// Elements and texts that they may add.
+/// Elements and text nodes that those entities may add.
 pub const ENTITY_NODES: usize = 1_000_000;
-/// Positions that the tables of one page cover, spans included.
+/// Grid cells in all tables of one page, after `rowspan` and `colspan` are expanded.
 pub const TABLE_SLOTS: usize = 20_000_000;
 /// Combinations of values in one atom, template or computation of one record.
 pub const COMBINATIONS: usize = 1_000_000;
@@ -31,13 +31,13 @@ pub const TYPED_TEXT_BYTES: usize = 1000;
 
 // Embedded data and RDF files
 
-/// About the bytes of all values in one syntax on one page. References and nested properties let a
-/// small page state the same text many times.
+/// Approximate bytes of all values in one syntax on one page. References and nested properties let a small
+/// page repeat the same text many times.
 pub const EMBEDDED_BYTES: usize = 64 << 20;
 /// Terms that one `@context` defines. The parser recurses through definitions that build on each
 /// other, and copies them all for each nested context.
 pub const CONTEXT_TERMS: usize = 256;
-/// Bytes in one term of an RDF file, or one tag or text of RDF/XML. The Turtle parser sets this one.
+/// Bytes in one term of an RDF file, or one tag or text of RDF/XML. The Turtle parser fixes this value.
 pub const TERM_BYTES: u64 = 16 << 20;
 
 // Crawls
@@ -48,11 +48,11 @@ pub const CRAWL_PAGES: usize = 1_000_000;
 pub const REDIRECTS: usize = 20;
 /// Bytes in an address that a page links to.
 pub const LINK_BYTES: usize = 8192;
-/// Bytes of a robots.txt that count; RFC 9309 asks for at least 500 KiB.
+/// Bytes of a robots.txt that are read. RFC 9309 asks for at least 500 KiB.
 pub const ROBOTS_BYTES: usize = 512 << 10;
-/// Seconds that we wait when a server asks us to. Past it, the page fails.
+/// Seconds of `Retry-After` that we accept. With a longer wait, the page fails.
 pub const RETRY_AFTER_SECONDS: u64 = 300;
-/// Pages that fail in a row before their host is taken to be down, and the rest fail unasked.
+/// Consecutive failures after which a host counts as down. Its other pages then fail without a request.
 pub const FAILURES_IN_A_ROW: usize = 50;
 
 // Mappings, linkages and examples
@@ -74,13 +74,13 @@ pub const PAD_WIDTH: usize = 1000;
 
 // Reasoning
 
-/// Names of one thing. Each of its facts is stored under every one.
+/// IRIs that are equal to each other. Each fact about the resource is stored under every one.
 pub const EQUAL_NAMES: usize = 500;
 /// Members of an intersection, key or property chain, each of which deepens a join.
 pub const AXIOM_MEMBERS: usize = 128;
-/// Levels of brackets in a rule. The parser takes time exponential in that of some functions.
+/// Levels of brackets in a rule. Parsing time is exponential in the nesting of some functions.
 pub const RULE_DEPTH: usize = 16;
-/// Words and signs in one rule, which bounds the depth of its expressions and joins.
+/// Tokens in one rule. This bounds the depth of its expressions and joins.
 pub const RULE_TOKENS: usize = 1_000;
 /// Bytes in a value that a rule computes.
 pub const COMPUTED_BYTES: usize = 16 << 20;
@@ -93,13 +93,13 @@ pub const QUERY_BYTES: usize = 4 << 20;
 pub const QUERY_DEPTH: usize = 64;
 /// Operators and brackets outside `VALUES`. The parser may recurse once for each.
 pub const QUERY_OPERATORS: usize = 2_000;
-/// Mentions of variables. The parser's time grows with the square of their number.
+/// Occurrences of variables. The parser's time is quadratic in their number.
 pub const QUERY_VARIABLES: usize = 10_000;
-/// Links in a chain of patterns or operators, each of which takes the one before.
+/// Length of a chain of patterns or operators in which each is applied to the result of the one before.
 pub const QUERY_CHAIN: usize = 256;
-/// Bytes that the parser reads, counting each time it reads them again.
+/// Bytes that the parser reads, including those that it reads again when it backtracks.
 pub const QUERY_REREAD_BYTES: usize = 8 << 20;
-/// Parts of a query, once the left side of each `IN` is copied for each item.
+/// Nodes in a query, after the left side of each `IN` is copied for each item.
 pub const QUERY_PARTS: usize = 1_000_000;
 
 // The server
@@ -110,16 +110,16 @@ pub const REQUEST_BYTES: usize = 12 << 20;
 pub const PASTED_BYTES: usize = 16 << 20;
 /// Bytes in a text that `CONCAT` takes, or that `REPLACE` could give.
 pub const BUILT_TEXT_BYTES: usize = 256 << 20;
-/// Joins to put in order. That cannot be stopped, and its time grows with the fourth power.
+/// Joins that the optimizer orders. It cannot be cancelled, and takes O(n⁴) time.
 pub const ORDERED_JOINS: usize = 100;
 /// Rows that an agent may ask for at once.
 pub const MCP_ROWS: usize = 10_000;
-/// Bytes in an answer to an agent. It ends with the line that takes it past this.
+/// Bytes in an answer to an agent. The line that crosses the limit is the last one.
 pub const MCP_ANSWER_BYTES: usize = 1 << 20;
 
 // Bundles
 
-/// Blank nodes in a chain that only their places tell apart, in facts that `pack` hashes.
+/// Blank nodes in a chain that differ only by position, in the facts that `pack` canonicalizes.
 pub const LOOKALIKE_BLANK_NODES: usize = 200;
 
 // Threads

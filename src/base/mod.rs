@@ -1,4 +1,7 @@
-//! Layer 1: what every other layer uses. It knows nothing of mappings or stores.
+//! Layer 1: the parts that every other layer uses. It knows nothing about mappings or stores.
+//!
+//! `html` parses pages and runs CSS selectors, and `value` converts text to XSD values. The other modules
+//! are small: errors, input limits, file decoding, IRIs, prefixes and vocabulary constants.
 
 pub mod bytes;
 #[cfg(test)]

@@ -1,12 +1,15 @@
-//! Short names for namespaces, and terms written with them.
+//! Namespace prefixes: expands prefixed names to IRIs, and prints terms in Turtle syntax.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::base::hint::printable;
 use itertools::Itertools;
-use oxigraph::model::vocab::xsd;
-use oxigraph::model::{BlankNode, LiteralRef, NamedNode, NamedOrBlankNode, TermRef};
+use oxigraph::model::vocab::{rdf, xsd};
+use oxigraph::model::{BlankNode, LiteralRef, NamedNode, NamedOrBlankNode, TermRef, TripleRef};
 use serde::{Deserialize, Serialize};
+
+use crate::base::hint::printable;
+use crate::base::value::is_digits;
+use crate::base::vocab::{OWL, PROV, RDF, RDFS, XSD};
 
 const WELL_KNOWN: &[(&str, &str)] = &[
     ("dc", "http://purl.org/dc/elements/1.1/"),
@@ -16,14 +19,14 @@ const WELL_KNOWN: &[(&str, &str)] = &[
     ("geo", "http://www.w3.org/2003/01/geo/wgs84_pos#"),
     ("gr", "http://purl.org/goodrelations/v1#"),
     ("og", "http://ogp.me/ns#"),
-    ("owl", "http://www.w3.org/2002/07/owl#"),
-    ("prov", "http://www.w3.org/ns/prov#"),
-    ("rdf", "http://www.w3.org/1999/02/22-rdf-syntax-ns#"),
-    ("rdfs", "http://www.w3.org/2000/01/rdf-schema#"),
+    ("owl", OWL),
+    ("prov", PROV),
+    ("rdf", RDF),
+    ("rdfs", RDFS),
     ("schema", "https://schema.org/"),
     ("skos", "http://www.w3.org/2004/02/skos/core#"),
     ("void", "http://rdfs.org/ns/void#"),
-    ("xsd", "http://www.w3.org/2001/XMLSchema#"),
+    ("xsd", XSD),
 ];
 
 /// Prefixes and the namespaces they stand for, in alphabetical order.
@@ -31,9 +34,9 @@ const WELL_KNOWN: &[(&str, &str)] = &[
 #[serde(transparent)]
 pub struct Prefixes {
     namespaces: BTreeMap<String, String>,
-    /// Those that are left out because they have two meanings.
+    /// Prefixes that are left out because mappings bind them to different namespaces.
     #[serde(skip)]
-    contested: BTreeSet<String>,
+    ambiguous: BTreeSet<String>,
 }
 
 impl Prefixes {
@@ -52,20 +55,21 @@ impl Prefixes {
         self.namespaces.extend(other.namespaces.clone());
     }
 
-    /// Adds the prefixes of equals. One that they disagree on is left with no meaning.
-    pub(crate) fn extend_with_agreed<'a>(&mut self, equals: impl Iterator<Item = &'a Self>) {
-        for (prefix, namespaces) in equals.flat_map(Self::iter).into_group_map() {
+    /// Adds several sets of equal priority. A prefix on which they disagree is removed and marked
+    /// ambiguous.
+    pub(crate) fn extend_with_agreed<'a>(&mut self, sets: impl Iterator<Item = &'a Self>) {
+        for (prefix, namespaces) in sets.flat_map(Self::iter).into_group_map() {
             if namespaces.iter().all_equal() {
                 self.insert(prefix, namespaces[0]);
             } else {
                 self.namespaces.remove(prefix);
-                self.contested.insert(prefix.to_owned());
+                self.ambiguous.insert(prefix.to_owned());
             }
         }
     }
 
     pub(crate) fn is_contested(&self, prefix: &str) -> bool {
-        self.contested.contains(prefix)
+        self.ambiguous.contains(prefix)
     }
 
     /// The namespace of a prefix.
@@ -94,7 +98,7 @@ impl Prefixes {
         }
     }
 
-    /// Those that a store has to remember.
+    /// The prefixes that a store must save: all but the well-known ones.
     pub(crate) fn beyond_well_known(&self) -> Self {
         let mut own = self.clone();
         own.namespaces.retain(|prefix, namespace| !WELL_KNOWN.contains(&(prefix, namespace)));
@@ -115,7 +119,7 @@ impl Prefixes {
             .min_by_key(|(_, local)| local.len())
     }
 
-    /// A term for messages and tables: as [`Self::turtle`], but every number is bare.
+    /// A term for messages and tables. It is like [`Self::turtle`], but numbers never have quotes.
     pub fn show(&self, term: TermRef<'_>) -> String {
         match term {
             TermRef::Literal(literal) if is_number(literal) => literal.value().to_owned(),
@@ -124,12 +128,9 @@ impl Prefixes {
     }
 
     /// A triple for a message.
-    pub fn show_triple(&self, triple: oxigraph::model::TripleRef<'_>) -> String {
-        let predicate = if triple.predicate == oxigraph::model::vocab::rdf::TYPE {
-            "a".to_owned()
-        } else {
-            self.show(triple.predicate.into())
-        };
+    pub fn show_triple(&self, triple: TripleRef<'_>) -> String {
+        let predicate =
+            if triple.predicate == rdf::TYPE { "a".to_owned() } else { self.show(triple.predicate.into()) };
         format!("{} {predicate} {}", self.show(triple.subject.into()), self.show(triple.object))
     }
 
@@ -159,7 +160,7 @@ impl Prefixes {
 impl<'a> FromIterator<(&'a str, &'a str)> for Prefixes {
     fn from_iter<I: IntoIterator<Item = (&'a str, &'a str)>>(pairs: I) -> Self {
         let owned = pairs.into_iter().map(|(p, n)| (p.to_owned(), n.to_owned()));
-        Self { namespaces: owned.collect(), contested: BTreeSet::new() }
+        Self { namespaces: owned.collect(), ambiguous: BTreeSet::new() }
     }
 }
 
@@ -169,16 +170,15 @@ pub(crate) fn is_number(literal: LiteralRef<'_>) -> bool {
         && literal.value().parse::<f64>().is_ok()
 }
 
-/// Whether Turtle reads the literal's text, without quotes, as this very literal.
+/// Whether Turtle parses the literal's text, without quotes, as the same literal.
 fn is_bare(literal: LiteralRef<'_>) -> bool {
-    let digits = |text: &str| !text.is_empty() && text.bytes().all(|b| b.is_ascii_digit());
     let value = literal.value();
     let unsigned = value.strip_prefix('-').unwrap_or(value);
     match literal.datatype() {
         xsd::BOOLEAN => matches!(value, "true" | "false"),
-        xsd::INTEGER => digits(unsigned),
+        xsd::INTEGER => is_digits(unsigned),
         xsd::DECIMAL => {
-            unsigned.split_once('.').is_some_and(|(whole, fraction)| digits(whole) && digits(fraction))
+            unsigned.split_once('.').is_some_and(|(whole, fraction)| is_digits(whole) && is_digits(fraction))
         }
         _ => false,
     }

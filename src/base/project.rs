@@ -69,7 +69,7 @@ pub fn address_under(root: &str, relative: &Path) -> String {
     });
     let mut address = root.to_owned();
     iri::push_escaped(&mut address, &itertools::join(names, "/"));
-    // Links to the file arrive in a browser's spelling, so the file's own address has it too.
+    // Links to the file are normalized as URLs, so its own address must be normalized in the same way.
     Url::parse(&address).ok().and_then(|url| iri::from_url(&url)).unwrap_or(address)
 }
 
@@ -89,7 +89,7 @@ pub fn is_other_file(known: &Path, path: &Path) -> bool {
     known.canonicalize().is_ok_and(|known| path.canonicalize().ok() != Some(known))
 }
 
-/// The absolute path with `.` and `..` folded away. Symbolic links keep their names.
+/// The absolute path with `.` and `..` removed. Symbolic links are not resolved.
 pub fn absolute(path: &Path) -> PathBuf {
     let path = if path.as_os_str().is_empty() { Path::new(".") } else { path };
     let mut folded = PathBuf::new();

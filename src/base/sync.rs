@@ -1,8 +1,11 @@
-//! Small helpers for threads.
+//! Helpers for threads, locks and process resources.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
+use std::thread;
 
-/// A lock that does not pass one thread's panic on to the others.
+use crate::base::limits;
+
+/// Locks a mutex and ignores poisoning, so that one thread's panic does not spread to the others.
 pub trait Locked<T> {
     fn locked(&self) -> MutexGuard<'_, T>;
 }
@@ -13,19 +16,18 @@ impl<T> Locked<T> for Mutex<T> {
     }
 }
 
-/// The result of a thread that has ended. Its panic becomes ours.
-pub fn joined<T>(result: std::thread::Result<T>) -> T {
+/// The result of a joined thread. If it panicked, the panic continues in this thread.
+pub fn joined<T>(result: thread::Result<T>) -> T {
     result.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 
 /// How many threads can compute at once.
 pub fn cores() -> usize {
-    static CORES: std::sync::LazyLock<usize> =
-        std::sync::LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
+    static CORES: LazyLock<usize> = LazyLock::new(|| thread::available_parallelism().map_or(1, usize::from));
     *CORES
 }
 
-/// The memory that the process occupies, where the system tells.
+/// The resident set size of this process. It is available only on Linux.
 pub fn resident_bytes() -> Option<u64> {
     let status = std::fs::read_to_string("/proc/self/status").ok()?;
     let kilobytes = status.split_once("VmRSS:")?.1.split_whitespace().next()?;
@@ -34,6 +36,6 @@ pub fn resident_bytes() -> Option<u64> {
 
 /// Runs `work` on a thread whose stack is deep enough for any input within the limits.
 pub fn on_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
-    let thread = std::thread::Builder::new().stack_size(crate::base::limits::STACK_BYTES);
-    std::thread::scope(|scope| joined(thread.spawn_scoped(scope, work).expect("a new thread").join()))
+    let builder = thread::Builder::new().stack_size(limits::STACK_BYTES);
+    thread::scope(|scope| joined(builder.spawn_scoped(scope, work).expect("a new thread").join()))
 }

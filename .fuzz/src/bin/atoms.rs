@@ -1,4 +1,4 @@
-//! An atom of `facts`. It is read as its grammar says, and reads back once printed.
+//! Fuzzes the parser for atoms in `facts`: it must agree with a regex grammar, and round-trip.
 
 #![no_main]
 

@@ -1,12 +1,13 @@
-//! A locale, a date and perhaps its format. The types agree with each other, and with jiff.
+//! Fuzzes dates. The input is a locale, a text and an optional format.
+//! The results for the date and time types must agree with each other and with jiff.
 
 #![no_main]
 
 use jiff::civil::{Date, DateTime};
 use jiff::{Timestamp, fmt::rfc2822};
+use ontoscrape::internal::value::Datatype;
 use ontoscrape_fuzz::fields;
 use ontoscrape_fuzz::reading::{locale, read, read_exact};
-use ontoscrape::internal::value::Datatype;
 
 libfuzzer_sys::fuzz_target!(|input: &str| {
     let [tag, text, format] = fields(input);
@@ -55,7 +56,7 @@ fn check_with_jiff(text: &str, form: &str) {
     let names_utc = ["+0000", "-0000", "GMT", "UT", "UTC"].iter().any(|name| text.trim_end().ends_with(name));
     let mailed = rfc2822::parse(text).ok().filter(|zoned| !zoned.offset().is_zero() || names_utc);
     let theirs = text.parse::<Timestamp>().ok().or(mailed.map(|zoned| zoned.timestamp()));
-    // RFC 2822 adds 1900 to a year of three digits, which we take as it stands.
+    // RFC 2822 adds 1900 to a three-digit year, and we do not.
     if let (Some(theirs), Ok(ours), false) = (theirs, form.parse(), form.starts_with('0')) {
         assert_eq!(theirs, ours);
     }

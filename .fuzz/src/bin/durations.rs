@@ -1,11 +1,12 @@
-//! A locale, a duration and perhaps its format. The types agree with each other, and with jiff.
+//! Fuzzes durations. The input is a locale, a text and an optional format.
+//! The results for the duration types must agree with each other and with jiff.
 
 #![no_main]
 
 use jiff::{Span, SpanRelativeTo};
+use ontoscrape::internal::value::Datatype;
 use ontoscrape_fuzz::fields;
 use ontoscrape_fuzz::reading::{locale, read, read_exact};
-use ontoscrape::internal::value::Datatype;
 use oxsdatatypes::{Decimal, Duration};
 
 libfuzzer_sys::fuzz_target!(|input: &str| {

@@ -1,10 +1,11 @@
-//! A page. Its whole tree is html5ever's, and a pruned one holds all that a mapping needs.
+//! Fuzzes the HTML parser: the full tree must equal html5ever's, and a pruned tree must keep what is
+//! needed.
 
 #![no_main]
 
-use ontoscrape::internal::html::{declared_encoding, markup_to_text};
-use ontoscrape::internal::html::oracle::generate::Random;
 use ontoscrape::internal::html::oracle::check_page;
+use ontoscrape::internal::html::oracle::generate::Random;
+use ontoscrape::internal::html::{declared_encoding, markup_to_text};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     declared_encoding(bytes);

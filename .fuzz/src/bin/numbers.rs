@@ -1,11 +1,12 @@
-//! A locale and a number. No digit or sign is lost, the types agree, and ICU4X's writing reads back.
+//! Fuzzes numbers. The input is a locale and a text.
+//! No digit or sign may be lost, the numeric types must agree, and ICU4X's formatting must parse back.
 
 #![no_main]
 
 use icu_decimal::DecimalFormatter;
+use ontoscrape::internal::value::{Datatype, Locale, folded};
 use ontoscrape_fuzz::fields;
 use ontoscrape_fuzz::reading::{locale, read, read_exact};
-use ontoscrape::internal::value::{Datatype, Locale, folded};
 
 libfuzzer_sys::fuzz_target!(|input: &str| {
     let [tag, text] = fields(input);
@@ -43,7 +44,7 @@ fn check_digits(text: &str, form: &str) {
     }
     let [written, kept] = [text, form].map(|text| text.replace(|c: char| !c.is_ascii_digit(), ""));
     let left_over = written.trim_start_matches('0').strip_prefix(kept.trim_matches('0'));
-    // The power of a unit, as in `m2`, is no part of the number.
+    // The power of a unit, as in `m2`, is not part of the number.
     assert!(
         left_over.is_some_and(|digits| digits.trim_start_matches('0').trim_matches(['2', '3']).is_empty())
     );

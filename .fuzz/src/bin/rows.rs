@@ -1,4 +1,4 @@
-//! A CSV file. It is read to its end, and the cells that the csv crate finds in it read back once written.
+//! Fuzzes the CSV reader: it must terminate, and must read back the cells that the csv crate writes.
 
 #![no_main]
 

@@ -1,13 +1,14 @@
-//! A selector, an inner one and a page. They find what scraper finds, in a pruned tree too.
+//! Fuzzes selectors. The input is a selector, an inner selector and a page.
+//! The matches must equal scraper's, and must be the same in a pruned tree.
 
 #![no_main]
 
-use ontoscrape_fuzz::fields;
-use ontoscrape::internal::html::{Needs, Reach, Region, Selector, parse, path};
 use ontoscrape::internal::html::oracle::generate::css;
 use ontoscrape::internal::html::oracle::{check_pruning, check_selector, read_by_scraper};
+use ontoscrape::internal::html::{Needs, Reach, Region, Selector, parse, path};
+use ontoscrape_fuzz::fields;
 
-/// Words from each refusal of something that scraper takes.
+/// Fragments of our errors for selectors that scraper accepts and we refuse on purpose.
 const REFUSED_ON_PURPOSE: [&str; 3] = ["no closing", "at most", "not supported"];
 
 libfuzzer_sys::fuzz_target!(|input: &str| {

@@ -1,4 +1,5 @@
-//! A template and a value. The template reads back once printed, and the value never leaves its place.
+//! Fuzzes templates. The input is a template and a value.
+//! The template must round-trip, and the value must not change the structure of an IRI, a form or JSON.
 
 #![no_main]
 
@@ -7,7 +8,7 @@ use ontoscrape_fuzz::fields;
 use percent_encoding::percent_decode_str;
 use serde_json::Value as Json;
 
-/// A value that means nothing to JSON, to a form or to an IRI.
+/// A placeholder that has no special meaning in JSON, a form or an IRI.
 const MARK: &str = "ǂ";
 
 libfuzzer_sys::fuzz_target!(|input: &str| {
@@ -17,7 +18,8 @@ libfuzzer_sys::fuzz_target!(|input: &str| {
         assert_eq!(strict.parts, loose.parts);
         assert_eq!(print(strict), text);
     }
-    // An empty value is a missing one. A `%` or `\u` of the template's own could spell the mark.
+    // An empty value counts as missing. A `%` or `\u` escape in the template could decode to the
+    // placeholder.
     if !value.is_empty() && !text.contains(MARK) && !text.contains('%') && !text.contains("\\u") {
         check_iri(&loose, value);
         check_body(&loose, value);

@@ -1,20 +1,21 @@
-//! Mistakes in a mapping, shown all at once and in place, as a compiler would.
+//! Errors and warnings in a mapping file. All are shown at once with their source lines, as a compiler
+//! does.
 
 use std::fmt;
 use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 
-/// One thing to mend, or to look at.
+/// One error or warning.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Mistake {
-    /// The bytes of the file that it is about.
+    /// The byte range in the file.
     pub span: Range<usize>,
     /// What is wrong.
     pub message: String,
-    /// How to mend it.
+    /// How to fix it.
     pub help: Option<String>,
-    /// Whether the mapping can run all the same.
+    /// Whether the mapping can still run.
     pub is_warning: bool,
 }
 
@@ -45,7 +46,7 @@ pub struct Mistakes {
 impl Mistakes {
     pub(crate) fn new(path: String, source: String, mut list: Vec<Mistake>) -> Self {
         list.sort_by_key(|mistake| mistake.span.start);
-        // An anchor that is used twice is compiled twice.
+        // A YAML anchor that is used twice is compiled twice, and reports the same mistake twice.
         list.dedup();
         Self { path, source, list }
     }
@@ -64,7 +65,7 @@ impl Mistakes {
         kept
     }
 
-    /// Whether there is nothing to say.
+    /// Whether there are no errors and no warnings.
     pub fn is_empty(&self) -> bool {
         self.list.is_empty()
     }

@@ -1,4 +1,4 @@
-//! Why a query has no answer.
+//! Errors from parsing or evaluating a SPARQL query.
 
 use std::io;
 
@@ -23,15 +23,15 @@ pub enum QueryError {
     /// The query calls another endpoint.
     #[error("SERVICE is off: a query reads only this knowledge base")]
     Service,
-    /// The query is past a limit.
+    /// The query exceeds a limit.
     #[error("the query is too large: {0}")]
     TooLarge(String),
-    /// The format cannot hold this form of answer.
+    /// The output format does not support this kind of answer.
     #[error("the answer is {answer}, so its format must be one of: {formats}")]
     Format {
-        /// What the query gives.
+        /// The kind of answer that the query gives.
         answer: &'static str,
-        /// The formats that hold it.
+        /// The formats that support it.
         formats: String,
     },
     /// The query calls an unknown function, or the store cannot be read.
@@ -43,7 +43,7 @@ pub enum QueryError {
 }
 
 impl QueryError {
-    /// Whether the fault is in what was asked, rather than in the store or the output.
+    /// Whether the user's request is wrong, and not the store or the output.
     pub fn is_mistake(&self) -> bool {
         match self {
             Self::Evaluation(error) => matches!(

@@ -1,4 +1,4 @@
-//! Why reasoning stops.
+//! Errors that stop the reasoner.
 
 use oxigraph::store::StorageError;
 
@@ -10,7 +10,7 @@ pub enum ReasonError {
     /// The store could not be read.
     #[error(transparent)]
     Storage(#[from] StorageError),
-    /// Equality has made one thing of too many, this one among them.
+    /// Too many resources are equal (`owl:sameAs`) to this one.
     #[error(
         "{0} would be the same thing as more than {most} others; look for a placeholder \
          value in a key or an inverse functional property",
@@ -20,13 +20,13 @@ pub enum ReasonError {
     /// The intersection, key or property chain of this term is too long.
     #[error("the intersection, key or property chain of {0} has more than {most} members", most = limits::AXIOM_MEMBERS)]
     TooManyConditions(String),
-    /// The values that this rule computes can come back to it.
-    #[error("{0} could invent terms for ever: what its BIND computes can come back as its input")]
+    /// The values that this rule computes can become its input, so it may never terminate.
+    #[error("{0} could create new terms for ever: the result of its BIND can become its input")]
     EndlessRule(String),
-    /// This rule computed a huge value.
+    /// This rule computed a value that exceeds the size limit.
     #[error("{0} computed a value of more than {most} bytes", most = limits::COMPUTED_BYTES)]
     HugeValue(String),
-    /// Inferences keep changing the lists that the axioms are made of.
-    #[error("the axioms do not settle: what they imply rewrites their own rdf:first or rdf:rest")]
+    /// Inferred facts keep changing the RDF lists that define the axioms.
+    #[error("the axioms never become stable: their inferences change their own rdf:first or rdf:rest")]
     UnsettledAxioms,
 }

@@ -42,7 +42,7 @@ impl Boilerplate {
             || match self {
                 Menu => attribute(node, "role") == Some("navigation"),
                 Footer => attribute(node, "role") == Some("contentinfo"),
-                // Only the start of a name counts, because `has-sidebar` is said of the content.
+                // Only a prefix counts, because a class such as `has-sidebar` is put on the main content.
                 Teasers => (["class", "id"].into_iter().filter_map(|name| attribute(node, name)))
                     .flat_map(str::split_whitespace)
                     .any(|name| TEASERS.iter().any(|start| name.starts_with(start))),

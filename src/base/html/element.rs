@@ -1,4 +1,4 @@
-//! What an element is called, what it carries, and how a browser lays it out.
+//! Properties of an element: its name, its attributes, and whether it is a block or hidden.
 
 use html5ever::{QualName, local_name, ns};
 use scraper::node::Element;
@@ -36,17 +36,13 @@ pub(super) fn is_xml(element: &Element) -> bool {
 
 /// The `href` of the first `<base>` that has one.
 pub fn base_href(html: &Html) -> Option<&str> {
-    let is_base = |value: &scraper::Node| {
-        value
-            .as_element()
-            .is_some_and(|element| element.name.local == local_name!("base") && is_html(element))
-    };
-    // Most pages have none, which a scan of the arena shows faster than a walk.
-    if !html.tree.values().any(is_base) {
+    let is_base = |element: &Element| element.name.local == local_name!("base") && is_html(element);
+    // Most pages have no `<base>`. A scan of the arena finds that out faster than a tree traversal.
+    if !html.tree.values().filter_map(scraper::Node::as_element).any(is_base) {
         return None;
     }
     descendants(html.tree.root(), usize::MAX)
-        .filter(|node| is_base(node.value()))
+        .filter(|node| node.value().as_element().is_some_and(is_base))
         .find_map(|node| attribute(node, "href"))
 }
 
@@ -88,7 +84,7 @@ pub fn is_block(node: Node) -> bool {
     }
 }
 
-/// Whether a browser shows nothing of the element, going by its name and attributes.
+/// Whether a browser hides the element, judged by its name and attributes. Style sheets are not read.
 pub fn is_hidden(node: Node) -> bool {
     let Some(element) = node.value().as_element().filter(|element| !is_xml(element)) else {
         return false;

@@ -1,27 +1,27 @@
-//! The encoding that a page declares for itself.
+//! Finds the character encoding that a page declares in a `<meta>` element.
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252, X_USER_DEFINED};
 use html5ever::tokenizer::TokenSinkResult;
 use itertools::Itertools;
 use memchr::memmem::find_iter;
 
-use super::kind::Kind;
+use super::category::Category;
 use super::lexer::{Attribute, Content, Lexer, Tag, Token};
 use super::tree::Builder;
 
-/// How far a browser looks for a label before it parses anything.
+/// The number of bytes that the HTML standard's prescan reads.
 const PRESCAN_BYTES: usize = 1024;
 
 /// The encoding named by the page's first `<meta>` with a known label, however late it comes.
 pub fn declared_encoding(bytes: &[u8]) -> Option<&'static Encoding> {
-    // The standard's first look knows no elements, and so sees into scripts too.
+    // The standard's prescan ignores element types, so it also looks inside scripts.
     let start = &bytes[..bytes.len().min(PRESCAN_BYTES)];
     search(start, |_| None).or_else(|| search(bytes, content_of))
 }
 
 fn search(bytes: &[u8], content_of: fn(Tag) -> Option<Content>) -> Option<&'static Encoding> {
     let mut lexer = Lexer::new(bytes);
-    // Only the lexer can tell a tag from a comment, but a page with no candidate is spared it.
+    // Only the lexer can tell a tag from a comment. It runs only as far as the last candidate tag.
     let tags = find_iter(bytes, "<m").merge(find_iter(bytes, "<M"));
     for candidate in tags.filter(|&at| may_declare(&bytes[at + 1..])) {
         while lexer.position() <= candidate {
@@ -47,10 +47,10 @@ fn may_declare(tag: &[u8]) -> bool {
 }
 
 fn content_of(tag: Tag) -> Option<Content> {
-    match Kind::of(&tag.normal_name()) {
-        // `<title/>` is met only in SVG, where it is empty.
-        Kind::Title if tag.self_closing => None,
-        kind => kind.content(),
+    match Category::of(&tag.normal_name()) {
+        // `<title/>` occurs only in SVG, where it is empty.
+        Category::Title if tag.self_closing => None,
+        category => category.content(),
     }
 }
 

@@ -1,11 +1,15 @@
-//! Pages as trees: parsing, CSS selectors, and the text that a reader sees.
+//! HTML parsing, CSS selectors, and extraction of visible text.
 //!
-//! XML documents use the same tree. There an element's namespace is its prefix as written.
+//! `lexer` splits a page into tokens, and `tree` feeds them to html5ever's tree builder. If [`Needs`] says
+//! which parts a mapping reads, `prune` builds only those parts, which is faster. `selector` finds elements
+//! in the tree, and `text` gives their text. `oracle` tests all this against html5ever and scraper.
+//!
+//! XML documents use the same tree type. There, an element's namespace field holds its prefix as written.
 
 mod boilerplate;
+mod category;
 mod element;
 mod encoding;
-mod kind;
 mod lexer;
 mod needs;
 #[cfg(any(test, feature = "fuzzing"))]
@@ -22,11 +26,11 @@ pub use element::{attribute, base_href, is_block, is_hidden, name};
 pub use encoding::declared_encoding;
 pub use needs::{Needs, Reach, Region};
 pub use scraper::Html;
-pub use selector::{Selector, SelectorError, escaped, new_document, path};
+pub use selector::{Selector, escaped, new_document, path};
 pub use text::{markup_to_text, raw_text, text, text_and_pieced_figures, tidy};
 pub use tree::TooDeep;
 
-/// A place in a document.
+/// A node in a document.
 pub type Node<'a> = ego_tree::NodeRef<'a, scraper::Node>;
 
 /// Parses a page as a browser without scripts would. What `needs` does not ask for may be left out.

@@ -1,11 +1,11 @@
-//! What a mapping can read of a page.
+//! Describes the parts of a page that a mapping reads, so that the parser can skip the rest.
 
 use std::sync::Arc;
 
 use super::Selector;
 use super::prune::Plan;
 
-/// The parts of a page that must be the same as in its whole tree. The default is nothing.
+/// The parts of a page that must be parsed exactly as in the full tree. By default there are none.
 #[derive(Clone, Debug)]
 pub struct Needs {
     plan: Option<Arc<Plan>>,
@@ -18,15 +18,15 @@ pub struct Region {
     pub selector: Selector,
     /// How much is read around each match.
     pub reach: Reach,
-    /// The selectors that are run with a match, or an element in its reach or found by another
-    /// of them, as their scope. The subtrees of what they find are kept, beside the match too.
+    /// Selectors whose scope is a match, an element in its reach, or a match of another inner selector. The
+    /// subtrees of their matches are kept, even those that are siblings of the scope.
     pub inner: Vec<Selector>,
 }
 
 /// How much is read around a match.
 #[derive(Clone, Debug)]
 pub enum Reach {
-    /// The element and all that it holds.
+    /// The element and its descendants.
     Subtree,
     /// The subtree, and those of all following siblings.
     Siblings,
@@ -42,7 +42,7 @@ impl Needs {
         Self { plan: None }
     }
 
-    /// These regions, or the whole page if they cannot be told from the rest while it is read.
+    /// These regions, or the whole page if start tags alone cannot identify them.
     pub fn new(regions: Vec<Region>) -> Self {
         Self { plan: Plan::new(&regions).map(Arc::new) }
     }

@@ -1,4 +1,4 @@
-//! The text that a reader sees.
+//! Extracts the visible text of nodes, with normalized white space.
 
 use std::borrow::Cow;
 
@@ -10,66 +10,66 @@ use rustc_hash::FxHashSet;
 use super::element::is_xml;
 use super::{Node, Selector, TooDeep, is_block, is_hidden, name, tree};
 
-/// The visible text of a run of nodes, tidied, less the descendants that `without` selects.
+/// The normalized visible text of the nodes, without the descendants that `without` selects.
 ///
 /// A hidden element, such as a script, gives its text when it is the only node.
 pub fn text(nodes: &[Node], without: Option<&Selector>) -> String {
-    read(nodes, without).words.finish()
+    read(nodes, without).buffer.finish()
 }
 
-/// As [`text`], with each figure in it that is pieced together from several elements.
+/// Like [`text`], but also returns each number whose digits come from several elements.
 ///
-/// `<s>20</s><b>15</b>` reads `2015`, though its styles show two numbers.
+/// `<s>20</s><b>15</b>` gives `2015`, although the page shows two numbers.
 pub fn text_and_pieced_figures(nodes: &[Node], without: Option<&Selector>) -> (String, Vec<String>) {
-    let Reader { words, seams, .. } = read(nodes, without);
+    let Collector { buffer, boundaries, .. } = read(nodes, without);
     let digits = |bytes: &mut dyn Iterator<Item = u8>| bytes.take_while(u8::is_ascii_digit).count();
     let mut end = 0;
-    let figures = seams.into_iter().filter_map(|seam| {
-        if seam < end {
+    let numbers = boundaries.into_iter().filter_map(|boundary| {
+        if boundary < end {
             return None;
         }
-        let (before, after) = words.text.split_at(seam);
+        let (before, after) = buffer.text.split_at(boundary);
         let space = usize::from(after.starts_with(' '));
         let length = digits(&mut after.bytes().skip(space));
         // After a space, only a group of three digits continues a number.
         let continues = if space == 0 { length > 0 } else { length == 3 };
         continues.then(|| {
-            end = seam + space + length;
-            words.text[seam - digits(&mut before.bytes().rev())..end].to_owned()
+            end = boundary + space + length;
+            buffer.text[boundary - digits(&mut before.bytes().rev())..end].to_owned()
         })
     });
-    let figures = figures.collect();
-    (words.finish(), figures)
+    let numbers = numbers.collect();
+    (buffer.finish(), numbers)
 }
 
-fn read(nodes: &[Node], without: Option<&Selector>) -> Reader {
-    let left_out = match (without, nodes) {
+fn read(nodes: &[Node], without: Option<&Selector>) -> Collector {
+    let excluded = match (without, nodes) {
         (None, _) => Vec::new(),
         (Some(selector), [only]) => selector.select(*only),
         (Some(selector), run) => selector.select_among(run),
     };
-    let mut reader = Reader {
-        left_out: left_out.iter().map(Node::id).collect(),
-        asked_for: if let [only] = nodes { Some(only.id()) } else { None },
+    let mut collector = Collector {
+        excluded: excluded.iter().map(Node::id).collect(),
+        requested: if let [only] = nodes { Some(only.id()) } else { None },
         holds_fields: vec![holds_fields(nodes.iter().copied())],
-        ..Reader::default()
+        ..Collector::default()
     };
     for node in nodes {
-        reader.read(*node);
+        collector.read(*node);
     }
-    reader
+    collector
 }
 
-/// All the text in a node, as it stands.
+/// All the text in a node, unchanged.
 pub fn raw_text(node: Node) -> String {
     node.descendants().filter_map(|node| node.value().as_text()).map(|text| &**text).collect()
 }
 
-/// Collapses white space, drops what has no appearance, and normalises to NFC.
+/// Collapses white space, removes invisible characters, and normalizes to NFC.
 pub fn tidy(text: &str) -> String {
-    let mut words = Words::default();
-    words.push(text);
-    words.finish()
+    let mut buffer = TextBuffer::default();
+    buffer.push(text);
+    buffer.finish()
 }
 
 /// The visible text of a piece of HTML.
@@ -77,7 +77,7 @@ pub fn markup_to_text(markup: &str) -> Result<String, TooDeep> {
     if !markup.contains(['<', '&']) {
         return Ok(tidy(markup));
     }
-    // Only in a template do rows and cells keep their edges without a table around them.
+    // Only inside a template does the parser keep `<tr>` and `<td>` tags that have no table around them.
     let html = tree::parse_whole(&format!("<template>{markup}"))?;
     let root = html.tree.root();
     let contents = root.descendants().find(|node| node.value().is_fragment());
@@ -85,19 +85,19 @@ pub fn markup_to_text(markup: &str) -> Result<String, TooDeep> {
 }
 
 #[derive(Default)]
-struct Reader {
-    words: Words,
-    left_out: FxHashSet<NodeId>,
-    asked_for: Option<NodeId>,
+struct Collector {
+    buffer: TextBuffer,
+    excluded: FxHashSet<NodeId>,
+    requested: Option<NodeId>,
     /// For each open XML element, whether its children are separate values.
     holds_fields: Vec<bool>,
-    /// The element that holds the last digit, if the text ends with one and its line goes on.
-    holder: Option<NodeId>,
-    /// The offsets at which another element goes on after a digit.
-    seams: Vec<usize>,
+    /// The parent of the last digit, unless a block boundary has followed it.
+    digit_parent: Option<NodeId>,
+    /// The offsets at which a digit is followed by another element's text.
+    boundaries: Vec<usize>,
 }
 
-impl Reader {
+impl Collector {
     fn read(&mut self, root: Node) {
         let mut skipping = None;
         for edge in root.traverse() {
@@ -115,11 +115,11 @@ impl Reader {
         match node.value() {
             scraper::Node::Text(text) => self.push(node, text),
             scraper::Node::Element(element) => {
-                if self.asked_for != Some(node.id()) && is_hidden(node) {
+                if self.requested != Some(node.id()) && is_hidden(node) {
                     return false;
                 }
                 self.mark_edge(node);
-                if self.left_out.contains(&node.id()) {
+                if self.excluded.contains(&node.id()) {
                     return false;
                 }
                 if is_xml(element) {
@@ -132,17 +132,17 @@ impl Reader {
     }
 
     fn push(&mut self, node: Node, text: &str) {
-        let start = self.words.text.len();
-        self.words.push(text);
-        let (before, added) = self.words.text.split_at(start);
+        let start = self.buffer.text.len();
+        self.buffer.push(text);
+        let (before, added) = self.buffer.text.split_at(start);
         let is_digit = |character: char| character.is_ascii_digit();
-        // A search marks any part of a number.
-        let holder = || node.ancestors().find(|&outer| name(outer) != Some("mark")).map(|outer| outer.id());
-        if before.ends_with(is_digit) && !added.is_empty() && self.holder != holder() {
-            self.seams.push(start);
+        // `<mark>` highlights search hits, which can be any part of a number, so it does not split one.
+        let parent = || node.ancestors().find(|&outer| name(outer) != Some("mark")).map(|outer| outer.id());
+        if before.ends_with(is_digit) && !added.is_empty() && self.digit_parent != parent() {
+            self.boundaries.push(start);
         }
         if added.ends_with(is_digit) {
-            self.holder = holder();
+            self.digit_parent = parent();
         }
     }
 
@@ -159,14 +159,14 @@ impl Reader {
         let is_field =
             self.holds_fields.last() == Some(&true) && node.value().as_element().is_some_and(is_xml);
         if is_field || is_block(node) {
-            (self.words.gap, self.holder) = (Gap::Space, None);
+            (self.buffer.gap, self.digit_parent) = (Gap::Space, None);
         } else if matches!(name(node), Some("sup" | "sub")) {
-            self.words.gap = self.words.gap.max(Gap::BetweenDigits);
+            self.buffer.gap = self.buffer.gap.max(Gap::BetweenDigits);
         }
     }
 }
 
-/// XML elements with no prose between them are fields of a record, not marked-up words.
+/// XML elements with no text between them are separate fields, and not inline markup.
 fn holds_fields<'a>(siblings: impl Iterator<Item = Node<'a>>) -> bool {
     siblings.filter_map(|node| node.value().as_text()).all(|text| text.trim().is_empty())
 }
@@ -180,14 +180,14 @@ enum Gap {
     Space,
 }
 
-/// Text that is tidied as it grows.
+/// Text that is normalized while it is appended.
 #[derive(Default)]
-struct Words {
+struct TextBuffer {
     text: String,
     gap: Gap,
 }
 
-impl Words {
+impl TextBuffer {
     fn push(&mut self, mut rest: &str) {
         self.text.reserve(rest.len());
         while let Some(first) = rest.chars().next() {
@@ -224,7 +224,8 @@ impl Words {
     }
 }
 
-/// Controls, the soft hyphen, zero-width spaces and direction marks. Joiners shape words, and stay.
+/// Control characters, soft hyphens, zero-width spaces and direction marks. Joiners affect spelling, and
+/// stay.
 fn is_invisible(character: char) -> bool {
     character.is_control()
         || matches!(character, '\u{ad}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{2060}' | '\u{feff}')

@@ -1,9 +1,9 @@
-//! Yes and no.
+//! Reads booleans: yes and no in several languages, and check marks.
 
 use super::Locale;
 use super::text::folded;
 
-/// Read in every locale. A lone `x` is in neither list: it ticks a box as often as it denies.
+/// Accepted in every locale. `x` is in neither list, because it can mean "checked" as well as "no".
 const TRUE: &[&str] = &["true", "t", "yes", "y", "on", "1", "✓", "✔", "☑", "✅", "🗸"];
 const FALSE: &[&str] = &["false", "f", "no", "n", "off", "0", "✗", "✘", "✕", "✖", "❌", "☐"];
 

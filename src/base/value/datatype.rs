@@ -6,94 +6,60 @@ use std::ops::RangeInclusive;
 use oxigraph::model::NamedNodeRef;
 use oxigraph::model::vocab::xsd;
 
-pub(super) const NAMESPACE: &str = "http://www.w3.org/2001/XMLSchema#";
+use crate::base::vocab::XSD;
 
-/// A datatype of XML Schema. Each variant is the type of the same name.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Datatype {
-    String,
-    NormalizedString,
-    Token,
-    Language,
-    Name,
-    NcName,
-    NmToken,
-    AnyUri,
-    Boolean,
-    Decimal,
-    Integer,
-    Long,
-    Int,
-    Short,
-    Byte,
-    NonNegativeInteger,
-    PositiveInteger,
-    NonPositiveInteger,
-    NegativeInteger,
-    UnsignedLong,
-    UnsignedInt,
-    UnsignedShort,
-    UnsignedByte,
-    Float,
-    Double,
-    Date,
-    Time,
-    DateTime,
-    DateTimeStamp,
-    GYear,
-    GYearMonth,
-    GMonth,
-    GMonthDay,
-    GDay,
-    Duration,
-    YearMonthDuration,
-    DayTimeDuration,
-    HexBinary,
-    Base64Binary,
+/// Declares the enum and the table of IRIs from one list, so that a datatype is its own index in the table.
+macro_rules! datatypes {
+    ($($variant:ident = $iri:ident,)*) => {
+        /// A datatype of XML Schema. Each variant is the type of the same name.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub enum Datatype { $($variant),* }
+
+        const IRIS: &[(Datatype, NamedNodeRef<'static>)] = &[$((Datatype::$variant, xsd::$iri)),*];
+    };
 }
 
-/// In the order of the variants, so that a datatype is its own index.
-const IRIS: [(Datatype, NamedNodeRef<'static>); 39] = [
-    (Datatype::String, xsd::STRING),
-    (Datatype::NormalizedString, xsd::NORMALIZED_STRING),
-    (Datatype::Token, xsd::TOKEN),
-    (Datatype::Language, xsd::LANGUAGE),
-    (Datatype::Name, xsd::NAME),
-    (Datatype::NcName, xsd::NC_NAME),
-    (Datatype::NmToken, xsd::NMTOKEN),
-    (Datatype::AnyUri, xsd::ANY_URI),
-    (Datatype::Boolean, xsd::BOOLEAN),
-    (Datatype::Decimal, xsd::DECIMAL),
-    (Datatype::Integer, xsd::INTEGER),
-    (Datatype::Long, xsd::LONG),
-    (Datatype::Int, xsd::INT),
-    (Datatype::Short, xsd::SHORT),
-    (Datatype::Byte, xsd::BYTE),
-    (Datatype::NonNegativeInteger, xsd::NON_NEGATIVE_INTEGER),
-    (Datatype::PositiveInteger, xsd::POSITIVE_INTEGER),
-    (Datatype::NonPositiveInteger, xsd::NON_POSITIVE_INTEGER),
-    (Datatype::NegativeInteger, xsd::NEGATIVE_INTEGER),
-    (Datatype::UnsignedLong, xsd::UNSIGNED_LONG),
-    (Datatype::UnsignedInt, xsd::UNSIGNED_INT),
-    (Datatype::UnsignedShort, xsd::UNSIGNED_SHORT),
-    (Datatype::UnsignedByte, xsd::UNSIGNED_BYTE),
-    (Datatype::Float, xsd::FLOAT),
-    (Datatype::Double, xsd::DOUBLE),
-    (Datatype::Date, xsd::DATE),
-    (Datatype::Time, xsd::TIME),
-    (Datatype::DateTime, xsd::DATE_TIME),
-    (Datatype::DateTimeStamp, xsd::DATE_TIME_STAMP),
-    (Datatype::GYear, xsd::G_YEAR),
-    (Datatype::GYearMonth, xsd::G_YEAR_MONTH),
-    (Datatype::GMonth, xsd::G_MONTH),
-    (Datatype::GMonthDay, xsd::G_MONTH_DAY),
-    (Datatype::GDay, xsd::G_DAY),
-    (Datatype::Duration, xsd::DURATION),
-    (Datatype::YearMonthDuration, xsd::YEAR_MONTH_DURATION),
-    (Datatype::DayTimeDuration, xsd::DAY_TIME_DURATION),
-    (Datatype::HexBinary, xsd::HEX_BINARY),
-    (Datatype::Base64Binary, xsd::BASE_64_BINARY),
-];
+datatypes! {
+    String = STRING,
+    NormalizedString = NORMALIZED_STRING,
+    Token = TOKEN,
+    Language = LANGUAGE,
+    Name = NAME,
+    NcName = NC_NAME,
+    NmToken = NMTOKEN,
+    AnyUri = ANY_URI,
+    Boolean = BOOLEAN,
+    Decimal = DECIMAL,
+    Integer = INTEGER,
+    Long = LONG,
+    Int = INT,
+    Short = SHORT,
+    Byte = BYTE,
+    NonNegativeInteger = NON_NEGATIVE_INTEGER,
+    PositiveInteger = POSITIVE_INTEGER,
+    NonPositiveInteger = NON_POSITIVE_INTEGER,
+    NegativeInteger = NEGATIVE_INTEGER,
+    UnsignedLong = UNSIGNED_LONG,
+    UnsignedInt = UNSIGNED_INT,
+    UnsignedShort = UNSIGNED_SHORT,
+    UnsignedByte = UNSIGNED_BYTE,
+    Float = FLOAT,
+    Double = DOUBLE,
+    Date = DATE,
+    Time = TIME,
+    DateTime = DATE_TIME,
+    DateTimeStamp = DATE_TIME_STAMP,
+    GYear = G_YEAR,
+    GYearMonth = G_YEAR_MONTH,
+    GMonth = G_MONTH,
+    GMonthDay = G_MONTH_DAY,
+    GDay = G_DAY,
+    Duration = DURATION,
+    YearMonthDuration = YEAR_MONTH_DURATION,
+    DayTimeDuration = DAY_TIME_DURATION,
+    HexBinary = HEX_BINARY,
+    Base64Binary = BASE_64_BINARY,
+}
 
 impl Datatype {
     /// Every datatype.
@@ -103,7 +69,7 @@ impl Datatype {
 
     /// The datatype with this full IRI.
     pub fn from_iri(iri: &str) -> Option<Self> {
-        Self::from_name(iri.strip_prefix(NAMESPACE)?)
+        Self::from_name(iri.strip_prefix(XSD)?)
     }
 
     /// The datatype with this local name, such as `integer`.
@@ -123,7 +89,7 @@ impl Datatype {
 
     /// Its local name, such as `dateTime`.
     pub fn name(self) -> &'static str {
-        &self.iri()[NAMESPACE.len()..]
+        &self.iri()[XSD.len()..]
     }
 
     /// Whether it is `decimal`, an integer type, `float` or `double`.
@@ -133,20 +99,11 @@ impl Datatype {
 
     /// Whether it is a date, a time of day, both, or a part of a date.
     pub(super) fn is_temporal(self) -> bool {
-        matches!(
-            self.primitive(),
-            Self::Date
-                | Self::Time
-                | Self::DateTime
-                | Self::GYear
-                | Self::GYearMonth
-                | Self::GMonth
-                | Self::GMonthDay
-                | Self::GDay
-        )
+        use Datatype::{Date, DateTime, GDay, GMonth, GMonthDay, GYear, GYearMonth, Time};
+        matches!(self.primitive(), Date | Time | DateTime | GYear | GYearMonth | GMonth | GMonthDay | GDay)
     }
 
-    /// The type that it restricts, or itself. Types share values only if they share this.
+    /// The primitive type that it derives from, or itself. Only types with the same primitive share values.
     pub fn primitive(self) -> Self {
         match self {
             Self::NormalizedString
@@ -162,7 +119,7 @@ impl Datatype {
         }
     }
 
-    /// The values of an integer type. An end that is `i128`'s own is open.
+    /// The range of an integer type. `i128::MIN` and `i128::MAX` stand for no bound.
     pub(super) fn integer_bounds(self) -> Option<RangeInclusive<i128>> {
         Some(match self {
             Self::Integer => i128::MIN..=i128::MAX,

@@ -1,9 +1,9 @@
-//! Lengths of time: `PT1H30M`, `1 hr 30 mins`, `1:30:00`.
+//! Reads durations, such as `PT1H30M`, `1 hr 30 mins` and `1:30:00`.
 
 use oxsdatatypes::{DayTimeDuration, Decimal, Duration, Integer, YearMonthDuration};
 
-use super::number::Figure;
-use super::text::{folded, is_digit, is_digits, is_letter, split_digits, split_while};
+use super::number::Numeral;
+use super::text::{folded, is_digit, is_digits, is_letter, is_listed, split_digits, split_while};
 use super::{Datatype, Locale, lexical};
 
 /// From the shortest to the longest.
@@ -46,10 +46,11 @@ const NAMES: [(Unit, &str); 7] = [
 ];
 const CONJUNCTIONS: [&str; 6] = ["and ", "und ", "et ", "y ", "e ", "en "];
 
-const TOO_LONG: &str = "it is too long a duration";
+const TOO_LONG: &str = "the duration is too long";
 const UNREADABLE: &str = "it is not a duration such as `1 h 30 min`, `1:30:00` or `PT1H30M`";
+const UNKNOWN_FORMAT: &str = "a duration's `format` is one of %H:%M:%S, %H:%M, %M:%S, %d, %H, %M and %S";
 
-type Parts = Vec<(Figure, Unit)>;
+type Parts = Vec<(Numeral, Unit)>;
 
 /// The units of a duration that is written without them, such as `1:30`.
 #[derive(Clone, Copy, Debug)]
@@ -68,11 +69,7 @@ impl Layout {
             "%H" => Self(&[Unit::Hour]),
             "%M" => Self(&[Unit::Minute]),
             "%S" => Self(&[Unit::Second]),
-            _ => {
-                return Err(
-                    "a duration's `format` is one of %H:%M:%S, %H:%M, %M:%S, %d, %H, %M and %S".into()
-                );
-            }
+            _ => return Err(UNKNOWN_FORMAT.into()),
         })
     }
 
@@ -81,15 +78,15 @@ impl Layout {
         let (_, leading) = fields.split_last()?;
         if fields.len() != self.0.len()
             || !leading.iter().all(|field| is_digits(field))
-            || !fields[1..].iter().all(|field| is_sixtieths(split_digits(field).0))
+            || !fields[1..].iter().all(|field| is_00_to_59(split_digits(field).0))
         {
             return None;
         }
-        let figures = fields.iter().map(|field| match Figure::scan(field, locale) {
-            Ok((figure, "")) => Some(figure),
+        let parts = fields.iter().zip(self.0).map(|(field, &unit)| match Numeral::scan(field, locale) {
+            Ok((numeral, "")) => Some((numeral, unit)),
             _ => None,
         });
-        figures.zip(self.0).map(|(figure, &unit)| Some((figure?, unit))).collect()
+        parts.collect()
     }
 }
 
@@ -104,10 +101,9 @@ pub(super) fn read(
     }
     let text = folded(text);
     let unsigned = text.strip_prefix('-').unwrap_or(&text);
-    let laid_out =
-        layout.into_iter().chain([Layout::CLOCK]).find_map(|layout| layout.parts(unsigned, locale));
-    let laid_out = laid_out.or_else(|| race_time(unsigned));
-    let parts = match (laid_out, unsigned.strip_prefix('p')) {
+    let mut layouts = layout.into_iter().chain([Layout::CLOCK]);
+    let by_layout = layouts.find_map(|it| it.parts(unsigned, locale)).or_else(|| stopwatch_parts(unsigned));
+    let parts = match (by_layout, unsigned.strip_prefix('p')) {
         (Some(parts), _) => parts,
         (None, Some(fields)) => iso_parts(fields).ok_or(UNREADABLE)?,
         (None, None) if unsigned.matches(':').count() == 1 => {
@@ -123,8 +119,8 @@ pub(super) fn read(
     total(&parts, text.starts_with('-'), datatype)
 }
 
-/// As in `1:02.35`: only seconds have a fraction, and stopwatches write it with either mark.
-fn race_time(text: &str) -> Option<Parts> {
+/// Reads `1:02.35`. Only seconds can have a fraction, and either `.` or `,` may come before it.
+fn stopwatch_parts(text: &str) -> Option<Parts> {
     let text = text.contains(['.', ',']).then(|| text.replace(',', "."))?;
     [Layout::MINUTES, Layout::CLOCK].iter().find_map(|layout| layout.parts(&text, Locale::english()))
 }
@@ -138,8 +134,8 @@ fn iso_parts(fields: &str) -> Option<Parts> {
     for (fields, units) in [(date, &date_units[..]), (time, &time_units[..])] {
         for field in fields.split_inclusive(|c: char| c.is_ascii_alphabetic()) {
             let field = field.replace(',', ".");
-            let (figure, letter) = Figure::scan(&field, Locale::english()).ok()?;
-            parts.push((figure, units.iter().find(|(known, _)| *known == letter)?.1));
+            let (numeral, letter) = Numeral::scan(&field, Locale::english()).ok()?;
+            parts.push((numeral, units.iter().find(|(known, _)| *known == letter)?.1));
         }
     }
     Some(parts)
@@ -149,18 +145,18 @@ fn worded_parts(mut text: &str, datatype: Datatype, locale: &Locale) -> Result<P
     let mut parts = Parts::new();
     let mut has_bare_m = false;
     while !text.is_empty() {
-        let (figure, rest) = Figure::scan(text, locale).map_err(|_| UNREADABLE)?;
+        let (numeral, rest) = Numeral::scan(text, locale).map_err(|_| UNREADABLE)?;
         let (name, rest) = split_while(rest.trim_start(), is_letter);
         let unit = match (name, parts.last()) {
             // As in `1h30`.
-            ("", Some((_, Unit::Hour))) if is_sixtieths(text) => Unit::Minute,
+            ("", Some((_, Unit::Hour))) if is_00_to_59(text) => Unit::Minute,
             ("", None) if rest.is_empty() => {
                 return Err("it has no unit; `format` can give one, such as %M".into());
             }
             _ => unit_named(name).ok_or(UNREADABLE)?,
         };
         has_bare_m |= name == "m";
-        parts.push((figure, unit));
+        parts.push((numeral, unit));
         let rest = rest.strip_prefix('.').filter(|rest| !rest.starts_with(is_digit)).unwrap_or(rest);
         let rest = rest.trim_start_matches([',', ' ']);
         text = CONJUNCTIONS.iter().find_map(|word| rest.strip_prefix(word)).unwrap_or(rest);
@@ -173,18 +169,17 @@ fn worded_parts(mut text: &str, datatype: Datatype, locale: &Locale) -> Result<P
     Ok(parts)
 }
 
-fn is_sixtieths(text: &str) -> bool {
+fn is_00_to_59(text: &str) -> bool {
     text.len() == 2 && is_digits(text) && text < "60"
 }
 
 fn unit_named(name: &str) -> Option<Unit> {
-    let named = NAMES.iter().find(|(_, names)| names.split(' ').any(|known| known == name));
-    named.map(|&(unit, _)| unit)
+    NAMES.iter().find(|(_, names)| is_listed(names, name)).map(|&(unit, _)| unit)
 }
 
 fn total(parts: &Parts, negative: bool, datatype: Datatype) -> Result<String, String> {
     let (mut months, mut seconds) = (Decimal::default(), Decimal::default());
-    for (figure, unit) in parts {
+    for (numeral, unit) in parts {
         let (sum, size) = match unit {
             Unit::Second => (&mut seconds, 1),
             Unit::Minute => (&mut seconds, 60),
@@ -194,16 +189,16 @@ fn total(parts: &Parts, negative: bool, datatype: Datatype) -> Result<String, St
             Unit::Month => (&mut months, 1),
             Unit::Year => (&mut months, 12),
         };
-        if figure.recurs {
+        if numeral.is_repeating {
             return Err("its fraction has no exact decimal form".into());
         }
-        let count: Decimal = figure.value.to_string().parse().map_err(|_| TOO_LONG)?;
+        let count: Decimal = numeral.value.to_string().parse().map_err(|_| TOO_LONG)?;
         let amount = count.checked_mul(if negative { -size } else { size });
         *sum = amount.and_then(|amount| sum.checked_add(amount)).ok_or(TOO_LONG)?;
     }
     let whole_months = Integer::try_from(months).map_err(|_| TOO_LONG)?;
     if Decimal::from(whole_months) != months {
-        return Err("a part of a month has no fixed length".into());
+        return Err("a fraction of a month has no fixed length".into());
     }
     let (months, zero) = (i64::from(whole_months), Decimal::default());
     match datatype {

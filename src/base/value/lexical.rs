@@ -1,4 +1,4 @@
-//! The lexical forms of each datatype, and the form in which the store keeps a value.
+//! Validates the lexical forms of each datatype, and converts them to the form that the store keeps.
 
 use std::fmt::Display;
 use std::str::FromStr;
@@ -8,8 +8,9 @@ use base64::engine::general_purpose::STANDARD;
 use oxsdatatypes as native;
 
 use super::Datatype;
-use super::exact::Exact;
-use super::text::is_digits;
+use super::big_decimal::BigDecimal;
+use super::text::is_digit;
+use crate::base::prefixes::{is_name_char, is_name_start};
 
 /// What the store gives back for this text, or `None` if it keeps the text as it is.
 pub(super) fn stored(datatype: Datatype, text: &str) -> Option<String> {
@@ -37,12 +38,12 @@ pub(super) fn stored(datatype: Datatype, text: &str) -> Option<String> {
     }
 }
 
-/// The canonical form of a lexical form of the datatype, or why it is none.
+/// The canonical form of an XSD lexical form, or the reason why it is invalid.
 pub(super) fn canonical(datatype: Datatype, text: &str) -> Result<String, String> {
     let form = match datatype.primitive() {
         Datatype::Decimal => {
             let has_stray_point = datatype != Datatype::Decimal && text.contains('.');
-            match Exact::parse(text) {
+            match BigDecimal::parse(text) {
                 Some(number) if !has_stray_point && !text.contains(['e', 'E']) => {
                     return decimal(datatype, &number);
                 }
@@ -69,7 +70,7 @@ pub(super) fn canonical(datatype: Datatype, text: &str) -> Result<String, String
 }
 
 /// The canonical form of a number as a `decimal` or an integer type, within that type's bounds.
-pub(super) fn decimal(datatype: Datatype, number: &Exact) -> Result<String, String> {
+pub(super) fn decimal(datatype: Datatype, number: &BigDecimal) -> Result<String, String> {
     let text = number.to_string();
     let Some(bounds) = datatype.integer_bounds() else {
         return Ok(text);
@@ -88,10 +89,7 @@ pub(super) fn decimal(datatype: Datatype, number: &Exact) -> Result<String, Stri
 /// Rust also reads `infinity` and `nan`, which XSD does not.
 fn is_floating(text: &str) -> bool {
     let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
-    text == "NaN"
-        || unsigned == "INF"
-        || unsigned.starts_with('.')
-        || unsigned.get(..1).is_some_and(is_digits)
+    text == "NaN" || unsigned == "INF" || unsigned.starts_with(|c| c == '.' || is_digit(c))
 }
 
 fn is_hex(text: &str) -> bool {
@@ -114,23 +112,11 @@ fn is_string(datatype: Datatype, text: &str) -> bool {
             let allowed = |byte: u8| byte.is_ascii_alphabetic() || (index > 0 && byte.is_ascii_digit());
             (1..=8).contains(&part.len()) && part.bytes().all(allowed)
         }),
-        Datatype::NmToken => !text.is_empty() && text.chars().all(continues_name),
-        Datatype::Name => text.starts_with(starts_name) && text.chars().all(continues_name),
-        Datatype::NcName => is_string(Datatype::Name, text) && !text.contains(':'),
+        Datatype::NmToken => !text.is_empty() && text.chars().all(|c| c == ':' || is_name_char(c)),
+        Datatype::Name => {
+            text.starts_with(|c| c == ':' || is_name_start(c)) && is_string(Datatype::NmToken, text)
+        }
+        Datatype::NcName => text.starts_with(is_name_start) && text.chars().all(is_name_char),
         _ => true,
     }
-}
-
-/// XML's `NameStartChar`.
-fn starts_name(c: char) -> bool {
-    matches!(c, ':' | '_' | 'A'..='Z' | 'a'..='z' | 'À'..='Ö' | 'Ø'..='ö' | 'ø'..='\u{2FF}'
-        | '\u{370}'..='\u{37D}' | '\u{37F}'..='\u{1FFF}' | '\u{200C}' | '\u{200D}'
-        | '\u{2070}'..='\u{218F}' | '\u{2C00}'..='\u{2FEF}' | '\u{3001}'..='\u{D7FF}'
-        | '\u{F900}'..='\u{FDCF}' | '\u{FDF0}'..='\u{FFFD}' | '\u{10000}'..='\u{EFFFF}')
-}
-
-/// XML's `NameChar`.
-fn continues_name(c: char) -> bool {
-    starts_name(c)
-        || matches!(c, '-' | '.' | '0'..='9' | '·' | '\u{300}'..='\u{36F}' | '\u{203F}' | '\u{2040}')
 }

@@ -1,18 +1,18 @@
-//! A language and region, with what ICU4X knows of its numbers and dates.
+//! A language and region, with its CLDR data for numbers and dates. The larger tables load on first use.
 
 use std::fmt;
 use std::sync::{Arc, LazyLock, OnceLock};
 
 use super::calendar::Names;
-use super::number::{Magnitudes, Marks};
+use super::number::{Magnitudes, Separators};
 
-/// How numbers and dates are written somewhere. Clones share their data.
+/// The conventions for numbers and dates in a language and region. Clones share their data.
 #[derive(Clone)]
 pub struct Locale(Arc<Data>);
 
 struct Data {
     id: icu_locale_core::Locale,
-    marks: Marks,
+    separators: Separators,
     magnitudes: OnceLock<Magnitudes>,
     names: OnceLock<Names>,
 }
@@ -26,13 +26,14 @@ impl Locale {
             .replace('_', "-")
             .parse()
             .map_err(|_| format!("`{tag}` is not a language tag, such as `de` or `en-GB`"))?;
-        // Every script's digits are read alike, so only the marks that go with ASCII ones matter.
+        // All digits are converted to ASCII before parsing, so ask for the separators of the Latin number
+        // system.
         id.extensions =
             "und-u-nu-latn".parse::<icu_locale_core::Locale>().map_err(|error| error.to_string())?.extensions;
-        let marks = Marks::load(&id)
+        let separators = Separators::load(&id)
             .filter(|_| Names::exist_for(&id))
-            .ok_or_else(|| format!("the numbers and dates of the language `{tag}` are not known"))?;
-        Ok(Self(Arc::new(Data { id, marks, magnitudes: OnceLock::new(), names: OnceLock::new() })))
+            .ok_or_else(|| format!("there is no data on numbers and dates for the language `{tag}`"))?;
+        Ok(Self(Arc::new(Data { id, separators, magnitudes: OnceLock::new(), names: OnceLock::new() })))
     }
 
     pub(super) fn english() -> &'static Self {
@@ -51,8 +52,8 @@ impl Locale {
         self.0.id.id.region.as_ref().map(|region| region.as_str())
     }
 
-    pub(super) fn marks(&self) -> &Marks {
-        &self.0.marks
+    pub(super) fn separators(&self) -> &Separators {
+        &self.0.separators
     }
 
     pub(super) fn magnitudes(&self) -> &Magnitudes {

@@ -1,10 +1,14 @@
-//! Text as people write it, to the canonical form of an XSD datatype, or a refusal.
+//! Converts text such as `£1,200` or `9 March 2031` to the canonical form of an XSD datatype.
+//!
+//! A [`Reader`] passes the text to `number`, `calendar`, `duration` or `boolean`, which use the CLDR data
+//! of a [`Locale`]. Ambiguous text is refused with a reason, and never guessed. `lexical` checks the
+//! result, and `xsd` validates and compares RDF literals.
 
+mod big_decimal;
 mod boolean;
 mod calendar;
 mod datatype;
 mod duration;
-mod exact;
 mod lexical;
 mod locale;
 mod number;
@@ -19,4 +23,5 @@ pub use datatype::Datatype;
 pub use locale::Locale;
 pub use reader::Reader;
 pub use text::folded;
+pub(super) use text::is_digits;
 pub use xsd::{canonical, fits, is_datatype, same_value, validate};

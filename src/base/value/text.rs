@@ -1,19 +1,24 @@
-//! Small operations on text that the readers share.
+//! Text helpers that the value readers share: splitting, character classes and normalization.
 
 use icu_normalizer::DecomposingNormalizerBorrowed as Decomposer;
 use icu_properties::CodePointMapData;
 use icu_properties::props::GeneralCategory;
 
-/// What [`plain`] puts between the parts of `¾`.
+/// What [`normalized`] puts between the parts of `¾`.
 pub(super) const FRACTION_SLASH: char = '\u{2044}';
 
 /// Whether the text is one or more ASCII digits.
-pub(super) fn is_digits(text: &str) -> bool {
+pub fn is_digits(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
 pub(super) fn is_digit(c: char) -> bool {
     c.is_ascii_digit()
+}
+
+/// Whether the word is in a list that is separated by spaces.
+pub(super) fn is_listed(list: &str, word: &str) -> bool {
+    list.split(' ').any(|known| known == word)
 }
 
 /// The leading characters that pass the test, and the rest.
@@ -37,7 +42,7 @@ pub(super) fn is_currency_sign(c: char) -> bool {
     category(c) == GeneralCategory::CurrencySymbol
 }
 
-/// Whether its script may run words together, as Thai, Chinese, Japanese and Korean do.
+/// Whether the character's script can omit spaces between words, as Thai, Chinese, Japanese and Korean do.
 pub(super) fn is_unspaced(c: char) -> bool {
     matches!(c, '\u{E00}'..='\u{109F}' | '\u{1780}'..='\u{17FF}' | '\u{2E80}'..='\u{D7FF}')
 }
@@ -49,35 +54,35 @@ pub(super) fn strip_word<'a>(text: &'a str, word: &str) -> Option<&'a str> {
     (!runs_on || word.ends_with(is_unspaced)).then_some(rest)
 }
 
-/// The text with one spelling of each digit, minus sign, space and apostrophe.
-pub(super) fn plain(text: &str) -> String {
-    let mut plain = String::with_capacity(text.len());
+/// Normalizes digits, minus signs, spaces and apostrophes to ASCII, and splits fractions such as `¾`.
+pub(super) fn normalized(text: &str) -> String {
+    let mut normalized = String::with_capacity(text.len());
     for c in text.chars() {
         match c {
-            _ if c.is_whitespace() => push_space(&mut plain),
-            _ if c.is_ascii() => plain.push(c),
-            '\u{2010}'..='\u{2013}' | '\u{2212}' | '\u{FE63}' => plain.push('-'),
-            '’' | 'ʼ' => plain.push('\''),
+            _ if c.is_whitespace() => push_space(&mut normalized),
+            _ if c.is_ascii() => normalized.push(c),
+            '\u{2010}'..='\u{2013}' | '\u{2212}' | '\u{FE63}' => normalized.push('-'),
+            '’' | 'ʼ' => normalized.push('\''),
             '¼'..='¾' | '⅐'..='⅞' => {
-                push_space(&mut plain);
-                plain.extend(Decomposer::new_nfkd().normalize_iter([c].into_iter()));
+                push_space(&mut normalized);
+                normalized.extend(Decomposer::new_nfkd().normalize_iter([c].into_iter()));
             }
             // The full-width forms of ASCII.
-            '\u{FF01}'..='\u{FF5E}' => plain.extend(char::from_u32(u32::from(c) - 0xFEE0)),
+            '\u{FF01}'..='\u{FF5E}' => normalized.extend(char::from_u32(u32::from(c) - 0xFEE0)),
             _ => match category(c) {
                 GeneralCategory::Format => {}
-                GeneralCategory::DecimalNumber => plain.extend(ascii_digit(c)),
-                _ => plain.push(c),
+                GeneralCategory::DecimalNumber => normalized.extend(ascii_digit(c)),
+                _ => normalized.push(c),
             },
         }
     }
-    plain.truncate(plain.trim_end().len());
-    plain
+    normalized.truncate(normalized.trim_end().len());
+    normalized
 }
 
-/// [`plain`] text in lower case and without accents, for comparing names.
+/// [`normalized`] text in lower case and without accents, for comparing names.
 pub fn folded(text: &str) -> String {
-    let lower = plain(text).to_lowercase();
+    let lower = normalized(text).to_lowercase();
     if lower.is_ascii() {
         return lower;
     }

@@ -1,4 +1,4 @@
-//! Questions about RDF literals: their stored form, their validity and their values.
+//! Canonicalizes, validates and compares RDF literals.
 
 use std::str::FromStr;
 
@@ -6,13 +6,8 @@ use oxigraph::model::vocab::{rdf, rdfs};
 use oxigraph::model::{Literal, LiteralRef, NamedNodeRef};
 use oxsdatatypes as native;
 
-use super::datatype::NAMESPACE;
 use super::{Datatype, lexical};
-
-const PLAIN_LITERAL: &str = "http://www.w3.org/1999/02/22-rdf-syntax-ns#PlainLiteral";
-const JSON: &str = "http://www.w3.org/1999/02/22-rdf-syntax-ns#JSON";
-const REAL: &str = "http://www.w3.org/2002/07/owl#real";
-const RATIONAL: &str = "http://www.w3.org/2002/07/owl#rational";
+use crate::base::vocab::{RDF, XSD, owl};
 
 /// The literal as the store gives it back: `"01"^^xsd:int` is `"1"^^xsd:integer`.
 ///
@@ -40,7 +35,7 @@ pub fn validate(literal: LiteralRef<'_>) -> Result<(), String> {
     }
 }
 
-/// Whether the literal's value is one of the datatype's values. What is unknown fits.
+/// Whether the literal's value is in the datatype's value space. Unknown datatypes always fit.
 ///
 /// As in OWL 2, `decimal`, `float` and `double` share no values.
 pub fn fits(literal: LiteralRef<'_>, datatype: NamedNodeRef<'_>) -> bool {
@@ -49,21 +44,23 @@ pub fn fits(literal: LiteralRef<'_>, datatype: NamedNodeRef<'_>) -> bool {
     if !tagged && own.is_none() {
         return true;
     }
-    let target = match datatype.as_str() {
-        _ if datatype == rdf::LANG_STRING => return tagged,
-        PLAIN_LITERAL if tagged => return true,
-        PLAIN_LITERAL => Some(Datatype::String),
-        REAL | RATIONAL => Some(Datatype::Decimal),
-        iri => Datatype::from_iri(iri),
+    let is_plain = datatype.as_str().strip_prefix(RDF) == Some("PlainLiteral");
+    let target = match datatype {
+        rdf::LANG_STRING => return tagged,
+        _ if is_plain && tagged => return true,
+        _ if is_plain => Some(Datatype::String),
+        owl::REAL | owl::RATIONAL => Some(Datatype::Decimal),
+        _ => Datatype::from_iri(datatype.as_str()),
     };
     target.is_none_or(|target| own.is_some_and(|own| holds(target, own, literal.value())))
 }
 
 /// Whether the IRI names a datatype of XSD, RDF or OWL, rather than a class.
 pub fn is_datatype(iri: NamedNodeRef<'_>) -> bool {
-    iri.as_str().starts_with(NAMESPACE)
-        || [rdfs::LITERAL, rdf::LANG_STRING, rdf::XML_LITERAL, rdf::HTML].contains(&iri)
-        || [PLAIN_LITERAL, JSON, REAL, RATIONAL].contains(&iri.as_str())
+    iri.as_str().starts_with(XSD)
+        || [rdfs::LITERAL, rdf::LANG_STRING, rdf::XML_LITERAL, rdf::HTML, owl::REAL, owl::RATIONAL]
+            .contains(&iri)
+        || matches!(iri.as_str().strip_prefix(RDF), Some("PlainLiteral" | "JSON"))
 }
 
 /// Whether two literals have one value: `1` and `1.0`, or one instant in two zones.
@@ -99,12 +96,12 @@ fn value_of(literal: LiteralRef<'_>) -> Option<(Datatype, String)> {
     Some((datatype.primitive(), form))
 }
 
-/// Whether `target` holds the value that `text` has as an `own`.
+/// Whether `text`, read as the type `own`, is in the value space of `target`.
 fn holds(target: Datatype, own: Datatype, text: &str) -> bool {
     own.primitive() == target.primitive()
         && lexical::canonical(own, text).is_ok_and(|form| {
-            // No time at all belongs to every duration type, but each spells it its own way.
-            let no_time = own.primitive() == Datatype::Duration && matches!(&*form, "PT0S" | "P0M");
-            own == target || no_time || lexical::canonical(target, &form).is_ok()
+            // A zero duration belongs to every duration type, but the types write it differently.
+            let is_zero = own.primitive() == Datatype::Duration && matches!(&*form, "PT0S" | "P0M");
+            own == target || is_zero || lexical::canonical(target, &form).is_ok()
         })
 }

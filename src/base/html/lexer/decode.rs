@@ -1,4 +1,4 @@
-//! Turns stretches of the page into the tokens that html5ever's tree builder takes.
+//! Converts the lexer's byte slices to html5ever tokens, decoding character references and newlines.
 
 use std::borrow::Cow;
 use std::cell::Cell;
@@ -33,7 +33,7 @@ fn atom(raw: &[u8]) -> LocalName {
     LocalName::from(&*string(&name(raw)))
 }
 
-/// Text in which character references mean nothing.
+/// Decodes text in which character references are not expanded.
 pub fn verbatim(raw: &[u8]) -> Cow<'_, str> {
     let text = string(raw);
     if memchr2(b'\r', 0, raw).is_none() {

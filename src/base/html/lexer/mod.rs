@@ -1,6 +1,8 @@
-//! Finds where the HTML standard's tokens begin and end, without copying or decoding anything.
+//! A zero-copy tokenizer that follows the HTML standard.
 //!
-//! It is several times as fast as html5ever's tokenizer, to which the tests compare it.
+//! It only finds where tokens begin and end. `decode` converts a token when the tree builder needs it, so
+//! skipped tokens cost little. It is several times as fast as html5ever's tokenizer, to which the tests
+//! compare it.
 
 mod decode;
 mod raw;
@@ -12,11 +14,11 @@ use memchr::memchr;
 pub use self::decode::{attribute_value, doctype, name, tag, text, verbatim};
 pub use self::raw::Content;
 
-/// A stretch of the page, as it was written.
+/// A token, as a slice of the undecoded page.
 #[derive(Debug)]
 pub enum Token<'a> {
     Text(&'a [u8]),
-    /// Its attributes are the lexer's until the next tag.
+    /// [`Lexer::attributes`] gives its attributes until the next tag is read.
     Start(Tag<'a>),
     End(Tag<'a>),
     Comment(&'a [u8]),
@@ -34,7 +36,7 @@ pub struct Tag<'a> {
 }
 
 impl<'a> Tag<'a> {
-    /// The name as the tree will have it.
+    /// The name in lower case, as it appears in the tree.
     #[inline]
     pub fn normal_name(&self) -> Cow<'a, [u8]> {
         decode::name(self.name)
@@ -88,12 +90,12 @@ impl<'a> Lexer<'a> {
         self.position
     }
 
-    /// The attributes of the last tag, repeated ones too.
+    /// The attributes of the last tag, including duplicates.
     pub fn attributes(&self) -> &[Attribute<'a>] {
         &self.attributes
     }
 
-    /// Reads the tag whose `<` is at `offset`. One that the page's end cuts short is nothing.
+    /// Reads the tag whose `<` is at `offset`. Returns `None` if the page ends inside the tag.
     #[inline(always)]
     pub fn tag_at(&mut self, offset: usize) -> Option<Tag<'a>> {
         let page = self.page;
@@ -114,7 +116,7 @@ impl<'a> Lexer<'a> {
         }
     }
 
-    /// Notes the attribute that starts here, and returns its end.
+    /// Records the attribute at `start`, and returns its end.
     #[inline(always)]
     fn attribute(&mut self, start: usize) -> Option<usize> {
         let page = self.page;
@@ -149,7 +151,7 @@ impl<'a> Lexer<'a> {
         self.take(content.length(self.rest(), name), 0)
     }
 
-    /// Reads on from a `CdataOpener` in SVG or MathML.
+    /// Reads the CDATA section that follows a `CdataOpener` in SVG or MathML.
     pub fn cdata(&mut self) -> &'a [u8] {
         self.position += b"[CDATA[".len();
         self.take(memchr::memmem::find(self.rest(), b"]]>"), 3)
@@ -169,7 +171,7 @@ impl<'a> Lexer<'a> {
         &self.page[self.position..]
     }
 
-    /// Takes so many bytes and steps over their closer, or takes all that is left.
+    /// Takes `length` bytes and skips `closer` more. With no length, takes the rest of the page.
     fn take(&mut self, length: Option<usize>, closer: usize) -> &'a [u8] {
         let rest = self.rest();
         self.position += length.map_or(rest.len(), |length| length + closer);

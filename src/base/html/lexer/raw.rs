@@ -1,4 +1,4 @@
-//! Where scripts, styles, comments and other stretches without tags end.
+//! Finds the end of content that has no tags: scripts, raw text and comments.
 
 use memchr::{memchr_iter, memchr2_iter};
 
@@ -7,9 +7,9 @@ use super::{ENDS_NAME, is};
 /// How the contents of an element are read when they are not markup.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Content {
-    /// With character references, as in `<title>`.
-    Escapable,
-    Literal,
+    /// Character references are expanded, as in `<title>`.
+    Rcdata,
+    RawText,
     Script,
     /// To the end of the page.
     Plaintext,
@@ -21,7 +21,7 @@ impl Content {
         match self {
             Self::Plaintext => None,
             Self::Script => script_length(rest),
-            Self::Escapable | Self::Literal => {
+            Self::Rcdata | Self::RawText => {
                 memchr_iter(b'<', rest).find(|&at| is_tag(&rest[at..], b"</", name))
             }
         }

@@ -1,4 +1,4 @@
-//! Seeded broken markup, and selectors that fit a given page.
+//! Generates random malformed HTML from a seed, and selectors that are likely to match a given page.
 
 use crate::base::html::{Html, Node, Reach, Region, Selector, attribute, name};
 
@@ -8,14 +8,14 @@ pub fn css(source: &str) -> Selector {
 
 pub struct Random(pub u64);
 
-/// How one page is written.
+/// The random settings of one page.
 struct Style {
-    /// One choice in so many goes wrong.
-    tidiness: usize,
-    /// Rare interactions need the same few names to meet again and again.
+    /// One choice in this many is malformed.
+    error_odds: usize,
+    /// Names that are used often, because rare parser cases need the same few names to be repeated.
     favourites: [&'static str; 3],
-    /// One name in so many is a favourite.
-    habit: usize,
+    /// One name in this many is a favourite.
+    favourite_odds: usize,
 }
 
 const COMMON_NAMES: &str = "div div span span p a a b i ul li li table tr td td tbody h1 h2 dl dt dd \
@@ -48,7 +48,7 @@ const ATTRIBUTES: &[&str] = &[
     " b=/",
     " \0=\0",
 ];
-const SCRAPS: &[&str] = &[
+const FRAGMENTS: &[&str] = &[
     "one",
     "two",
     " ",
@@ -109,13 +109,13 @@ impl Random {
         self.pick(&words.split_whitespace().collect::<Vec<_>>())
     }
 
-    /// Nested elements, with a share of tags missing, stray or cut short.
+    /// Nested elements, in which some tags are missing, misplaced or truncated.
     pub fn markup(&mut self) -> String {
         let mut page = self.pick(&["", "<body>", "<!DOCTYPE html><body>", "<head>"]).to_owned();
         let style = Style {
-            tidiness: self.pick(&[3, 6, 12, 40]),
+            error_odds: self.pick(&[3, 6, 12, 40]),
             favourites: [COMMON_NAMES, COMMON_NAMES, RARE_NAMES].map(|names| self.word(names)),
-            habit: self.pick(&[1, 2, 10]),
+            favourite_odds: self.pick(&[1, 2, 10]),
         };
         for _ in 0..=self.below(4) {
             self.element(&mut page, "", 5, &style);
@@ -124,33 +124,33 @@ impl Random {
     }
 
     fn element(&mut self, page: &mut String, parent: &str, depth: usize, style: &Style) {
-        let tidiness = style.tidiness;
+        let error_odds = style.error_odds;
         let name = match parent {
-            _ if self.below(tidiness) == 0 => self.word(RARE_NAMES),
-            _ if self.below(tidiness) == 0 => self.word(COMMON_NAMES),
+            _ if self.below(error_odds) == 0 => self.word(RARE_NAMES),
+            _ if self.below(error_odds) == 0 => self.word(COMMON_NAMES),
             "table" => self.word("tbody tr caption"),
             "tbody" => "tr",
             "tr" => "td",
             "svg" => self.word("path title desc a style"),
             "select" | "optgroup" => self.word("option optgroup"),
-            _ if self.below(style.habit) == 0 => self.pick(&style.favourites),
+            _ if self.below(style.favourite_odds) == 0 => self.pick(&style.favourites),
             _ => self.word(COMMON_NAMES),
         };
         *page += &format!("<{name}");
         for _ in 0..self.below(3) {
-            let choices = if self.below(tidiness) == 0 { ATTRIBUTES } else { &ATTRIBUTES[..8] };
+            let choices = if self.below(error_odds) == 0 { ATTRIBUTES } else { &ATTRIBUTES[..8] };
             *page += self.pick(choices);
         }
         *page += ">";
         for _ in 0..self.below(depth.min(3) + 2) {
             match self.below(3) {
-                _ if self.below(tidiness) == 0 => *page += self.pick(SCRAPS),
-                _ if self.below(tidiness * 2) == 0 => *page += &format!("</{}>", self.word(COMMON_NAMES)),
+                _ if self.below(error_odds) == 0 => *page += self.pick(FRAGMENTS),
+                _ if self.below(error_odds * 2) == 0 => *page += &format!("</{}>", self.word(COMMON_NAMES)),
                 1.. if depth > 0 => self.element(page, name, depth - 1, style),
-                _ => *page += self.pick(&SCRAPS[..5]),
+                _ => *page += self.pick(&FRAGMENTS[..5]),
             }
         }
-        if self.below(tidiness) != 0 {
+        if self.below(error_odds) != 0 {
             *page += &format!("</{name}>");
         }
     }

@@ -1,6 +1,7 @@
-//! Our lexer against html5ever's, the pruned tree against the whole, our selectors against scraper's.
+//! Differential checks that the tests and the fuzz targets share.
 //!
-//! The tests and the fuzz targets share these checks.
+//! They compare our lexer with html5ever's, the pruned tree with the full tree, and our selectors with
+//! scraper's. `generate` makes random pages and selectors for them.
 
 pub mod generate;
 
@@ -16,7 +17,7 @@ use scraper::{ElementRef, HtmlTreeSink};
 use self::generate::Random;
 use crate::base::html::{Html, Needs, Node, Reach, Region, Selector, base_href, parse};
 
-/// Checks the whole tree, and those of so many generated mappings. Returns how many were pruned.
+/// Checks the full tree, and the pruned trees of `mappings` random mappings. Returns how many were smaller.
 pub fn check_page(markup: &str, label: &str, mappings: usize, random: &mut Random) -> usize {
     let (whole, reference) = (parse(markup, &Needs::whole()).unwrap(), parsed_by_html5ever(markup));
     let [mut ours, mut theirs] = [&whole, &reference].map(|html| format!("{:?}", html.quirks_mode));
@@ -37,7 +38,7 @@ pub fn check_pruning(markup: &str, label: &str, whole: &Html, regions: &[Region]
     for region in regions {
         let inner: Vec<_> = region.inner.iter().map(Selector::source).collect();
         assert!(
-            promised(&pruned, region) == promised(whole, region),
+            dump_region(&pruned, region) == dump_region(whole, region),
             "`{}` with {inner:?} and {:?} differs for {label:?}",
             region.selector.source(),
             region.reach,
@@ -46,10 +47,11 @@ pub fn check_pruning(markup: &str, label: &str, whole: &Html, regions: &[Region]
     pruned.tree.values().len() < whole.tree.values().len()
 }
 
-/// Checks what the selector finds below `scope`. Returns whether scraper could be asked.
+/// Checks the matches below `scope`. Returns whether scraper supports the selector, so that it was
+/// compared.
 pub fn check_selector(selector: &Selector, scope: Node) -> bool {
     let source = selector.source();
-    let Some(theirs) = read_by_scraper(source).filter(|_| !is_matched_otherwise(source, scope)) else {
+    let Some(theirs) = read_by_scraper(source).filter(|_| !differs_on_purpose(source, scope)) else {
         return false;
     };
     let elements = scope.descendants().skip(1).filter_map(ElementRef::wrap);
@@ -59,19 +61,19 @@ pub fn check_selector(selector: &Selector, scope: Node) -> bool {
     true
 }
 
-/// scraper's reading of a selector, if it understands all of it.
+/// The selector as scraper parses it, if scraper supports all of it.
 pub fn read_by_scraper(source: &str) -> Option<scraper::Selector> {
-    // It takes what it cannot read inside `:is` to match nothing, but is strict inside `:not`.
+    // scraper ignores invalid selectors inside `:is`, but rejects them inside `:not`.
     let strict = source.to_ascii_lowercase().replace("is(", "not(").replace("where(", "not(");
     let may_hide_a_name = source.contains('\\') && source.contains('(');
-    // Its prefixes stand for namespaces, and ours for themselves.
+    // scraper resolves prefixes to namespaces, and we compare them as text.
     let has_prefix = source.replace("|=", "").contains('|');
     scraper::Selector::parse(&strict).ok().filter(|_| !may_hide_a_name && !has_prefix)?;
     scraper::Selector::parse(source).ok()
 }
 
 /// We differ on purpose in templates, prefixes, the case of SVG names, and the document as a scope.
-fn is_matched_otherwise(source: &str, scope: Node) -> bool {
+fn differs_on_purpose(source: &str, scope: Node) -> bool {
     let is_special = |name: &html5ever::QualName| {
         name.prefix.is_some()
             || &*name.local == "template"
@@ -129,17 +131,17 @@ fn dump(root: Node, out: &mut String) {
     }
 }
 
-/// All that a region promises about a tree.
-fn promised(html: &Html, region: &Region) -> String {
+/// A dump of everything that must be the same in the pruned tree and the full tree.
+fn dump_region(html: &Html, region: &Region) -> String {
     let mut out = format!("{:?}", base_href(html));
     for found in region.selector.select(html.tree.root()).into_iter().take(200) {
-        let lineage = || std::iter::once(found).chain(found.ancestors());
-        lineage().for_each(|node| describe(node, &mut out));
+        let ancestry = || std::iter::once(found).chain(found.ancestors());
+        ancestry().for_each(|node| describe(node, &mut out));
         let reached = match &region.reach {
             Reach::Attributes => Vec::new(),
             Reach::Subtree => vec![found],
             Reach::Siblings => std::iter::once(found).chain(found.next_siblings()).take(20).collect(),
-            Reach::Ancestor(selector) => Vec::from_iter(lineage().find(|node| selector.matches(*node))),
+            Reach::Ancestor(selector) => Vec::from_iter(ancestry().find(|node| selector.matches(*node))),
         };
         let inner = region.inner.iter().flat_map(|selector| selector.select(found).into_iter().take(20));
         reached.into_iter().chain(inner).for_each(|node| dump(node, &mut out));

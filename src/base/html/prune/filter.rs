@@ -1,4 +1,4 @@
-//! The part of a compound selector that can be judged from a start tag alone.
+//! Filters: the parts of compound selectors that can be tested on a start tag alone.
 
 use std::borrow::Cow;
 
@@ -10,7 +10,7 @@ use crate::base::html::lexer;
 use crate::base::html::selector::ast::{Attribute, Case, Operator, Test};
 
 /// A set of filters, one bit for each.
-pub type Passed = u128;
+pub type FilterSet = u128;
 
 /// An element as a start tag or as a node.
 pub trait Subject {
@@ -19,12 +19,12 @@ pub trait Subject {
 }
 
 /// A start tag, with its name in lower case.
-pub struct Written<'a> {
+pub struct StartTag<'a> {
     pub name: &'a [u8],
     pub attributes: &'a [lexer::Attribute<'a>],
 }
 
-impl Subject for Written<'_> {
+impl Subject for StartTag<'_> {
     #[inline]
     fn name(&self) -> Cow<'_, [u8]> {
         Cow::Borrowed(self.name)
@@ -60,7 +60,7 @@ enum Condition {
 }
 
 impl Filter {
-    /// Nothing, if any element might pass the tests.
+    /// Returns `None` if no test can be decided from a start tag.
     pub fn new(tests: &[Test]) -> Option<Self> {
         let conditions: Vec<_> = tests.iter().filter_map(Condition::new).collect();
         (!conditions.is_empty()).then_some(Self(conditions))
@@ -80,7 +80,8 @@ impl Filter {
 impl Condition {
     fn new(test: &Test) -> Option<Self> {
         match test {
-            // U+FFFD also stands for a NUL in the page, which a tag's bytes do not show.
+            // The parser replaces NUL with U+FFFD, so a tag's raw bytes could not be compared with this
+            // name.
             Test::Attribute(test) if test.name.contains('\u{fffd}') => None,
             Test::Attribute(test) => Some(Self::Attribute(test.clone())),
             Test::Name(name) => Some(Self::Name(name.html.as_bytes().into())),
@@ -111,16 +112,16 @@ pub struct Filters {
     all: Vec<Filter>,
     by_name: Index,
     by_class: Index,
-    unindexed: Passed,
+    unindexed: FilterSet,
 }
 
 impl Filters {
-    /// The filter's bit, or nothing if all bits are taken.
-    pub fn add(&mut self, filter: Filter) -> Option<Passed> {
+    /// Returns the filter's bit, or `None` if all bits are in use.
+    pub fn add(&mut self, filter: Filter) -> Option<FilterSet> {
         if let Some(known) = self.all.iter().position(|other| *other == filter) {
             return Some(1 << known);
         }
-        let bit = Passed::checked_shl(1, self.all.len().try_into().ok()?)?;
+        let bit = FilterSet::checked_shl(1, self.all.len().try_into().ok()?)?;
         if let Some(name) = filter.0.iter().find_map(Condition::name) {
             self.by_name.add(name, bit);
         } else if let Some(class) = filter.0.iter().find_map(Condition::class) {
@@ -133,7 +134,7 @@ impl Filters {
     }
 
     #[inline]
-    pub fn passed_by(&self, subject: &impl Subject) -> Passed {
+    pub fn passed_by(&self, subject: &impl Subject) -> FilterSet {
         let mut candidates = self.unindexed | self.by_name.get(&subject.name());
         if !self.by_class.filters.is_empty()
             && let Some(classes) = subject.attribute("class")
@@ -146,7 +147,7 @@ impl Filters {
         while candidates != 0 {
             let index = candidates.trailing_zeros();
             candidates &= candidates - 1;
-            passed |= Passed::from(self.all[index as usize].passes(subject)) << index;
+            passed |= FilterSet::from(self.all[index as usize].passes(subject)) << index;
         }
         passed
     }
@@ -154,20 +155,20 @@ impl Filters {
 
 #[derive(Debug, Default)]
 struct Index {
-    filters: FxHashMap<Vec<u8>, Passed>,
-    /// One bit for each word's `sketch`, which spares most lookups.
-    sketches: u64,
+    filters: FxHashMap<Vec<u8>, FilterSet>,
+    /// A Bloom filter with one hash function, which avoids most lookups.
+    bloom: u64,
 }
 
 impl Index {
-    fn add(&mut self, word: &[u8], bit: Passed) {
+    fn add(&mut self, word: &[u8], bit: FilterSet) {
         *self.filters.entry(word.into()).or_default() |= bit;
-        self.sketches |= sketch(word);
+        self.bloom |= bloom_bit(word);
     }
 
     #[inline(always)]
-    fn get(&self, word: &[u8]) -> Passed {
-        if self.sketches & sketch(word) == 0 {
+    fn get(&self, word: &[u8]) -> FilterSet {
+        if self.bloom & bloom_bit(word) == 0 {
             return 0;
         }
         self.filters.get(word).copied().unwrap_or(0)
@@ -175,7 +176,7 @@ impl Index {
 }
 
 #[inline]
-fn sketch(word: &[u8]) -> u64 {
+fn bloom_bit(word: &[u8]) -> u64 {
     let last = word.last().map_or(0, |&byte| usize::from(byte));
     1 << ((word.len() * 11 + last) % 64)
 }

@@ -1,9 +1,9 @@
-//! Builds only the parts of a page that are needed.
+//! Builds only the parts of a page that a mapping needs (document projection).
 //!
-//! A start tag that simply opens an element is held back. If its end tag comes before anything
-//! needed or irregular, the tree builder would have been left as it was, so it never sees the
-//! element. Otherwise what is held back is sent. So html5ever still decides every irregular case,
-//! and whatever is in the tree has its true ancestors.
+//! `plan` derives filters from the selectors. A start tag that passes none, and only opens an element, is
+//! deferred. If its end tag comes before any needed or irregular token, the element cannot have changed the
+//! tree builder's state, so it is skipped. Otherwise the deferred tags are sent first. So html5ever still
+//! handles every irregular case, and each node in the tree has its real ancestors.
 
 mod context;
 mod filter;
@@ -11,20 +11,20 @@ mod plan;
 mod stack;
 
 use self::context::Mode;
-use self::filter::Written;
+use self::filter::StartTag;
 pub use self::plan::Plan;
-use self::stack::Open;
+use self::stack::OpenElement;
 use super::Html;
 use super::lexer::{Lexer, Tag, Token};
 use super::tree::Builder;
 use crate::base::limits;
 
-/// A page is given up as too irregular when more elements than this, plus one for every
-/// `BYTES_PER_REREAD` bytes, have been read back from the tree builder.
+/// Pruning stops when the elements read back from the tree builder exceed this number plus one for every
+/// `BYTES_PER_REREAD` bytes. Such a page is too irregular to gain from it.
 const FREE_REREADS: usize = 4096;
 const BYTES_PER_REREAD: usize = 8;
 
-/// The pruned tree, or nothing if the page has to be built whole.
+/// The pruned tree, or `None` if the full tree must be built.
 pub fn parse(text: &str, plan: &Plan) -> Option<Html> {
     let mut lexer = Lexer::new(text.as_bytes());
     let mut pruner = Pruner {
@@ -32,8 +32,8 @@ pub fn parse(text: &str, plan: &Plan) -> Option<Html> {
         builder: Builder::new(text.len()),
         rereader: Lexer::new(text.as_bytes()),
         outer: Vec::with_capacity(32),
-        current: Open::default(),
-        held: Vec::with_capacity(32),
+        current: OpenElement::default(),
+        deferred: Vec::with_capacity(32),
         has_skipped: false,
         rereads_left: FREE_REREADS + text.len() / BYTES_PER_REREAD,
     };
@@ -46,12 +46,12 @@ pub fn parse(text: &str, plan: &Plan) -> Option<Html> {
             _ => pruner.has_skipped = true,
         }
     }
-    pruner.send_held();
+    pruner.send_deferred();
     Some(pruner.builder.finish())
 }
 
 /// A start tag that the tree builder has not seen yet.
-struct Held {
+struct Deferred {
     offset: usize,
     /// Set for an element that has ended, and stays only to be counted among its siblings.
     needs_end_tag: bool,
@@ -62,9 +62,9 @@ struct Pruner<'a> {
     builder: Builder,
     rereader: Lexer<'a>,
     /// With `current`, the stack that the tree builder would have if it saw everything.
-    outer: Vec<Open<'a>>,
-    current: Open<'a>,
-    held: Vec<Held>,
+    outer: Vec<OpenElement<'a>>,
+    current: OpenElement<'a>,
+    deferred: Vec<Deferred>,
     has_skipped: bool,
     rereads_left: usize,
 }
@@ -89,33 +89,33 @@ impl<'a> Pruner<'a> {
         let (mut seen, mut is_kept) = (self.current.seen, self.current.is_kept);
         let mut is_sent = is_kept;
         if !is_kept {
-            let own = self.plan.filters.passed_by(&Written { name: &name, attributes: lexer.attributes() });
+            let own = self.plan.filters.passed_by(&StartTag { name: &name, attributes: lexer.attributes() });
             if own != 0 {
                 seen |= own;
                 is_kept = self.plan.keeps_all(seen);
                 is_sent = is_kept || self.plan.keeps_element(own, seen);
             }
         }
-        let held_at = self.held.len();
+        let deferred_at = self.deferred.len();
         if is_sent {
-            self.send_held();
+            self.send_deferred();
             self.builder.feed(Token::Start(tag), lexer).ok()?;
         } else {
             self.has_skipped = true;
             if !opened.is_empty || self.plan.counts_siblings {
-                self.held.push(Held { offset: tag.offset, needs_end_tag: false });
+                self.deferred.push(Deferred { offset: tag.offset, needs_end_tag: false });
             }
-            if let Some(content) = opened.kind.content() {
+            if let Some(content) = opened.category.content() {
                 lexer.contents(content, tag.name);
             }
         }
         if !opened.is_empty {
-            let open = Open {
+            let open = OpenElement {
                 name: Some(name),
                 context: opened.inside,
                 seen,
                 is_kept,
-                held: (!is_sent).then_some((held_at, tag.offset)),
+                deferred: (!is_sent).then_some((deferred_at, tag.offset)),
             };
             self.outer.push(std::mem::replace(&mut self.current, open));
         }
@@ -128,21 +128,21 @@ impl<'a> Pruner<'a> {
             return self.irregular(Token::End(tag), lexer);
         }
         let closed = std::mem::replace(&mut self.current, self.outer.pop()?);
-        match closed.held {
-            Some((at, offset)) if self.held.get(at).is_some_and(|held| held.offset == offset) => {
-                self.held[at].needs_end_tag = true;
-                self.held.truncate(at + usize::from(self.plan.counts_siblings));
+        match closed.deferred {
+            Some((at, offset)) if self.deferred.get(at).is_some_and(|deferred| deferred.offset == offset) => {
+                self.deferred[at].needs_end_tag = true;
+                self.deferred.truncate(at + usize::from(self.plan.counts_siblings));
             }
             _ => {
-                self.send_held();
+                self.send_deferred();
                 self.builder.end(tag);
             }
         }
         Some(())
     }
 
-    /// Two tags reach back: `<frameset>` depends on all that came before it, and a late `<html>`
-    /// or `<body>` adds attributes to an ancestor of what was skipped.
+    /// Some start tags depend on skipped content or change it: `<frameset>` depends on everything before
+    /// it, and a late `<html>` or `<body>` adds attributes to an ancestor of the skipped elements.
     fn irregular_start(&mut self, tag: Tag<'a>, lexer: &mut Lexer<'a>) -> Option<()> {
         let name = tag.normal_name();
         if !self.has_skipped || !matches!(&*name, b"frameset" | b"html" | b"body") {
@@ -157,7 +157,7 @@ impl<'a> Pruner<'a> {
     /// Lets the tree builder decide, and then reads its state back.
     #[cold]
     fn irregular(&mut self, token: Token<'a>, lexer: &mut Lexer<'a>) -> Option<()> {
-        self.send_held();
+        self.send_deferred();
         self.builder.feed(token, lexer).ok()?;
         stack::read(&self.builder, self.plan, &mut self.outer);
         self.rereads_left = self.rereads_left.checked_sub(self.outer.len())?;
@@ -165,11 +165,11 @@ impl<'a> Pruner<'a> {
         Some(())
     }
 
-    fn send_held(&mut self) {
-        for held in self.held.drain(..) {
-            if let Some(tag) = self.rereader.tag_at(held.offset) {
+    fn send_deferred(&mut self) {
+        for deferred in self.deferred.drain(..) {
+            if let Some(tag) = self.rereader.tag_at(deferred.offset) {
                 let _ = self.builder.start(tag, self.rereader.attributes());
-                if held.needs_end_tag {
+                if deferred.needs_end_tag {
                     self.builder.end(tag);
                 }
             }

@@ -1,4 +1,4 @@
-//! The parts of a parsed selector.
+//! The syntax tree of a selector.
 
 use html5ever::LocalName;
 
@@ -23,8 +23,8 @@ pub struct Step {
 pub enum Combinator {
     Descendant,
     Child,
-    Next,
-    Later,
+    NextSibling,
+    LaterSibling,
 }
 
 #[derive(Debug)]
@@ -47,14 +47,14 @@ pub enum Test {
 /// An element's name.
 #[derive(Debug)]
 pub struct Name {
-    /// As HTML has it: in lower case, with any prefix and its colon.
+    /// The form for HTML: in lower case, with any prefix and its colon.
     pub html: LocalName,
     /// `None` stands for any prefix.
     pub prefix: Option<String>,
     pub local: LocalName,
 }
 
-/// A test of one attribute, which `.class` and `#id` are too.
+/// A test of one attribute. `.class` and `#id` are also stored as this.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Attribute {
     pub name: String,
@@ -99,12 +99,12 @@ pub enum Counted {
 }
 
 impl Complex {
-    /// The step that the selected element passes.
+    /// The last step, which matches the selected element.
     pub fn subject(&self) -> &Step {
         &self.steps[self.steps.len() - 1]
     }
 
-    /// The index of the step that only the scope passes.
+    /// The index of the step that contains `:scope`.
     pub fn scope_step(&self) -> Option<usize> {
         self.steps.iter().position(Step::is_scope)
     }
@@ -129,8 +129,8 @@ impl Complex {
     pub fn siblings_after(&self) -> usize {
         let route = self.route().into_iter().flatten();
         route
-            .take_while(|step| step.is_sideways())
-            .map(|step| if step == Combinator::Next { 1 } else { usize::MAX })
+            .take_while(|step| step.is_sibling())
+            .map(|step| if step == Combinator::NextSibling { 1 } else { usize::MAX })
             .fold(0, usize::saturating_add)
     }
 }
@@ -142,8 +142,8 @@ impl Step {
 }
 
 impl Combinator {
-    pub fn is_sideways(self) -> bool {
-        matches!(self, Self::Next | Self::Later)
+    pub fn is_sibling(self) -> bool {
+        matches!(self, Self::NextSibling | Self::LaterSibling)
     }
 }
 

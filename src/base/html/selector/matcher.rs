@@ -1,4 +1,4 @@
-//! Decides whether an element matches.
+//! Matches a selector against an element, from right to left.
 
 use std::cell::Cell;
 use std::iter::successors;
@@ -10,8 +10,8 @@ use super::memo::{Key, Memo};
 use crate::base::html::element::{attribute_of, descendants, is_html, is_xml};
 use crate::base::html::{Node, text};
 
-/// An answer is remembered when it took more steps than this.
-const WORTH_REMEMBERING: usize = 48;
+/// A result is memoized if it took more steps than this.
+const MEMO_THRESHOLD: usize = 48;
 
 /// A move to a neighbouring node.
 type Axis = for<'a> fn(Node<'a>) -> Option<Node<'a>>;
@@ -56,9 +56,9 @@ impl<'a> Matcher<'a> {
         match step.combinator {
             _ if before.is_empty() => true,
             Combinator::Child => parent(node).is_some_and(leads_here),
-            Combinator::Next => previous(node).is_some_and(leads_here),
+            Combinator::NextSibling => previous(node).is_some_and(leads_here),
             Combinator::Descendant => self.any_along(parent, node, step.key, leads_here),
-            Combinator::Later => self.any_along(previous, node, step.key, leads_here),
+            Combinator::LaterSibling => self.any_along(previous, node, step.key, leads_here),
         }
     }
 
@@ -72,10 +72,10 @@ impl<'a> Matcher<'a> {
         };
         match step.combinator {
             Combinator::Child => node.children().any(goes_on),
-            Combinator::Next => next(node).is_some_and(goes_on),
-            Combinator::Later => self.any_along(next, node, step.key, goes_on),
+            Combinator::NextSibling => next(node).is_some_and(goes_on),
+            Combinator::LaterSibling => self.any_along(next, node, step.key, goes_on),
             Combinator::Descendant => {
-                self.remembered(step.key, node, || descendants(node, usize::MAX).any(goes_on))
+                self.memoized(step.key, node, || descendants(node, usize::MAX).any(goes_on))
             }
         }
     }
@@ -103,9 +103,9 @@ impl<'a> Matcher<'a> {
             Test::Is(list) => self.matches_any(list, node),
             Test::Not(list) => !self.matches_any(list, node),
             Test::Has(list, key) => {
-                self.remembered(*key, node, || list.iter().any(|one| self.starts_at(&one.steps, node)))
+                self.memoized(*key, node, || list.iter().any(|one| self.starts_at(&one.steps, node)))
             }
-            Test::Contains(wanted, key) => self.remembered(*key, node, || {
+            Test::Contains(wanted, key) => self.memoized(*key, node, || {
                 let text = text(&[node], None);
                 self.spend(text.len() / 4);
                 text.contains(wanted)
@@ -126,7 +126,7 @@ impl<'a> Matcher<'a> {
         if nth.step == 0 && nth.offset == 1 {
             return !successors(axis(node), |other| axis(*other)).any(counts);
         }
-        // Only counted siblings are visited, so that those of each type keep their own numbers.
+        // Only counted siblings are visited, so that each element type has its own numbering.
         let work = self.work.get();
         let counted = successors(Some(node), |other| axis(*other)).filter(|other| {
             self.spend(1);
@@ -173,7 +173,7 @@ impl<'a> Matcher<'a> {
         found
     }
 
-    fn remembered(&self, key: Key, node: Node<'a>, find: impl FnOnce() -> bool) -> bool {
+    fn memoized(&self, key: Key, node: Node<'a>, find: impl FnOnce() -> bool) -> bool {
         if let Some(known) = self.memo.get(key, node) {
             return known != 0;
         }
@@ -190,7 +190,7 @@ impl<'a> Matcher<'a> {
     }
 
     fn was_costly(&self, work_before: usize) -> bool {
-        self.work.get() - work_before > WORTH_REMEMBERING
+        self.work.get() - work_before > MEMO_THRESHOLD
     }
 }
 

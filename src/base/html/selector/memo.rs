@@ -1,4 +1,4 @@
-//! Answers that took long to find, kept so that the next row does not walk the same siblings again.
+//! A cache of expensive match results, so that each row of a list does not visit the same siblings again.
 
 use std::cell::RefCell;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -9,11 +9,11 @@ use scraper::node::Comment;
 
 use crate::base::html::{Html, Node};
 
-type Answers = FxHashMap<(u64, NodeId), u32>;
+type Cache = FxHashMap<(u64, NodeId), u32>;
 
 thread_local! {
-    /// The serial number of the document last searched, and what is known about it.
-    static LAST_DOCUMENT: RefCell<(u64, Answers)> = RefCell::default();
+    /// The serial number of the last document that was searched, and its cached results.
+    static LAST_DOCUMENT: RefCell<(u64, Cache)> = RefCell::default();
 }
 
 fn next_serial() -> u64 {
@@ -21,12 +21,13 @@ fn next_serial() -> u64 {
     NEXT.fetch_add(1, Ordering::Relaxed)
 }
 
-/// An empty document in which selectors remember sibling positions from one call to the next.
+/// An empty document for which selectors cache their results between calls.
 ///
 /// Build it completely before selecting in it.
 pub fn new_document() -> Html {
     let mut html = Html::new_document();
-    // An address can be used again by the next document, so a detached node holds a serial number.
+    // The next document may reuse this memory address, so a detached node holds a serial number as
+    // identity.
     let comment = next_serial().to_string().into();
     html.tree.orphan(scraper::Node::Comment(Comment { comment }));
     html
@@ -37,7 +38,7 @@ fn serial_of(node: Node) -> Option<u64> {
     stamp.value().as_comment()?.parse().ok()
 }
 
-/// Names one question that a selector asks about elements.
+/// Identifies one test of one selector in the cache.
 #[derive(Clone, Copy, Debug)]
 pub struct Key {
     serial: u64,
@@ -50,10 +51,10 @@ impl Key {
     }
 }
 
-/// The answers that one search can use.
+/// The cached results that one search can use.
 pub struct Memo {
-    /// Those that hold only for this search's scope.
-    own: RefCell<Answers>,
+    /// The results that are valid only for this search's scope.
+    own: RefCell<Cache>,
     document: Option<u64>,
 }
 
@@ -63,20 +64,20 @@ impl Memo {
     }
 
     pub fn get(&self, key: Key, node: Node) -> Option<u32> {
-        self.with(key, |answers| answers.get(&(key.serial, node.id())).copied())
+        self.with(key, |cache| cache.get(&(key.serial, node.id())).copied())
     }
 
     pub fn insert(&self, key: Key, node: Node, answer: u32) {
-        self.with(key, |answers| answers.insert((key.serial, node.id()), answer));
+        self.with(key, |cache| cache.insert((key.serial, node.id()), answer));
     }
 
-    fn with<T>(&self, key: Key, action: impl FnOnce(&mut Answers) -> T) -> T {
+    fn with<T>(&self, key: Key, action: impl FnOnce(&mut Cache) -> T) -> T {
         let Some(document) = self.document.filter(|_| !key.depends_on_scope) else {
             return action(&mut self.own.borrow_mut());
         };
         LAST_DOCUMENT.with_borrow_mut(|last| {
             if last.0 != document {
-                *last = (document, Answers::default());
+                *last = (document, Cache::default());
             }
             action(&mut last.1)
         })

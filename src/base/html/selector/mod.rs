@@ -1,6 +1,9 @@
-//! CSS selectors that are relative to a record and can test text.
+//! CSS selectors, with two extensions: a leading combinator is relative to the record, and `:contains`
+//! tests text.
 //!
-//! Matching remembers long walks, so that `:nth-child`, `~` and `:has` stay linear on long lists.
+//! `parser` builds the syntax tree of `ast`. `matcher` matches it from right to left, as browsers do, and
+//! memoizes expensive results in `memo`, so that `:nth-child`, `~` and `:has` take linear time on long
+//! lists.
 
 pub(super) mod ast;
 mod matcher;
@@ -28,14 +31,14 @@ pub struct Selector {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{message}")]
 pub struct SelectorError {
-    /// The mistake, in plain words.
+    /// The message for the user.
     pub message: String,
     /// Where it is, in bytes from the selector's start.
     pub offset: usize,
 }
 
 impl Selector {
-    /// Reads a selector. Unknown syntax is an error wherever it stands.
+    /// Parses a selector. Unknown syntax is always an error, even inside `:is`.
     pub fn parse(source: &str) -> Result<Self, SelectorError> {
         Ok(Self { alternatives: parser::parse(source)?.into(), source: source.into() })
     }
@@ -67,11 +70,11 @@ impl Selector {
         let levels = all.iter().map(Complex::levels_below).max().unwrap_or(0);
         found.extend(descendants(scope, levels).filter(|node| matcher.matches_any(all, *node)));
 
-        let sideways = all.iter().filter(|one| one.siblings_after() > 0);
-        let count = sideways.clone().map(Complex::siblings_after).max().unwrap_or(0);
+        let sibling_selectors = all.iter().filter(|one| one.siblings_after() > 0);
+        let count = sibling_selectors.clone().map(Complex::siblings_after).max().unwrap_or(0);
         let siblings = scope.next_siblings().filter(|node| node.value().is_element());
         let beside = siblings.take(count).flat_map(subtree);
-        found.extend(beside.filter(|node| matcher.matches_any(sideways.clone(), *node)));
+        found.extend(beside.filter(|node| matcher.matches_any(sibling_selectors.clone(), *node)));
         found
     }
 

@@ -1,4 +1,4 @@
-//! A selector that leads a person to one element.
+//! Builds a CSS path to an element, to show the user where a value came from.
 
 use std::sync::LazyLock;
 
@@ -9,8 +9,8 @@ use crate::base::html::element::descendants;
 use crate::base::html::{Node, attribute, name};
 use crate::base::limits;
 
-/// Whether an element's id is its alone. Any answer for the document means that all are known.
-static HAS_OWN_ID: LazyLock<Key> = LazyLock::new(|| Key::new(false));
+/// Whether an element's id is unique. An entry for the document node means that all ids are cached.
+static HAS_UNIQUE_ID: LazyLock<Key> = LazyLock::new(|| Key::new(false));
 /// An element's position among its siblings, or zero if its name is enough.
 static POSITION: LazyLock<Key> = LazyLock::new(|| Key::new(false));
 
@@ -25,7 +25,7 @@ pub fn path(node: Node) -> String {
         let Some(tag) = name(element).map(escaped) else {
             continue;
         };
-        if let Some(id) = id(element).filter(|_| has_own_id(element, &memo)) {
+        if let Some(id) = id(element).filter(|_| has_unique_id(element, &memo)) {
             steps.push(format!("{tag}#{}", escaped(id)));
             break;
         }
@@ -41,30 +41,30 @@ fn id<'a>(element: Node<'a>) -> Option<&'a str> {
     attribute(element, "id").filter(|id| !id.is_empty())
 }
 
-fn has_own_id(element: Node, memo: &Memo) -> bool {
+fn has_unique_id(element: Node, memo: &Memo) -> bool {
     let document = element.tree().root();
-    if memo.get(*HAS_OWN_ID, document).is_none() {
+    if memo.get(*HAS_UNIQUE_ID, document).is_none() {
         let ids = descendants(document, usize::MAX).filter_map(|node| Some((id(node)?, node)));
-        for holders in ids.into_group_map().values() {
-            memo.insert(*HAS_OWN_ID, holders[0], (holders.len() == 1).into());
+        for elements in ids.into_group_map().values() {
+            memo.insert(*HAS_UNIQUE_ID, elements[0], (elements.len() == 1).into());
         }
-        memo.insert(*HAS_OWN_ID, document, 0);
+        memo.insert(*HAS_UNIQUE_ID, document, 0);
     }
-    memo.get(*HAS_OWN_ID, element) == Some(1)
+    memo.get(*HAS_UNIQUE_ID, element) == Some(1)
 }
 
 fn position(element: Node, memo: &Memo) -> u32 {
     if let (None, Some(parent)) = (memo.get(*POSITION, element), element.parent()) {
-        let namesakes = parent.children().filter_map(name).counts();
+        let name_counts = parent.children().filter_map(name).counts();
         let siblings = parent.children().filter_map(|node| Some((node, name(node)?)));
         for ((sibling, name), position) in siblings.zip(1..) {
-            memo.insert(*POSITION, sibling, if namesakes[name] > 1 { position } else { 0 });
+            memo.insert(*POSITION, sibling, if name_counts[name] > 1 { position } else { 0 });
         }
     }
     memo.get(*POSITION, element).unwrap_or(0)
 }
 
-/// A name as CSS writes it.
+/// Escapes a name as a CSS identifier.
 pub fn escaped(identifier: &str) -> String {
     let mut css = String::new();
     // Writing to a string cannot fail.

@@ -1,4 +1,4 @@
-//! The oracles on generated pages, on html5lib's cases and on real pages.
+//! Runs the differential checks of `oracle` on generated pages, html5lib's cases and real pages.
 
 use super::page;
 use crate::base::corpus;

@@ -1,3 +1,5 @@
+//! Tests of parsing, selectors and text, with the helpers that they share.
+
 mod agreement;
 mod parsing;
 mod selectors;

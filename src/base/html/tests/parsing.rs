@@ -1,3 +1,5 @@
+//! Tests of pruning, depth limits and encoding declarations.
+
 use super::{css, first, page};
 use crate::base::html::{
     Needs, Reach, Region, TooDeep, attribute, base_href, declared_encoding, parse, text,
@@ -18,7 +20,7 @@ fn only_what_is_needed_is_built() {
 }
 
 #[test]
-fn a_record_can_be_cut_down_to_what_is_read_from_it() {
+fn a_record_is_pruned_to_its_inner_selectors() {
     let markup = "<body><b>0</b><p>Text<i>1</i><b>2</b></p><p>Empty</p>";
     let html = parse(markup, &needs("p", Reach::Attributes, &["b"])).unwrap();
     assert!(html.html().contains("<body><p><b>2</b></p><p></p></body>"));

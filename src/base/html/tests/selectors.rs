@@ -1,3 +1,5 @@
+//! Tests of selector matching, syntax errors and CSS paths.
+
 use super::{css, first, page, xml};
 use crate::base::html::{Node, Selector, name, path, text};
 
@@ -39,7 +41,7 @@ fn selectors_are_relative_to_their_scope() {
 }
 
 #[test]
-fn a_run_is_searched_with_its_own_nodes() {
+fn select_among_includes_the_given_nodes() {
     let html = page("<p>0</p><h2></h2><p>1</p><div><p>2</p></div><h3></h3><p>3</p>");
     let run: Vec<_> = first(&html, "h2").next_siblings().take(2).collect();
     assert_eq!(texts(css("p").select_among(&run)), "1|2");
@@ -64,7 +66,7 @@ fn xml_names_keep_their_case_and_prefix() {
 }
 
 #[test]
-fn mistakes_are_named_and_placed() {
+fn errors_have_a_message_and_an_offset() {
     let (deep, long) = (":is(".repeat(10_000), "a ".repeat(10_000));
     for (source, offset, words) in [
         ("", 0, "missing"),
@@ -115,7 +117,7 @@ fn long_lists_are_searched_whole_and_row_by_row() {
 }
 
 #[test]
-fn positions_are_not_remembered_from_another_page() {
+fn cached_positions_are_not_shared_between_pages() {
     let selector = css("li:nth-last-child(200)");
     for extra in 0..3 {
         let items: String = (0..200 + extra).map(|item| format!("<li>{item}")).collect();

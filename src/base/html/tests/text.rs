@@ -1,3 +1,5 @@
+//! Tests of visible text.
+
 use super::{css, first, page, xml};
 use crate::base::html::{markup_to_text, raw_text, text, tidy};
 
@@ -48,7 +50,7 @@ fn xml_fields_are_separate_words_and_marked_up_prose_is_not() {
 }
 
 #[test]
-fn tidying_keeps_only_what_shows() {
+fn tidy_removes_invisible_characters() {
     for (raw, wanted) in [
         ("\u{feff}co\u{ad}op\u{200b}\u{7} \t x\u{a0}", "coop x"),
         ("A\u{30a}", "Å"),

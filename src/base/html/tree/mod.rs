@@ -1,4 +1,7 @@
-//! Feeds html5ever's tree builder, with a bound on how deep a page may nest.
+//! Builds the tree by feeding our lexer's tokens to html5ever's tree builder.
+//!
+//! The tree builder takes quadratic time on deeply nested pages, so the depth and the node count are
+//! limited. `Builder::handles` exposes its stack of open elements to `prune`.
 
 mod sink;
 
@@ -34,7 +37,7 @@ pub(super) fn parse_whole(text: &str) -> Result<Html, TooDeep> {
     Ok(builder.finish())
 }
 
-/// The elements that the tree builder has in hand.
+/// The elements that the tree builder currently refers to.
 pub(super) struct Handles {
     /// The stack of open elements, outermost first.
     pub open: Vec<NodeId>,
@@ -49,7 +52,7 @@ pub(super) struct Builder {
 }
 
 impl Builder {
-    /// A builder for a page of so many bytes.
+    /// A builder for a page of `length` bytes.
     pub fn new(length: usize) -> Self {
         let options = TreeBuilderOpts { scripting_enabled: false, ..Default::default() };
         Self {
@@ -60,14 +63,14 @@ impl Builder {
         }
     }
 
-    /// Takes the lexer's last token. An element that holds no tags is taken with its text.
+    /// Processes the lexer's last token. For a raw text element, this also reads the element's text.
     pub fn feed(&mut self, token: Token, lexer: &mut Lexer) -> Result<(), TooDeep> {
         match token {
             Token::Text(raw) => self.text(raw, lexer::text),
             Token::Start(tag) => {
                 if let Some(content) = content_after(self.start(tag, lexer.attributes())) {
                     let raw = lexer.contents(content, tag.name);
-                    let decode = if content == Content::Escapable { lexer::text } else { lexer::verbatim };
+                    let decode = if content == Content::Rcdata { lexer::text } else { lexer::verbatim };
                     self.characters(&decode(raw));
                 }
             }
@@ -103,7 +106,7 @@ impl Builder {
         self.inner.trace_handles(&traced);
         let mut open = traced.0.into_inner();
         open.remove(0); // The document.
-        // html5ever does not say where its stack ends, but this question makes it look at the top.
+        // html5ever does not expose where its stack ends, but this call makes it look up the top element.
         let current = self.inner.sink.element_named_during(|| self.is_in_foreign_element());
         let depth = open.iter().position(|id| Some(*id) == current).map_or(0, |at| at + 1);
         let others = open.split_off(depth);
@@ -132,7 +135,7 @@ impl Builder {
         self.send(tokenizer::Token::CommentToken(StrTendril::from_slice(&lexer::verbatim(raw))));
     }
 
-    /// For the tokens that have no say in how the page is read on.
+    /// Sends a token whose result cannot change the state of the lexer.
     fn send(&self, token: tokenizer::Token) {
         let _ = self.inner.process_token(token, 1);
     }
@@ -150,8 +153,8 @@ impl Builder {
 
 fn content_after(start_tag: TokenSinkResult<NodeId>) -> Option<Content> {
     match start_tag {
-        TokenSinkResult::RawData(RawKind::Rcdata) => Some(Content::Escapable),
-        TokenSinkResult::RawData(RawKind::Rawtext) => Some(Content::Literal),
+        TokenSinkResult::RawData(RawKind::Rcdata) => Some(Content::Rcdata),
+        TokenSinkResult::RawData(RawKind::Rawtext) => Some(Content::RawText),
         TokenSinkResult::RawData(_) => Some(Content::Script),
         TokenSinkResult::Plaintext => Some(Content::Plaintext),
         _ => None,

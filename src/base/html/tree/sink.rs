@@ -1,4 +1,4 @@
-//! scraper's tree sink, which here also notes the element that the tree builder last asked about.
+//! Wraps scraper's tree sink, to record the element whose name the tree builder last looked up.
 
 use std::borrow::Cow;
 use std::cell::{Cell, Ref};
@@ -25,12 +25,21 @@ impl Sink {
         self.inner.0.borrow()
     }
 
-    /// The last element whose name `question` looks up.
-    pub fn element_named_during<T>(&self, question: impl FnOnce() -> T) -> Option<NodeId> {
+    /// The last element whose name `call` looks up.
+    pub fn element_named_during<T>(&self, call: impl FnOnce() -> T) -> Option<NodeId> {
         self.last_named.set(None);
-        question();
+        call();
         self.last_named.get()
     }
+}
+
+/// Implements each `&self` method by calling the method of the same name on `self.inner`.
+macro_rules! delegate {
+    ($(fn $method:ident($($argument:ident: $type:ty),*) $(-> $result:ty)?;)*) => {
+        $(fn $method(&self, $($argument: $type),*) $(-> $result)? {
+            self.inner.$method($($argument),*)
+        })*
+    };
 }
 
 impl TreeSink for Sink {
@@ -50,59 +59,23 @@ impl TreeSink for Sink {
 
     fn parse_error(&self, _message: Cow<'static, str>) {}
 
-    fn get_document(&self) -> NodeId {
-        self.inner.get_document()
-    }
-
-    fn create_element(&self, name: QualName, attrs: Vec<Attribute>, flags: ElementFlags) -> NodeId {
-        self.inner.create_element(name, attrs, flags)
-    }
-
-    fn create_comment(&self, text: StrTendril) -> NodeId {
-        self.inner.create_comment(text)
-    }
-
-    fn create_pi(&self, target: StrTendril, data: StrTendril) -> NodeId {
-        self.inner.create_pi(target, data)
-    }
-
-    fn append(&self, parent: &NodeId, child: NodeOrText<NodeId>) {
-        self.inner.append(parent, child);
-    }
-
-    fn append_based_on_parent_node(&self, node: &NodeId, before: &NodeId, child: NodeOrText<NodeId>) {
-        self.inner.append_based_on_parent_node(node, before, child);
-    }
-
-    fn append_doctype_to_document(&self, name: StrTendril, public: StrTendril, system: StrTendril) {
-        self.inner.append_doctype_to_document(name, public, system);
-    }
-
-    fn get_template_contents(&self, target: &NodeId) -> NodeId {
-        self.inner.get_template_contents(target)
-    }
-
     fn same_node(&self, left: &NodeId, right: &NodeId) -> bool {
         left == right
     }
 
-    fn set_quirks_mode(&self, mode: QuirksMode) {
-        self.inner.set_quirks_mode(mode);
-    }
-
-    fn append_before_sibling(&self, sibling: &NodeId, node: NodeOrText<NodeId>) {
-        self.inner.append_before_sibling(sibling, node);
-    }
-
-    fn add_attrs_if_missing(&self, target: &NodeId, attrs: Vec<Attribute>) {
-        self.inner.add_attrs_if_missing(target, attrs);
-    }
-
-    fn remove_from_parent(&self, target: &NodeId) {
-        self.inner.remove_from_parent(target);
-    }
-
-    fn reparent_children(&self, node: &NodeId, new_parent: &NodeId) {
-        self.inner.reparent_children(node, new_parent);
+    delegate! {
+        fn get_document() -> NodeId;
+        fn create_element(name: QualName, attrs: Vec<Attribute>, flags: ElementFlags) -> NodeId;
+        fn create_comment(text: StrTendril) -> NodeId;
+        fn create_pi(target: StrTendril, data: StrTendril) -> NodeId;
+        fn append(parent: &NodeId, child: NodeOrText<NodeId>);
+        fn append_based_on_parent_node(node: &NodeId, before: &NodeId, child: NodeOrText<NodeId>);
+        fn append_doctype_to_document(name: StrTendril, public: StrTendril, system: StrTendril);
+        fn get_template_contents(target: &NodeId) -> NodeId;
+        fn set_quirks_mode(mode: QuirksMode);
+        fn append_before_sibling(sibling: &NodeId, node: NodeOrText<NodeId>);
+        fn add_attrs_if_missing(target: &NodeId, attrs: Vec<Attribute>);
+        fn remove_from_parent(target: &NodeId);
+        fn reparent_children(node: &NodeId, new_parent: &NodeId);
     }
 }

@@ -1,6 +1,6 @@
 //! Finds the time of day in a text: `14:30`, `2:30 pm`, `14h30`, `14時30分`.
 
-use super::moment::Clock;
+use super::parts::TimeOfDay;
 use super::zone;
 use crate::base::value::text::{is_digit, is_letter, is_unspaced, split_digits, strip_word};
 use crate::base::value::{Datatype, Locale};
@@ -19,13 +19,17 @@ struct Digits<'a> {
     minute: &'a str,
     second: &'a str,
     fraction: &'a str,
-    /// Whether they can be nothing but a time, even with no `pm` or `Uhr` beside them.
+    /// Whether the digits are certainly a time, even with no `pm` or `Uhr` next to them.
     is_certain: bool,
     rest: &'a str,
 }
 
 /// Takes the time of day, with its zone, out of folded text. What is left is the date.
-pub fn extract(text: &str, datatype: Datatype, locale: &Locale) -> Result<(Option<Clock>, String), String> {
+pub fn extract(
+    text: &str,
+    datatype: Datatype,
+    locale: &Locale,
+) -> Result<(Option<TimeOfDay>, String), String> {
     for (at, _) in text.match_indices(is_digit) {
         let (before, from) = text.split_at(at);
         if before.ends_with(is_digit) {
@@ -45,7 +49,7 @@ pub fn extract(text: &str, datatype: Datatype, locale: &Locale) -> Result<(Optio
         let is_precise = !digits.second.is_empty() || before.ends_with('t');
         let (zone, after) = zone::strip(after, is_precise, text, locale)?;
         let number = |digits: &str| digits.parse().unwrap_or(0);
-        let clock = Clock {
+        let clock = TimeOfDay {
             hour: hour_of_day(number(digits.hour), is_pm)?,
             minute: number(digits.minute),
             second: number(digits.second),
@@ -69,7 +73,7 @@ impl<'a> Digits<'a> {
         if digits.take_separated(':') {
             digits.is_certain = true;
         } else if digits.take_separated('.') {
-            // `14.03` starts many a date, so it is a time only after one, or alone.
+            // `14.03` could start a date, so it is a time only if it follows a date or is the whole text.
             let is_alone = datatype == Datatype::Time && before.is_empty() && digits.rest.is_empty();
             let follows_date = before.contains(is_digit) && before.ends_with(' ');
             digits.is_certain = if locale.names().has_dotted_time {
@@ -128,7 +132,7 @@ impl<'a> Digits<'a> {
     }
 }
 
-/// Whether a leading `am` or `pm` is the latter, and what follows it.
+/// Parses a leading `am` or `pm`. Returns whether it is `pm`, and the text after it.
 pub fn period_after<'a>(text: &'a str, locale: &Locale) -> Option<(bool, &'a str)> {
     let text = text.trim_start();
     if AM_IS_A_WORD.contains(&locale.language()) && text.starts_with("am ") {
@@ -140,14 +144,11 @@ pub fn period_after<'a>(text: &'a str, locale: &Locale) -> Option<(bool, &'a str
     })
 }
 
-/// The same for languages that put it first, with what precedes it.
+/// Like [`period_after`], for languages that put the period before the time. Returns the text before it.
 fn period_before<'a>(text: &'a str, locale: &Locale) -> Option<(bool, &'a str)> {
     let text = text.trim_end_matches([' ', '.']);
-    let mut periods = locale
-        .names()
-        .periods
-        .iter()
-        .filter(|(name, _)| !AM_IS_A_WORD.contains(&locale.language()) || name != "am");
+    let am_is_a_word = AM_IS_A_WORD.contains(&locale.language());
+    let mut periods = locale.names().periods.iter().filter(|(name, _)| !am_is_a_word || name != "am");
     periods.find_map(|(name, is_pm)| {
         let rest = text.strip_suffix(name.as_str())?;
         (!rest.ends_with(is_letter) || name.starts_with(is_unspaced)).then_some((*is_pm, rest))
@@ -157,7 +158,7 @@ fn period_before<'a>(text: &'a str, locale: &Locale) -> Option<(bool, &'a str)> 
 fn hour_of_day(hour: i8, is_pm: Option<bool>) -> Result<i8, &'static str> {
     match (hour, is_pm) {
         (0..=12, Some(is_pm)) => Ok(hour % 12 + if is_pm { 12 } else { 0 }),
-        (_, Some(false)) => Err("its hour is not in the morning"),
+        (_, Some(false)) => Err("an hour above 12 cannot be `am`"),
         _ => Ok(hour),
     }
 }

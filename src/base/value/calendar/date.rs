@@ -1,30 +1,25 @@
 //! Finds the year, month and day among a date's numbers and words.
 
-use super::moment::Moment;
 use super::names::{Meaning, Order};
+use super::parts::DateParts;
 use crate::base::value::text::{is_digit, is_letter, is_unspaced, split_digits, split_while};
 use crate::base::value::{Datatype, Locale};
 
 const SEPARATORS: &str = " ,./-()'|·•@、،";
 const SHORT_YEAR: &str = "its year has no century; set `format`, with %y";
-const UNREADABLE: &str = "its numbers do not make one date";
-
-/// The numbers and the names of a date, each in its order.
-#[derive(Default)]
-struct Fields<'a> {
-    numbers: Vec<&'a str>,
-    names: Vec<Meaning>,
-}
+const UNREADABLE: &str = "its numbers do not form a single date";
+const AMBIGUOUS_ORDER: &str =
+    "the order of day and month is ambiguous; set `format`, or a `locale` such as en-GB or en-US";
 
 /// Reads folded text that holds no time of day.
-pub fn read(text: &str, datatype: Datatype, locale: &Locale) -> Result<Moment, String> {
-    let Fields { numbers, names } = Fields::scan(text, locale)?;
-    let mut moment = named_parts(&names, numbers.len() < 3)?;
+pub fn read(text: &str, datatype: Datatype, locale: &Locale) -> Result<DateParts, String> {
+    let (numbers, names) = tokenize(text, locale)?;
+    let mut parts = named_parts(&names, numbers.len() < 3)?;
     let is_year = |number: &str| number.len() > 2;
-    let (year, month, day) = match (&numbers[..], moment.month.is_some()) {
+    let (year, month, day) = match (&numbers[..], parts.month.is_some()) {
         ([], _) => (None, None, None),
         (&[_], false) if datatype == Datatype::Time => {
-            return Err("a stray number stands beside the time".into());
+            return Err("there is an extra number next to the time".into());
         }
         (&[year], _) if is_year(year) => (Some(year), None, None),
         (&[_], _) if matches!(datatype, Datatype::GYear | Datatype::GYearMonth) => {
@@ -34,7 +29,7 @@ pub fn read(text: &str, datatype: Datatype, locale: &Locale) -> Result<Moment, S
         (&[day], _) => (None, None, Some(day)),
         (&[year, day] | &[day, year], true) if is_year(year) => (Some(year), None, Some(day)),
         (&[_, _], true) => return Err(SHORT_YEAR.into()),
-        // `2011-12` may be a season, so it gives no lone year.
+        // `2011-12` may be a range of years, so it is not read as a `gYear`.
         (&[year, month] | &[month, year], false) if year.len() == 4 && datatype != Datatype::GYear => {
             (Some(year), Some(month), None)
         }
@@ -55,10 +50,10 @@ pub fn read(text: &str, datatype: Datatype, locale: &Locale) -> Result<Moment, S
         (&[first, _, last], false) if !is_year(first) && last.len() == 2 => return Err(SHORT_YEAR.into()),
         _ => return Err(UNREADABLE.into()),
     };
-    moment.year = field(year, 4)?;
-    moment.month = moment.month.or(field(month, 2)?);
-    moment.day = field(day, 2)?;
-    Ok(moment)
+    parts.year = field(year, 4)?;
+    parts.month = parts.month.or(field(month, 2)?);
+    parts.day = field(day, 2)?;
+    Ok(parts)
 }
 
 fn field<T: std::str::FromStr>(digits: Option<&str>, width: usize) -> Result<Option<T>, &'static str> {
@@ -66,22 +61,22 @@ fn field<T: std::str::FromStr>(digits: Option<&str>, width: usize) -> Result<Opt
     digits.map(parse).transpose()
 }
 
-/// The month and weekday among the names. Spanish `mar` is either: the month, if no other name is.
-fn named_parts(names: &[Meaning], may_name_month: bool) -> Result<Moment, &'static str> {
+/// Finds the month and the weekday. Spanish `mar` can be both: it is the month unless another name is.
+fn named_parts(names: &[Meaning], may_name_month: bool) -> Result<DateParts, &'static str> {
     let sure_month = names.iter().position(|name| name.weekday.is_none());
     let month_at =
         sure_month.or_else(|| names.iter().rposition(|name| may_name_month && name.month.is_some()));
-    let mut moment = Moment::default();
+    let mut parts = DateParts::default();
     for (at, name) in names.iter().enumerate() {
         if Some(at) == month_at {
-            moment.month = name.month;
-        } else if moment.weekday.is_none() && name.weekday.is_some() {
-            moment.weekday = name.weekday;
+            parts.month = name.month;
+        } else if parts.weekday.is_none() && name.weekday.is_some() {
+            parts.weekday = name.weekday;
         } else {
             return Err("it names two months or two weekdays");
         }
     }
-    Ok(moment)
+    Ok(parts)
 }
 
 /// Orders two numbers by the locale, or else by the only reading that can be a date.
@@ -97,48 +92,43 @@ fn month_and_day<'a>(
         Some(Order::MonthFirst) => Ok((first, second)),
         None if one > Some(12) => Ok((second, first)),
         None if other > Some(12) || one == other || text.contains(['月', '월']) => Ok((first, second)),
-        None => Err(
-            "its day and month may be either way round; set `format`, or a `locale` such as en-GB or en-US"
-                .into(),
-        ),
+        None => Err(AMBIGUOUS_ORDER.into()),
     }
 }
 
-impl<'a> Fields<'a> {
-    fn scan(text: &'a str, locale: &Locale) -> Result<Self, String> {
-        // As in `1990-`. A dash that only set the time apart has gone with it.
-        let bare = text.trim_matches([' ', '(', ')']);
-        if bare.starts_with('-') || bare.ends_with('-') {
-            return Err("it looks like an open range".into());
-        }
-        let mut fields = Self::default();
-        let mut rest = text;
-        let mut follows_number = false;
-        while let Some(c) = rest.chars().next() {
-            rest = if is_digit(c) {
-                let (number, after) = split_digits(rest);
-                fields.numbers.push(number);
-                after
-            } else if c == '\'' && rest[1..].starts_with(is_digit) {
-                return Err(SHORT_YEAR.into());
-            } else if SEPARATORS.contains(c) {
-                &rest[c.len_utf8()..]
-            } else if let Some((meaning, after)) = locale.names().strip(rest) {
-                // Straight after a number, `月` and `日` mark fields, and are not Monday and Sunday.
-                let is_field_mark =
-                    follows_number && is_unspaced(c) && after.len() + c.len_utf8() == rest.len();
-                if meaning != Meaning::default() && !is_field_mark {
-                    fields.names.push(meaning);
-                }
-                after
-            } else {
-                let word = if is_letter(c) { split_while(rest, is_letter).0 } else { &rest[..c.len_utf8()] };
-                return Err(format!(
-                    "`{word}` is no part of a date in `{locale}`; `locale`, `format` or a `regex` may mend it"
-                ));
-            };
-            follows_number = is_digit(c);
-        }
-        Ok(fields)
+/// Splits a date into its numbers and its names of months and weekdays, each in the order of the text.
+fn tokenize<'a>(text: &'a str, locale: &Locale) -> Result<(Vec<&'a str>, Vec<Meaning>), String> {
+    // An open range, such as `1990-`. A dash between the date and the time was removed with the time.
+    let bare = text.trim_matches([' ', '(', ')']);
+    if bare.starts_with('-') || bare.ends_with('-') {
+        return Err("it looks like an open range".into());
     }
+    let (mut numbers, mut names) = (Vec::new(), Vec::new());
+    let mut rest = text;
+    let mut follows_number = false;
+    while let Some(c) = rest.chars().next() {
+        rest = if is_digit(c) {
+            let (number, after) = split_digits(rest);
+            numbers.push(number);
+            after
+        } else if c == '\'' && rest[1..].starts_with(is_digit) {
+            return Err(SHORT_YEAR.into());
+        } else if SEPARATORS.contains(c) {
+            &rest[c.len_utf8()..]
+        } else if let Some((meaning, after)) = locale.names().strip(rest) {
+            // Straight after a number, `月` and `日` mark fields, and are not Monday and Sunday.
+            let is_field_mark = follows_number && is_unspaced(c) && after.len() + c.len_utf8() == rest.len();
+            if meaning != Meaning::default() && !is_field_mark {
+                names.push(meaning);
+            }
+            after
+        } else {
+            let word = if is_letter(c) { split_while(rest, is_letter).0 } else { &rest[..c.len_utf8()] };
+            return Err(format!(
+                "`{word}` is not part of a date in `{locale}`; set `locale` or `format`, or use a `regex`"
+            ));
+        };
+        follows_number = is_digit(c);
+    }
+    Ok((numbers, names))
 }

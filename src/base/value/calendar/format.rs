@@ -1,11 +1,12 @@
-//! Reads by a strftime format, with the locale's names for months and weekdays.
+//! Parses a date or time with a strftime format, using the locale's names for months and weekdays.
 
+use itertools::Itertools;
 use jiff::fmt::strtime::{self, BrokenDownTime};
 use jiff::tz::{Offset, TimeZone};
 
 use super::clock::period_after;
-use super::moment::{Clock, Moment, Zone};
-use crate::base::value::text::{folded, is_letter, plain, split_while};
+use super::parts::{DateParts, TimeOfDay, Zone};
+use crate::base::value::text::{folded, is_letter, normalized, split_while};
 use crate::base::value::{Datatype, Locale};
 
 /// The only names that strftime itself reads.
@@ -17,7 +18,7 @@ const WEEKDAYS: [&str; 7] = ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"];
 #[derive(Clone, Debug)]
 pub struct Format {
     written: String,
-    /// As jiff is given it: folded like the text, and asking for short names only.
+    /// The pattern for jiff: folded like the text, and with short names in place of long ones.
     pattern: String,
     /// The letter of each directive, in order.
     directives: Vec<char>,
@@ -31,9 +32,7 @@ impl Format {
             return Err("the format has a 12-hour clock but no %p".into());
         }
         if format.has(&['Z']) {
-            return Err(
-                "%Z cannot be read, since a zone's abbreviation may have several meanings; use %z".into()
-            );
+            return Err("%Z is not supported, because zone abbreviations are ambiguous; use %z".into());
         }
         let invalid = |error: jiff::Error| format!("the format cannot be read: {error}");
         let sample = jiff::civil::date(2024, 11, 25)
@@ -42,44 +41,44 @@ impl Format {
             .map_err(invalid)?;
         let text = strtime::format(&format.pattern, &sample).map_err(invalid)?;
         strtime::parse(&format.pattern, &text).map_err(invalid)?;
-        let checked = format.parse(&text).and_then(|moment| moment.write(datatype));
+        let checked = format.parse(&text).and_then(|parts| parts.write(datatype));
         checked.map_err(|cause| format!("the format cannot give a value: {cause}"))?;
         Ok(format)
     }
 
     /// Reads the text, or says that it does not match.
-    pub(super) fn read(&self, text: &str, locale: &Locale) -> Result<Moment, String> {
-        let moment = self.parse(&self.in_english(&folded(text), locale))?;
-        locale.names().check_year(moment.year)?;
-        Ok(moment)
+    pub(super) fn read(&self, text: &str, locale: &Locale) -> Result<DateParts, String> {
+        let parts = self.parse(&self.in_english(&folded(text), locale))?;
+        locale.names().check_year(parts.year)?;
+        Ok(parts)
     }
 
-    fn parse(&self, text: &str) -> Result<Moment, String> {
-        let mut parts = strtime::parse(&self.pattern, text)
-            .map_err(|_| format!("it is no date or time in the format `{}`", self.written))?;
+    fn parse(&self, text: &str) -> Result<DateParts, String> {
+        let mut parsed = strtime::parse(&self.pattern, text)
+            .map_err(|_| format!("it does not match the format `{}`", self.written))?;
         // jiff lets %Y take `31` for the year 31.
-        if let Some(year) = parts.year()
+        if let Some(year) = parsed.year()
             && self.has(&['Y', 'F'])
             && !text.contains(&format!("{:04}", year.unsigned_abs()))
         {
             return Err("its year has no century; %y reads such a year".into());
         }
-        // A zone that the format spells out is still the value's zone.
-        if parts.offset().is_none()
+        // A literal `Z`, `UTC` or `GMT` at the end of the format also sets the time zone.
+        if parsed.offset().is_none()
             && ["z", "utc", "gmt"].iter().any(|name| self.pattern.ends_with(name) && text.ends_with(name))
         {
-            parts.set_offset(Some(Offset::UTC));
+            parsed.set_offset(Some(Offset::UTC));
         }
-        moment(&parts)
+        from_jiff(&parsed)
     }
 
     fn compile(&mut self) {
-        let written = plain(&self.written);
+        let written = normalized(&self.written);
         let mut rest = written.as_str();
         while !rest.is_empty() {
             let (literal, after) = split_while(rest, |c| c != '%');
             // Folding trims, so the spaces are put back between the words.
-            self.pattern.push_str(&literal.split(' ').map(folded).collect::<Vec<_>>().join(" "));
+            self.pattern.push_str(&literal.split(' ').map(folded).join(" "));
             let Some(directive) = after.strip_prefix('%') else {
                 break;
             };
@@ -100,7 +99,7 @@ impl Format {
         self.directives.iter().any(|letter| letters.contains(letter))
     }
 
-    /// Puts strftime's own name in place of each name that the format expects.
+    /// Translates each month, weekday or period name that the format expects into English, for jiff.
     fn in_english(&self, text: &str, locale: &Locale) -> String {
         let mut expected =
             self.directives.iter().filter(|letter| matches!(letter, 'a' | 'b' | 'p' | 'P')).peekable();
@@ -124,7 +123,7 @@ impl Format {
     }
 }
 
-/// strftime's name for what starts the text, if the directive takes it, and what follows.
+/// The English name for the word that starts the text, if it fits the directive, and the text after it.
 fn english_name<'a>(directive: char, text: &'a str, locale: &Locale) -> Option<(&'static str, &'a str)> {
     if matches!(directive, 'p' | 'P') {
         return period_after(text, locale).map(|(is_pm, rest)| (if is_pm { "PM" } else { "AM" }, rest));
@@ -135,23 +134,24 @@ fn english_name<'a>(directive: char, text: &'a str, locale: &Locale) -> Option<(
     Some((names.get(usize::try_from(number - 1).ok()?)?, rest))
 }
 
-fn moment(parts: &BrokenDownTime) -> Result<Moment, String> {
-    if let Some(timestamp) = parts.timestamp() {
-        let offset = parts.offset().unwrap_or(Offset::UTC);
+fn from_jiff(parsed: &BrokenDownTime) -> Result<DateParts, String> {
+    if let Some(timestamp) = parsed.timestamp() {
+        let offset = parsed.offset().unwrap_or(Offset::UTC);
         let mut civil = BrokenDownTime::from(offset.to_datetime(timestamp));
         civil.set_offset(Some(offset));
-        return moment(&civil);
+        return from_jiff(&civil);
     }
-    let offset = match parts.iana_time_zone() {
-        Some(name) if parts.offset().is_none() => {
-            let zoned =
-                parts.to_zoned_datetime().map_err(|_| format!("the zone `{name}` gives it no offset"))?;
+    let offset = match parsed.iana_time_zone() {
+        Some(name) if parsed.offset().is_none() => {
+            let zoned = parsed
+                .to_zoned_datetime()
+                .map_err(|_| format!("cannot find its offset in the time zone `{name}`"))?;
             Some(zoned.offset())
         }
-        _ => parts.offset(),
+        _ => parsed.offset(),
     };
-    let clock = match parts.hour().map(|_| parts.to_time()) {
-        Some(Ok(time)) => Some(Clock {
+    let clock = match parsed.hour().map(|_| parsed.to_time()) {
+        Some(Ok(time)) => Some(TimeOfDay {
             hour: time.hour(),
             minute: time.minute(),
             second: time.second(),
@@ -159,18 +159,18 @@ fn moment(parts: &BrokenDownTime) -> Result<Moment, String> {
             zone: match offset {
                 None => Zone::Unstated,
                 Some(offset) if offset.seconds() % 60 == 0 => Zone::Offset(offset.seconds() / 60),
-                Some(offset) => Zone::Doubtful(offset.to_string()),
+                Some(offset) => Zone::Ambiguous(offset.to_string()),
             },
         }),
         _ => None,
     };
     // A week or a day of the year gives the date too.
-    let date = parts.to_date().ok();
-    Ok(Moment {
-        year: date.map(|date| date.year()).or(parts.year()),
-        month: date.map(|date| date.month()).or(parts.month()),
-        day: date.map(|date| date.day()).or(parts.day()),
-        weekday: parts.weekday().map(|weekday| weekday.to_monday_one_offset()),
+    let date = parsed.to_date().ok();
+    Ok(DateParts {
+        year: date.map(|date| date.year()).or(parsed.year()),
+        month: date.map(|date| date.month()).or(parsed.month()),
+        day: date.map(|date| date.day()).or(parsed.day()),
+        weekday: parsed.weekday().map(|weekday| weekday.to_monday_one_offset()),
         clock,
     })
 }

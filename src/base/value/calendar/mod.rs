@@ -1,10 +1,14 @@
-//! Dates and times: in ISO 8601, in a locale's words and order, or in a strftime format.
+//! Reads dates and times.
+//!
+//! A strftime `format` is tried first, and then XSD's own form. Otherwise `clock` and `zone` take the time
+//! of day out of the text, and `date` reads the rest with the locale's `names` and field order. `parts`
+//! validates the fields and prints them as the requested datatype.
 
 mod clock;
 mod date;
 mod format;
-mod moment;
 mod names;
+mod parts;
 mod sampler;
 mod zone;
 
@@ -13,7 +17,7 @@ pub(super) use names::Names;
 
 use super::text::{folded, split_digits};
 use super::{Datatype, Locale, lexical};
-use moment::Moment;
+use parts::DateParts;
 
 pub(super) fn read(
     text: &str,
@@ -23,7 +27,7 @@ pub(super) fn read(
 ) -> Result<String, String> {
     // The format goes first, since `%Y-%d-%m` looks like ISO 8601 and is not.
     let mismatch = match format.map(|format| format.read(text, locale)) {
-        Some(Ok(moment)) => return moment.write(datatype),
+        Some(Ok(parts)) => return parts.write(datatype),
         Some(Err(mismatch)) => Some(mismatch),
         None => None,
     };
@@ -33,21 +37,21 @@ pub(super) fn read(
     {
         return Ok(form);
     }
-    let text = punctuate_compact(folded(text));
+    let text = expand_basic_iso(folded(text));
     match mismatch {
         Some(mismatch) if !starts_as_iso(&text) => Err(mismatch),
-        _ => written_moment(&text, datatype, locale)?.write(datatype),
+        _ => read_free_text(&text, datatype, locale)?.write(datatype),
     }
 }
 
-fn written_moment(text: &str, datatype: Datatype, locale: &Locale) -> Result<Moment, String> {
+fn read_free_text(text: &str, datatype: Datatype, locale: &Locale) -> Result<DateParts, String> {
     let (clock, rest) = clock::extract(text, datatype, locale)?;
-    let mut moment = date::read(&rest, datatype, locale)?;
+    let mut parts = date::read(&rest, datatype, locale)?;
     if !starts_as_iso(text) {
-        locale.names().check_year(moment.year)?;
+        locale.names().check_year(parts.year)?;
     }
-    moment.clock = clock;
-    Ok(moment)
+    parts.clock = clock;
+    Ok(parts)
 }
 
 fn starts_as_iso(text: &str) -> bool {
@@ -55,8 +59,8 @@ fn starts_as_iso(text: &str) -> bool {
     shape.take(10).eq(*b"0000-00-00")
 }
 
-/// Gives ISO 8601's compact form, `20310309T101500`, its dashes and colons.
-fn punctuate_compact(text: String) -> String {
+/// Adds the dashes and colons to ISO 8601's basic format, such as `20310309T101500`.
+fn expand_basic_iso(text: String) -> String {
     let (date, rest) = split_digits(&text);
     let (time, zone) = split_digits(rest.strip_prefix('t').unwrap_or_default());
     if date.len() != 8 || !(rest.is_empty() || matches!(time.len(), 4 | 6)) {

@@ -1,4 +1,4 @@
-//! The words and field order of a locale's dates, taken from how ICU4X writes samples.
+//! The words and the field order of dates in a locale. They are derived from samples that ICU4X formats.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -8,9 +8,9 @@ use icu_calendar::AnyCalendarKind;
 use icu_locale_core::{Locale, locale};
 
 use super::sampler::Sampler;
-use crate::base::value::text::{is_digit, is_letter, split_while, strip_word};
+use crate::base::value::text::{is_digit, is_letter, is_listed, split_while, strip_word};
 
-/// Words that carry nothing in any locale: English ones, ordinal endings and East Asian field marks.
+/// Words that are ignored in every locale: English ones, ordinal endings and East Asian field marks.
 const FILLERS: &str = "the of at on t st nd rd th er º ª 年 月 日 号 년 월 일";
 /// Articles and words for "year" that people write in a date, and CLDR does not.
 const LOCAL_FILLERS: [(&str, &str); 9] = [
@@ -24,8 +24,8 @@ const LOCAL_FILLERS: [(&str, &str); 9] = [
     ("ru", "года"),
     ("uk", "року"),
 ];
-/// Where another calendar is the custom, a year outside these is surely of that calendar.
-const SURELY_GREGORIAN: RangeInclusive<i16> = 1700..=2300;
+/// In a locale with another default calendar, a year outside this range belongs to that calendar.
+const GREGORIAN_YEARS: RangeInclusive<i16> = 1700..=2300;
 /// The fewest letters that a name may be cut to, as in `Sept` and `Thurs`.
 const MIN_ABBREVIATION: usize = 3;
 
@@ -44,12 +44,12 @@ pub enum Order {
     MonthFirst,
 }
 
-/// A locale's words for dates, folded, with English ones behind them.
+/// A locale's folded words for dates, with the English ones as a fallback.
 #[derive(Debug, Default)]
 pub struct Names {
     /// Longest first.
     words: Vec<(String, Meaning)>,
-    /// Each name of a half of the day, and whether it is the second half.
+    /// Each name for `am` or `pm`, and whether it is `pm`.
     pub periods: Vec<(String, bool)>,
     pub order: Option<Order>,
     /// Whether a date that starts with its year goes on with the day, as in Kyrgyz.
@@ -78,7 +78,7 @@ impl Names {
         names.words.sort_by_key(|(word, _)| Reverse(word.len()));
         names.add_words(FILLERS, None);
         for (languages, fillers) in LOCAL_FILLERS {
-            if languages.split(' ').any(|language| language == id.id.language.as_str()) {
+            if is_listed(languages, id.id.language.as_str()) {
                 names.add_words(fillers, None);
             }
         }
@@ -119,7 +119,7 @@ impl Names {
     /// Refuses a year that is likely of the Buddhist or Persian calendar.
     pub fn check_year(&self, year: Option<i16>) -> Result<(), String> {
         match year {
-            Some(year) if self.has_other_calendar && !SURELY_GREGORIAN.contains(&year) => {
+            Some(year) if self.has_other_calendar && !GREGORIAN_YEARS.contains(&year) => {
                 Err(format!("the year {year} is likely not Gregorian, the only calendar read"))
             }
             _ => Ok(()),
@@ -143,7 +143,7 @@ impl Names {
         }
     }
 
-    /// Learns from 25 November 2024, in digits.
+    /// Derives the field order from 25 November 2024, formatted in digits.
     fn learn_order(&mut self, sample: &str) {
         let numbers: Vec<&str> = sample.split(|c| !is_digit(c)).filter(|number| !number.is_empty()).collect();
         match numbers[..] {

@@ -1,4 +1,4 @@
-//! Has ICU4X write sample dates, from which a locale's habits are learnt.
+//! Formats sample dates with ICU4X, so that `names` can derive a locale's conventions from them.
 
 use std::collections::BTreeMap;
 
@@ -15,13 +15,13 @@ use writeable::TryWriteable;
 use super::names::Meaning;
 use crate::base::value::text::{folded, is_digit};
 
-/// Writes moments of 2024, which began on a Monday, as [`folded`] text.
+/// Formats dates in 2024, which began on a Monday, as [`folded`] text.
 pub struct Sampler(DateTimeFormatterPreferences);
 
 impl Sampler {
     pub fn new(id: &Locale) -> Self {
         let mut preferences = DateTimeFormatterPreferences::from(id);
-        // So that no word for a part of the day is taken for a filler.
+        // A 24-hour clock keeps `am` and `pm` out of the samples, where they would be taken for fillers.
         preferences.hour_cycle = Some(HourCycle::H23);
         Self(preferences)
     }
@@ -29,7 +29,7 @@ impl Sampler {
     pub fn write(&self, pattern: &str, month: i8, day: i8, hour: u8) -> Option<String> {
         let pattern: DateTimePattern = pattern.parse().ok()?;
         let mut names = FixedCalendarDateTimeNames::<Gregorian>::try_new(self.0).ok()?;
-        let written = names.include_for_pattern(&pattern).ok()?.format(&moment(month, day, hour)?);
+        let written = names.include_for_pattern(&pattern).ok()?.format(&sample(month, day, hour)?);
         Some(folded(&written.try_write_to_string().ok()?).trim_end_matches('.').to_owned())
     }
 
@@ -63,9 +63,9 @@ impl Sampler {
         for length in [Length::Long, Length::Medium, Length::Short] {
             let date = Formatter::<Gregorian, _>::try_new(self.0, YMD::for_length(length));
             let full = Formatter::<Gregorian, _>::try_new(self.0, YMDE::for_length(length).with_time_hm());
-            for (month, moment) in (1..=12).filter_map(|month| Some((month, moment(month, 25, 15)?))) {
-                let date = date.iter().map(|date| date.format(&moment).to_string());
-                let full = full.iter().map(|full| full.format(&moment).to_string());
+            for (month, sample) in (1..=12).filter_map(|month| Some((month, sample(month, 25, 15)?))) {
+                let date = date.iter().map(|date| date.format(&sample).to_string());
+                let full = full.iter().map(|full| full.format(&sample).to_string());
                 samples.extend(date.chain(full).map(|text| (month, folded(&text))));
             }
         }
@@ -75,16 +75,16 @@ impl Sampler {
     pub fn numeric_date(&self) -> Option<String> {
         let formatter =
             Formatter::<Gregorian, _>::try_new(self.0, YMD::short().with_year_style(YearStyle::Full)).ok()?;
-        Some(folded(&formatter.format(&moment(11, 25, 0)?).to_string()))
+        Some(folded(&formatter.format(&sample(11, 25, 0)?).to_string()))
     }
 
     pub fn time(&self) -> Option<String> {
         let formatter = Formatter::<Gregorian, _>::try_new(self.0, T::hm()).ok()?;
-        Some(folded(&formatter.format(&moment(1, 1, 15)?).to_string()))
+        Some(folded(&formatter.format(&sample(1, 1, 15)?).to_string()))
     }
 }
 
-fn moment(month: i8, day: i8, hour: u8) -> Option<DateTime<Gregorian>> {
+fn sample(month: i8, day: i8, hour: u8) -> Option<DateTime<Gregorian>> {
     Some(DateTime {
         date: Date::try_new_gregorian(2024, month.unsigned_abs(), day.unsigned_abs()).ok()?,
         time: Time::try_new(hour, 4, 0, 0).ok()?,

@@ -1,14 +1,14 @@
 //! The time zone after a time of day: `Z`, `+01:00`, `GMT-5`, `CET`.
 
-use super::moment::Zone;
+use super::parts::Zone;
 use crate::base::value::Locale;
 use crate::base::value::text::{is_digit, split_digits, split_while};
 
-const UNIVERSAL: [&str; 4] = ["z", "ut", "utc", "gmt"];
-/// Abbreviations with one meaning the world over, in hours.
-const CERTAIN: [(&str, i32); 8] =
+const UTC_NAMES: [&str; 4] = ["z", "ut", "utc", "gmt"];
+/// Abbreviations that have one meaning worldwide, with their offsets in hours.
+const UNAMBIGUOUS: [(&str, i32); 8] =
     [("cet", 1), ("cest", 2), ("mez", 1), ("mesz", 2), ("jst", 9), ("edt", -4), ("mdt", -6), ("pdt", -7)];
-/// Certain only in the United States, and in the dates of RFC 2822, which defines them.
+/// These are unambiguous only in the United States, and in RFC 2822 dates.
 const AMERICAN: [(&str, i32); 5] = [("est", -5), ("cst", -6), ("cdt", -5), ("mst", -7), ("pst", -8)];
 const MAX_OFFSET_MINUTES: i32 = 14 * 60;
 
@@ -24,28 +24,28 @@ pub fn strip<'a>(
     let trimmed = text.trim_start();
     let bracketed = trimmed.strip_prefix('(').unwrap_or(trimmed);
     let (name, rest) = split_while(bracketed, |c| c.is_ascii_alphabetic());
-    if UNIVERSAL.contains(&name) {
+    if UTC_NAMES.contains(&name) {
         let (minutes, rest) = offset(rest.trim_start())?.unwrap_or((0, rest));
         return Ok((Zone::Offset(minutes), strip_comment(rest)));
     }
     if let Some((minutes, rest)) = offset(trimmed)? {
         let written = &trimmed[..trimmed.len() - rest.len()];
-        let is_as_in_mail = text != trimmed && written.len() == "-0500".len() && !written.contains(':');
+        let is_rfc2822_style = text != trimmed && written.len() == "-0500".len() && !written.contains(':');
         return match written.as_bytes() {
-            [b'-', ..] if !is_precise && !is_as_in_mail => Err("it looks like a range of times".into()),
-            [b'+', _] if !is_precise => Err(format!("its `{written}` may count days, as in a timetable")),
+            [b'-', ..] if !is_precise && !is_rfc2822_style => Err("it looks like a range of times".into()),
+            [b'+', _] if !is_precise => Err(format!("`{written}` may mean days later, and not a time zone")),
             _ => Ok((Zone::Offset(minutes), strip_comment(rest))),
         };
     }
     let hours_in =
         |zones: &[(&str, i32)]| zones.iter().find(|(known, _)| *known == name).map(|(_, hours)| *hours);
     let is_american = || locale.region() == Some("US") || jiff::fmt::rfc2822::parse(whole).is_ok();
-    if let Some(hours) = hours_in(&CERTAIN).or_else(|| hours_in(&AMERICAN).filter(|_| is_american())) {
+    if let Some(hours) = hours_in(&UNAMBIGUOUS).or_else(|| hours_in(&AMERICAN).filter(|_| is_american())) {
         return Ok((Zone::Offset(hours * 60), rest));
     }
     let looks_like_zone =
         matches!(name.len(), 2..=5) && name.ends_with('t') && locale.names().strip(name).is_none();
-    Ok(if looks_like_zone { (Zone::Doubtful(name.to_uppercase()), rest) } else { (Zone::Unstated, text) })
+    Ok(if looks_like_zone { (Zone::Ambiguous(name.to_uppercase()), rest) } else { (Zone::Unstated, text) })
 }
 
 /// The minutes of a leading `+1`, `+0100` or `+01:00`, and what follows it.

@@ -1,6 +1,5 @@
-//! Words that multiply a number, such as `million`, `Mio.` and `万`.
-//!
-//! One that is certain multiplies. One that may be a magnitude is refused, and never taken for a unit.
+//! Magnitudes: words that multiply a number, such as `million`, `Mio.` and `万`.
+//! A word that is only possibly a magnitude is refused, so that it is never dropped as a unit.
 
 use std::cmp::Reverse;
 
@@ -10,10 +9,10 @@ use icu_decimal::input::Decimal;
 use super::affix::is_currency;
 use crate::base::value::Locale;
 use crate::base::value::text::{
-    is_currency_sign, is_digit, is_letter, is_unspaced, plain, split_while, strip_word,
+    is_currency_sign, is_digit, is_letter, is_listed, is_unspaced, normalized, split_while, strip_word,
 };
 
-/// English beyond CLDR's, with each word's power of ten.
+/// English magnitudes that CLDR lacks, with their powers of ten.
 const MORE_ENGLISH: [(&str, u8); 9] = [
     ("hundred", 2),
     ("lakh", 5),
@@ -26,33 +25,21 @@ const MORE_ENGLISH: [(&str, u8); 9] = [
     ("bln", 9),
 ];
 
-/// Magnitudes somewhere, whose worth depends on the language or the trade.
-const DOUBTFUL: &str = "bil bill bio bln bn cr crore crores doz dozen dozens grand hundred \
+/// Words whose magnitude depends on the language or the industry.
+const AMBIGUOUS: &str = "bil bill bio bln bn cr crore crores doz dozen dozens grand hundred \
     hundreds hundert lac lacs lakh lakhs md mdd mde mdp mdr mds mmdd mmdp mia mil mila mill mille \
     milj mio mld mln mlrd mn mrd thou thous tn tril trn tsd tys тыс млн млрд \
     трлн";
-const DOUBTFUL_STEMS: [&str; 12] = [
-    "illion",
-    "illiard",
-    "ilion",
-    "iliard",
-    "iljo",
-    "illon",
-    "thousand",
-    "tausend",
-    "millier",
-    "тысяч",
-    "иллион",
-    "иллиард",
-];
-const DOUBTFUL_CHARACTERS: [char; 14] =
+const AMBIGUOUS_STEMS: &str =
+    "illion illiard ilion iliard iljo illon thousand tausend millier тысяч иллион иллиард";
+const AMBIGUOUS_CHARACTERS: [char; 14] =
     ['十', '百', '千', '万', '萬', '億', '亿', '兆', '십', '백', '천', '만', '억', '조'];
 
 /// Currencies that are joined to a magnitude in any case, as in `Msek`.
 const SCALED_CURRENCIES: &str = "eur euro usd gbp chf sek nok dkk";
 
 /// The currencies and counters that follow a magnitude of one character without a space.
-const COUNTED: &str = "円 元 圆 圓 원 엔 달러 위안 유로 ドル ユーロ ウォン 美元 欧元 日元 港元 人 名 명 個 个 개 件 건 \
+const COUNTERS: &str = "円 元 圆 圓 원 엔 달러 위안 유로 ドル ユーロ ウォン 美元 欧元 日元 港元 人 名 명 個 个 개 件 건 \
     回 次 회 台 대 本 部 枚 冊 권 歩 步 点 票 표 年 년 トン 吨 톤";
 
 /// A locale's magnitudes in lower case, with their powers of ten, longest first.
@@ -60,7 +47,7 @@ const COUNTED: &str = "円 元 圆 圓 원 엔 달러 위안 유로 ドル ユ�
 pub struct Magnitudes(Vec<(String, u8)>);
 
 impl Magnitudes {
-    /// Takes them from how ICU4X shortens samples, chosen to meet each plural form.
+    /// Derives them from ICU4X's compact format of sample numbers, which cover each plural form.
     pub fn load(id: &icu_locale_core::Locale) -> Self {
         let formatters = [
             CompactDecimalFormatter::try_new_long(id.into(), Default::default()),
@@ -73,7 +60,7 @@ impl Magnitudes {
                 for tenths in [10, 15, 20, 30, 50] {
                     let mut sample = Decimal::from(tenths);
                     sample.multiply_pow10(magnitude - 1);
-                    let written = plain(&formatter.format(&sample).to_string()).to_lowercase();
+                    let written = normalized(&formatter.format(&sample).to_string()).to_lowercase();
                     let word =
                         written.rsplit_once(is_digit).map_or("", |(_, word)| word.trim_matches([' ', '.']));
                     if !word.is_empty() {
@@ -115,14 +102,14 @@ impl Magnitudes {
 #[derive(Clone, Copy)]
 pub struct Context {
     pub is_money: bool,
-    /// Whether it is written as shortened numbers are: below a thousand.
+    /// Whether it is below a thousand, as numbers in compact notation are.
     pub is_short: bool,
     pub is_whole: bool,
 }
 
 /// The power of ten of the magnitude that starts the text, and what follows it.
 pub fn strip<'a>(text: &'a str, context: Context, locale: &Locale) -> Result<Option<(u8, &'a str)>, String> {
-    let is_glued = !text.starts_with(' ');
+    let is_attached = !text.starts_with(' ');
     let text = text.trim_start();
     let (word, after) = split_while(text, is_letter);
     if word.is_empty() {
@@ -130,26 +117,25 @@ pub fn strip<'a>(text: &'a str, context: Context, locale: &Locale) -> Result<Opt
     }
     let known = locale.magnitudes().find(&text.to_lowercase());
     match known {
-        _ if locale.magnitudes().has_two_powers(&word.to_lowercase()) => Err(doubt(word)),
+        _ if locale.magnitudes().has_two_powers(&word.to_lowercase()) => Err(ambiguous(word)),
         Some((power, length)) if length > 1 || word.len() > 1 => {
             let end = text.char_indices().nth(length).map_or(text.len(), |(at, _)| at);
             let rest = &text[end..];
             if length == 1 && runs_into_word(rest, locale) {
-                return Err(doubt(word));
+                return Err(ambiguous(word));
             }
             Ok(Some((power, rest.strip_prefix('.').unwrap_or(rest))))
         }
         _ if word.len() == 1 => {
             let power = known.map(|(power, _)| power).or(word.eq_ignore_ascii_case("k").then_some(3));
-            let letter =
-                Letter { letter: word, after, is_glued, is_local: known.is_some() && !locale.is_english() };
-            match (letter.role(context), power) {
+            let is_local = known.is_some() && !locale.is_english();
+            match (letter_role(word, after, is_attached, is_local, context), power) {
                 (Role::Magnitude, Some(power)) => Ok(Some((power, after))),
                 (Role::Unit, _) => Ok(None),
                 // As in `3 T€`, which is thousands in German.
-                (Role::Magnitude, None) if matches!(word, "t" | "T" | "G") => Err(doubt(word)),
+                (Role::Magnitude, None) if matches!(word, "t" | "T" | "G") => Err(ambiguous(word)),
                 (_, None) if !matches!(word, "m" | "M" | "b" | "B") => Ok(None),
-                _ => Err(doubt(word)),
+                _ => Err(ambiguous(word)),
             }
         }
         _ => Ok(None),
@@ -160,22 +146,22 @@ pub fn strip<'a>(text: &'a str, context: Context, locale: &Locale) -> Result<Opt
 fn runs_into_word(rest: &str, locale: &Locale) -> bool {
     rest.starts_with(|next| is_letter(next) && is_unspaced(next))
         && locale.magnitudes().find(rest).is_none()
-        && !COUNTED.split_whitespace().any(|counted| rest.starts_with(counted))
+        && !COUNTERS.split_whitespace().any(|counter| rest.starts_with(counter))
 }
 
 /// Refuses a word that would be dropped as a unit, if it may be a magnitude.
 pub fn check_unit(word: &str, is_money: bool, locale: &Locale) -> Result<(), String> {
     let lower = word.to_lowercase();
     let magnitudes = locale.magnitudes();
-    let is_doubtful = DOUBTFUL.split(' ').any(|known| known == lower)
-        || DOUBTFUL_STEMS.iter().any(|stem| lower.contains(stem))
-        || word.contains(DOUBTFUL_CHARACTERS)
+    let is_ambiguous = is_listed(AMBIGUOUS, &lower)
+        || AMBIGUOUS_STEMS.split(' ').any(|stem| lower.contains(stem))
+        || word.contains(AMBIGUOUS_CHARACTERS)
         || word == "MM"
         || (is_money && lower == "mm")
         || (word.len() > 1 && magnitudes.find(&lower).is_some())
         || magnitudes.has_stem_of(&lower)
         || is_scaled_currency(word);
-    if is_doubtful { Err(doubt(word)) } else { Ok(()) }
+    if is_ambiguous { Err(ambiguous(word)) } else { Ok(()) }
 }
 
 /// As `MEUR`, `tkr` and `mdkr` are.
@@ -187,20 +173,11 @@ fn is_scaled_currency(word: &str) -> bool {
                     || SCALED_CURRENCIES.split(' ').any(|name| name.eq_ignore_ascii_case(rest)))
         })
     };
-    ["k", "m", "t"].into_iter().chain(DOUBTFUL.split(' ')).any(is_scaled) && !is_currency(word)
+    ["k", "m", "t"].into_iter().chain(AMBIGUOUS.split(' ')).any(is_scaled) && !is_currency(word)
 }
 
-fn doubt(word: &str) -> String {
-    format!("`{word}` may be a magnitude; `locale` or a `regex` may mend it")
-}
-
-/// One ASCII letter after a number.
-struct Letter<'a> {
-    letter: &'a str,
-    after: &'a str,
-    is_glued: bool,
-    /// Whether it is a magnitude of a language other than English.
-    is_local: bool,
+fn ambiguous(word: &str) -> String {
+    format!("`{word}` may be a magnitude, like `million`; set `locale`, or use a `regex`")
 }
 
 enum Role {
@@ -209,26 +186,24 @@ enum Role {
     Either,
 }
 
-impl Letter<'_> {
-    fn role(&self, context: Context) -> Role {
-        let before_a_word = self.after.strip_prefix(' ').is_some_and(|rest| rest.starts_with(is_letter));
-        let ends_amount =
-            self.after.trim_start().chars().all(is_currency_sign) || is_currency(self.after.trim_start());
-        match self.letter {
-            // As in `m²` and `m/s`.
-            "m" if !context.is_money && self.after.starts_with(['²', '³', '2', '3', '/']) => Role::Unit,
-            // Set apart, it may start something else, as in `$5 T-shirt`.
-            _ if context.is_money && (self.is_glued || ends_amount) => Role::Magnitude,
-            _ if context.is_money => Role::Either,
-            // Icelandic `5 m.` is five million.
-            "m" if self.is_local && self.after.starts_with('.') => Role::Either,
-            "m" if !self.is_glued && !before_a_word => Role::Unit,
-            "t" | "l" if !self.is_local => Role::Unit,
-            // `2700K` is a colour temperature, and `221B` a house.
-            "k" | "M" if self.is_glued || self.is_local => Role::Magnitude,
-            "K" if context.is_short && (self.is_glued || self.is_local) => Role::Magnitude,
-            "B" if !context.is_whole && (self.is_glued || self.is_local) => Role::Magnitude,
-            _ => Role::Either,
-        }
+/// Classifies one ASCII letter after a number. `is_local` says that it is a magnitude in a non-English locale.
+fn letter_role(letter: &str, after: &str, is_attached: bool, is_local: bool, context: Context) -> Role {
+    let before_a_word = after.strip_prefix(' ').is_some_and(|rest| rest.starts_with(is_letter));
+    let ends_amount = after.trim_start().chars().all(is_currency_sign) || is_currency(after.trim_start());
+    match letter {
+        // As in `m²` and `m/s`.
+        "m" if !context.is_money && after.starts_with(['²', '³', '2', '3', '/']) => Role::Unit,
+        // After a space, the letter may start another word, as in `$5 T-shirt`.
+        _ if context.is_money && (is_attached || ends_amount) => Role::Magnitude,
+        _ if context.is_money => Role::Either,
+        // Icelandic `5 m.` is five million.
+        "m" if is_local && after.starts_with('.') => Role::Either,
+        "m" if !is_attached && !before_a_word => Role::Unit,
+        "t" | "l" if !is_local => Role::Unit,
+        // `2700K` is a colour temperature, and `221B` is a house number.
+        "k" | "M" if is_attached || is_local => Role::Magnitude,
+        "K" if context.is_short && (is_attached || is_local) => Role::Magnitude,
+        "B" if !context.is_whole && (is_attached || is_local) => Role::Magnitude,
+        _ => Role::Either,
     }
 }

@@ -1,19 +1,15 @@
-//! The questions about literals, and their agreement with a real store.
+//! Tests the functions on literals, and compares them with a real store.
 
 use oxigraph::model::vocab::{rdf, rdfs};
 use oxigraph::model::{GraphNameRef, Literal, NamedNode, QuadRef, Term};
 use oxigraph::store::Store;
 
+use crate::base::prefixes::Prefixes;
 use crate::base::value::{Datatype, canonical, fits, is_datatype, same_value, validate};
 
 fn iri(name: &str) -> NamedNode {
-    NamedNode::new_unchecked(match name.split_once(':') {
-        Some(("rdf", local)) => format!("http://www.w3.org/1999/02/22-rdf-syntax-ns#{local}"),
-        Some(("rdfs", local)) => format!("http://www.w3.org/2000/01/rdf-schema#{local}"),
-        Some(("owl", local)) => format!("http://www.w3.org/2002/07/owl#{local}"),
-        Some(_) => name.to_owned(),
-        None => Datatype::from_name(name).unwrap().iri().to_owned(),
-    })
+    let name = if name.contains(':') { name } else { Datatype::from_name(name).unwrap().iri() };
+    NamedNode::new_unchecked(Prefixes::well_known().expand(name).as_deref().unwrap_or(name))
 }
 
 /// From `5^int` or `chat@fr`.
@@ -30,7 +26,7 @@ fn through_store(literal: &Literal) -> Literal {
     store.insert(QuadRef::new(rdf::NIL, rdfs::LABEL, literal, GraphNameRef::DefaultGraph)).unwrap();
     match store.iter().next().unwrap().unwrap().object {
         Term::Literal(stored) => stored,
-        other => panic!("{other} is no literal"),
+        other => panic!("{other} is not a literal"),
     }
 }
 
@@ -142,7 +138,7 @@ fn values_are_compared_and_not_spellings() {
 }
 
 #[test]
-fn datatypes_are_told_from_classes() {
+fn datatypes_are_distinguished_from_classes() {
     for (name, expected) in [
         ("int", true),
         ("rdfs:Literal", true),

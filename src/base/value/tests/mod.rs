@@ -1,4 +1,4 @@
-//! Runs the tables of the manual and of `cases/`, and tests the edges of the interface.
+//! Runs the example tables in the manual and in `cases/`, and tests edge cases of the interface.
 
 mod literals;
 mod properties;
@@ -43,7 +43,7 @@ fn run_tables(markdown: &str) {
 }
 
 #[test]
-fn the_manual_is_true() {
+fn examples_in_the_manual() {
     run_tables(include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/values.md")));
 }
 

@@ -1,4 +1,4 @@
-//! Seeded tests: what ICU4X writes is read back, and no text panics.
+//! Seeded property tests: what ICU4X formats is parsed back, and no text causes a panic.
 
 use icu_calendar::Gregorian;
 use icu_datetime::FixedCalendarDateTimeFormatter as Formatter;

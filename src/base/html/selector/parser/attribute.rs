@@ -1,4 +1,4 @@
-//! Reads what stands between `[` and `]`.
+//! Parses attribute selectors: the part between `[` and `]`.
 
 use cssparser::{Parser, Token};
 
@@ -23,21 +23,12 @@ pub fn parse(input: &mut Parser) -> Result<Test> {
         Some(Token::PrefixMatch) => Operator::Prefix,
         Some(Token::SuffixMatch) => Operator::Suffix,
         Some(Token::SubstringMatch) => Operator::Substring,
-        Some(_) => {
-            return Err(error(at, "expected `]`, `=`, `~=`, `|=`, `^=`, `$=` or `*=`"));
-        }
+        Some(_) => return Err(error(at, "expected `]`, `=`, `~=`, `|=`, `^=`, `$=` or `*=`")),
     };
     let is_caseless = CASELESS.split(' ').any(|it| it.eq_ignore_ascii_case(&name));
-    let mut test = Attribute {
-        name,
-        operator,
-        value: String::new(),
-        case: if is_caseless { Case::AnyInHtml } else { Case::Exact },
-    };
-    if operator != Operator::Exists {
-        value(input, &mut test)?;
-    }
-    Ok(Test::Attribute(test))
+    let (value, flag) = if operator == Operator::Exists { (String::new(), None) } else { value(input)? };
+    let case = flag.unwrap_or(if is_caseless { Case::AnyInHtml } else { Case::Exact });
+    Ok(Test::Attribute(Attribute { name, operator, value, case }))
 }
 
 /// A prefix is part of an attribute's name, whether it is written `xml|lang` or `xml:lang`.
@@ -53,21 +44,21 @@ fn name(input: &mut Parser) -> Result<String> {
     Ok(name)
 }
 
-fn value(input: &mut Parser, test: &mut Attribute) -> Result<()> {
+/// The value, and the `i` or `s` flag after it.
+fn value(input: &mut Parser) -> Result<(String, Option<Case>)> {
     input.skip_whitespace();
     let start = input.position();
     let needs_quotes = || error(start.byte_index(), "put the attribute's value in quotes");
-    test.value = match take(input) {
+    let value = match take(input) {
         Some(Token::Ident(value) | Token::QuotedString(value)) => value.to_string(),
         Some(Token::Number { .. }) => input.slice_from(start).to_owned(),
         _ => return Err(needs_quotes()),
     };
     input.skip_whitespace();
     match take(input) {
-        None => {}
-        Some(Token::Ident(flag)) if flag.eq_ignore_ascii_case("i") => test.case = Case::Any,
-        Some(Token::Ident(flag)) if flag.eq_ignore_ascii_case("s") => test.case = Case::Exact,
-        Some(_) => return Err(needs_quotes()),
+        None => Ok((value, None)),
+        Some(Token::Ident(flag)) if flag.eq_ignore_ascii_case("i") => Ok((value, Some(Case::Any))),
+        Some(Token::Ident(flag)) if flag.eq_ignore_ascii_case("s") => Ok((value, Some(Case::Exact))),
+        Some(_) => Err(needs_quotes()),
     }
-    Ok(())
 }

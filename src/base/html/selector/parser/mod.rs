@@ -1,4 +1,6 @@
-//! Reads a selector from cssparser's tokens, and says plainly what is wrong with it.
+//! A recursive descent parser for selectors, on top of cssparser's tokens.
+//!
+//! Each error has a byte offset and, for common mistakes such as XPath or jQuery syntax, a hint.
 
 mod attribute;
 mod pseudo;
@@ -8,58 +10,55 @@ use cssparser::{ParseError, Parser, Token};
 use super::SelectorError;
 use super::ast::{Attribute, Case, Combinator, Complex, Name, Operator, Step, Test};
 use super::memo::Key;
-use crate::base::limits;
+use crate::base::limits::{SELECTOR_DEPTH, SELECTOR_STEPS};
 
 type Result<T> = std::result::Result<T, SelectorError>;
 
 pub fn parse(source: &str) -> Result<Vec<Complex>> {
-    Grammar::default().list(&mut Parser::new(source), Place::Top)
+    SelectorParser::default().list(&mut Parser::new(source), ListContext::Top)
 }
 
-/// Where a list of selectors stands, which decides what a leading combinator means.
+/// Where a selector list appears, which decides what a leading combinator means.
 #[derive(Clone, Copy, PartialEq)]
-enum Place {
+enum ListContext {
     Top,
     Has,
     Argument,
 }
 
 #[derive(Default)]
-struct Grammar {
+struct SelectorParser {
     nesting: usize,
-    /// How often `:scope` has been read, which shows whether a stretch of the selector uses it.
+    /// How often `:scope` has been parsed. A change shows that a part of the selector uses it.
     scopes: usize,
 }
 
-impl Grammar {
-    fn list(&mut self, input: &mut Parser, place: Place) -> Result<Vec<Complex>> {
-        let mut list = vec![self.complex(input, place)?];
+impl SelectorParser {
+    fn list(&mut self, input: &mut Parser, context: ListContext) -> Result<Vec<Complex>> {
+        let mut list = vec![self.complex(input, context)?];
         while eat(input, &Token::Comma) {
-            list.push(self.complex(input, place)?);
+            list.push(self.complex(input, context)?);
         }
         Ok(list)
     }
 
-    fn complex(&mut self, input: &mut Parser, place: Place) -> Result<Complex> {
+    fn complex(&mut self, input: &mut Parser, context: ListContext) -> Result<Complex> {
         let scopes = self.scopes;
         let mut parts = Vec::new();
         input.skip_whitespace();
         let start = offset(input);
         let mut combinator = explicit_combinator(input);
-        match place {
-            Place::Top if combinator.is_some() => parts.push((None, vec![self.scope()])),
-            Place::Argument if combinator.is_some() => {
+        match context {
+            ListContext::Top if combinator.is_some() => parts.push((None, vec![self.scope()])),
+            ListContext::Argument if combinator.is_some() => {
                 return Err(error(start, "a selector cannot start with a combinator here"));
             }
             _ => {}
         }
         loop {
             parts.push((combinator, self.compound(input)?));
-            if parts.len() > limits::SELECTOR_STEPS {
-                return Err(error(
-                    start,
-                    format!("a selector may join at most {} parts", limits::SELECTOR_STEPS),
-                ));
+            if parts.len() > SELECTOR_STEPS {
+                return Err(error(start, format!("a selector may join at most {SELECTOR_STEPS} parts")));
             }
             let end = offset(input);
             input.skip_whitespace();
@@ -109,7 +108,7 @@ impl Grammar {
         Ok(tests)
     }
 
-    /// Reads all that lies within the bracket just opened.
+    /// Parses the contents of the bracket that was just opened.
     fn block<'i, T>(
         &mut self,
         input: &mut Parser<'i>,
@@ -117,12 +116,12 @@ impl Grammar {
         read: impl FnOnce(&mut Self, &mut Parser<'i>) -> Result<T>,
     ) -> Result<T> {
         let opened = offset(input).saturating_sub(1);
-        if self.nesting == limits::SELECTOR_DEPTH {
-            return Err(error(opened, format!("brackets may nest at most {} deep", limits::SELECTOR_DEPTH)));
+        if self.nesting == SELECTOR_DEPTH {
+            return Err(error(opened, format!("brackets may nest at most {SELECTOR_DEPTH} deep")));
         }
         self.nesting += 1;
         let mut outcome = None;
-        // The outcome is carried past cssparser, whose errors have no position.
+        // The result bypasses cssparser's errors, which have no position.
         let _ = input.parse_nested_block(|input| {
             outcome = Some(read(self, input).and_then(|value| {
                 input.skip_whitespace();
@@ -153,8 +152,8 @@ impl Grammar {
 fn explicit_combinator(input: &mut Parser) -> Option<Combinator> {
     let combinator = match peek(input)? {
         Token::Delim('>') => Combinator::Child,
-        Token::Delim('+') => Combinator::Next,
-        Token::Delim('~') => Combinator::Later,
+        Token::Delim('+') => Combinator::NextSibling,
+        Token::Delim('~') => Combinator::LaterSibling,
         _ => return None,
     };
     take(input);
@@ -220,8 +219,7 @@ fn offset(input: &Parser) -> usize {
 }
 
 fn error(offset: usize, message: impl Into<String>) -> SelectorError {
-    let message = message.into();
-    SelectorError { message, offset }
+    SelectorError { message: message.into(), offset }
 }
 
 /// The error for whatever comes next.

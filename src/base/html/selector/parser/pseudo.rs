@@ -1,19 +1,19 @@
-//! Reads what follows a `:`.
+//! Parses pseudo-classes: the part after a `:`.
 
 use cssparser::{Parser, Token};
 
-use super::{Grammar, Place, Result, error, offset, parse, take};
+use super::{ListContext, Result, SelectorError, SelectorParser, error, offset, parse, take};
 use crate::base::html::selector::ast::{Counted, Nth, Test};
 use crate::base::html::selector::memo::Key;
 use crate::base::html::tidy;
 
-impl Grammar {
-    /// `at` is the place of the colon.
+impl SelectorParser {
+    /// `at` is the offset of the colon.
     pub(super) fn pseudo_class(&mut self, input: &mut Parser, at: usize) -> Result<Vec<Test>> {
         match take(input) {
             Some(Token::Ident(name)) => self.keyword(&name.to_ascii_lowercase(), at),
-            Some(Token::Function(name)) => self.block(input, ')', |grammar, input| {
-                Ok(vec![grammar.function(&name.to_ascii_lowercase(), input, at)?])
+            Some(Token::Function(name)) => self.block(input, ')', |parser, input| {
+                Ok(vec![parser.function(&name.to_ascii_lowercase(), input, at)?])
             }),
             Some(Token::Colon) => {
                 Err(error(at, "`::` is not supported: a selector gives its text, and `a @href` an attribute"))
@@ -40,9 +40,9 @@ impl Grammar {
     fn function(&mut self, name: &str, input: &mut Parser, at: usize) -> Result<Test> {
         let scopes = self.scopes;
         Ok(match name {
-            "is" | "where" => Test::Is(self.list(input, Place::Argument)?),
-            "not" => Test::Not(self.list(input, Place::Argument)?),
-            "has" => Test::Has(self.list(input, Place::Has)?, self.key_since(scopes)),
+            "is" | "where" => Test::Is(self.list(input, ListContext::Argument)?),
+            "not" => Test::Not(self.list(input, ListContext::Argument)?),
+            "has" => Test::Has(self.list(input, ListContext::Has)?, self.key_since(scopes)),
             "contains" => match input.expect_ident_or_string() {
                 Ok(text) => Test::Contains(wanted_text(text), Key::new(false)),
                 Err(_) => return Err(error(at, "`:contains` needs a text in quotes")),
@@ -61,7 +61,7 @@ impl Grammar {
         let mut counted = counted_by(name);
         let before = input.state();
         if matches!(counted, Counted::All) && input.expect_ident_matching("of").is_ok() {
-            counted = Counted::Matching(self.list(input, Place::Argument)?);
+            counted = Counted::Matching(self.list(input, ListContext::Argument)?);
         } else {
             input.reset(&before);
         }
@@ -79,7 +79,7 @@ fn counted_by(name: &str) -> Counted {
     if name.ends_with("of-type") { Counted::SameType } else { Counted::All }
 }
 
-/// Tidied as the page's text is, but a space at either end still counts.
+/// Normalizes the text like a page's text, but keeps a space at either end.
 fn wanted_text(text: &str) -> String {
     let padded = tidy(&format!("|{text}|"));
     padded[1..padded.len() - 1].to_owned()
@@ -102,7 +102,7 @@ fn state(name: &str) -> Option<&'static str> {
     })
 }
 
-fn unknown(name: &str, at: usize) -> crate::base::html::SelectorError {
+fn unknown(name: &str, at: usize) -> SelectorError {
     let hint = match name {
         "first" | "last" | "eq" | "nth" | "odd" | "even" | "gt" | "lt" => {
             ": use `:first-child`, `:last-child` or `:nth-child(2)`"

@@ -1,21 +1,21 @@
-//! HTML elements, grouped by what their tags make the tree builder do.
+//! Groups HTML elements by how the standard's tree construction algorithm handles their tags.
 
 use super::lexer::Content;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum Category {
     /// Opens and closes with no effect on others, as every unknown element does.
     Inline,
     /// Closes a paragraph.
     Division,
-    /// Closes a paragraph, and shields an outer list item from an inner one.
+    /// Closes a paragraph. A list item inside it does not close a list item outside it.
     Block,
     Paragraph,
     Heading,
     Item,
     Definition,
     Link,
-    /// Opened again if it is closed by something else.
+    /// A formatting element: it is reopened if another tag closes it.
     Formatting,
     Form,
     Button,
@@ -27,22 +27,22 @@ pub enum Kind {
     Row,
     Cell,
     Void,
-    /// Void, and at home in the head.
+    /// Void, and allowed in the head.
     Metadata,
     Input,
     Rule,
-    /// Holds no tags, and is at home in the head and in tables.
+    /// Contains only text, and is allowed in the head and in tables.
     Code(Content),
     Title,
-    /// Holds no tags, and belongs in the body.
+    /// Contains only text, and belongs in the body.
     Verbatim(Content),
     Svg,
     /// Rare, and with rules of its own.
     Other,
 }
 
-impl Kind {
-    /// The kind of a name in lower case.
+impl Category {
+    /// The category of a lower-case tag name.
     pub fn of(name: &[u8]) -> Self {
         match name {
             b"address" | b"dialog" | b"div" | b"search" => Self::Division,
@@ -72,10 +72,10 @@ impl Kind {
             b"input" => Self::Input,
             b"hr" => Self::Rule,
             b"script" => Self::Code(Content::Script),
-            b"style" => Self::Code(Content::Literal),
+            b"style" => Self::Code(Content::RawText),
             b"title" => Self::Title,
-            b"textarea" => Self::Verbatim(Content::Escapable),
-            b"iframe" | b"noembed" | b"noframes" => Self::Verbatim(Content::Literal),
+            b"textarea" => Self::Verbatim(Content::Rcdata),
+            b"iframe" | b"noembed" | b"noframes" => Self::Verbatim(Content::RawText),
             b"svg" => Self::Svg,
             b"applet" | b"body" | b"caption" | b"col" | b"colgroup" | b"frame" | b"frameset" | b"head"
             | b"html" | b"image" | b"marquee" | b"math" | b"nobr" | b"object" | b"plaintext" | b"rb"
@@ -88,7 +88,7 @@ impl Kind {
     pub fn content(self) -> Option<Content> {
         match self {
             Self::Code(content) | Self::Verbatim(content) => Some(content),
-            Self::Title => Some(Content::Escapable),
+            Self::Title => Some(Content::Rcdata),
             _ => None,
         }
     }

@@ -1,4 +1,4 @@
-//! The parts of a date and time that a text gave.
+//! The fields of a date and time that were found in a text, and their conversion to an XSD value.
 
 use jiff::civil::Date;
 
@@ -8,17 +8,17 @@ use crate::base::value::{Datatype, lexical};
 const LEAP_YEAR: i16 = 2000;
 
 #[derive(Debug, Default)]
-pub struct Moment {
+pub struct DateParts {
     pub year: Option<i16>,
     pub month: Option<i8>,
     pub day: Option<i8>,
     /// From 1, for Monday.
     pub weekday: Option<i8>,
-    pub clock: Option<Clock>,
+    pub clock: Option<TimeOfDay>,
 }
 
 #[derive(Debug, Default)]
-pub struct Clock {
+pub struct TimeOfDay {
     pub hour: i8,
     pub minute: i8,
     pub second: i8,
@@ -33,12 +33,12 @@ pub enum Zone {
     Unstated,
     /// In minutes east of Greenwich.
     Offset(i32),
-    /// An abbreviation with no one meaning.
-    Doubtful(String),
+    /// An abbreviation with several meanings, such as `IST`.
+    Ambiguous(String),
 }
 
-impl Moment {
-    /// Its canonical form as the datatype. Parts to spare are left out, but none is made up.
+impl DateParts {
+    /// The canonical form in the datatype. Extra fields are dropped, and a missing field is an error.
     pub fn write(&self, datatype: Datatype) -> Result<String, String> {
         self.check()?;
         let missing = |part: &str| format!("it has no {part}, which an {datatype} needs");
@@ -74,15 +74,15 @@ impl Moment {
         match self.clock {
             None
             | Some(
-                Clock { hour: 0..24, minute: 0..60, second: 0..60, .. }
-                | Clock { hour: 24, minute: 0, second: 0, .. },
+                TimeOfDay { hour: 0..24, minute: 0..60, second: 0..60, .. }
+                | TimeOfDay { hour: 24, minute: 0, second: 0, .. },
             ) => Ok(()),
             Some(_) => Err("there is no such time of day".into()),
         }
     }
 }
 
-impl Clock {
+impl TimeOfDay {
     fn write(&self) -> Result<String, String> {
         let zone = match &self.zone {
             Zone::Unstated => String::new(),
@@ -90,10 +90,8 @@ impl Clock {
                 let sign = if *minutes < 0 { '-' } else { '+' };
                 format!("{sign}{:02}:{:02}", minutes.abs() / 60, minutes.abs() % 60)
             }
-            Zone::Doubtful(name) => {
-                return Err(format!(
-                    "the zone `{name}` has no certain offset; a `replace` step can give one"
-                ));
+            Zone::Ambiguous(name) => {
+                return Err(format!("the time zone `{name}` is ambiguous; `replace` it with an offset"));
             }
         };
         let Self { hour, minute, second, fraction, .. } = self;

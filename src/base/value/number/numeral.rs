@@ -1,10 +1,10 @@
-//! The digits of a number, with their grouping, decimal mark, exponent or fraction.
+//! Parses a numeral: digits with group separators, a decimal separator, and an exponent or a fraction.
 
 use icu_decimal::DecimalFormatter;
 
 use crate::base::value::Locale;
-use crate::base::value::exact::Exact;
-use crate::base::value::text::{FRACTION_SLASH, is_digit, is_digits, plain, split_digits};
+use crate::base::value::big_decimal::BigDecimal;
+use crate::base::value::text::{FRACTION_SLASH, is_digit, is_digits, normalized, split_digits};
 
 const ARABIC_DECIMAL: char = '\u{66B}';
 const ARABIC_GROUP: char = '\u{66C}';
@@ -12,27 +12,27 @@ const ARABIC_GROUP: char = '\u{66C}';
 const NEUTRAL_GROUPS: [char; 2] = ['\'', ARABIC_GROUP];
 /// With any other denominator, `4/5` is as likely a score or a date.
 const MEASURING_DENOMINATORS: [u16; 7] = [2, 3, 4, 8, 16, 32, 64];
-/// Enough for any fraction that ends, and for a double to hold one that does not.
+/// Enough places for any terminating fraction, and for the nearest double to a repeating one.
 const FRACTION_PLACES: usize = 24;
 
-/// How a locale punctuates digits.
+/// A locale's decimal and group separators.
 #[derive(Debug)]
-pub struct Marks {
+pub struct Separators {
     decimal: char,
     group: char,
     /// The size of each group before the last: 2 in India.
     inner_group: usize,
 }
 
-impl Marks {
-    /// Takes them from how ICU4X writes a sample.
+impl Separators {
+    /// Derives them from a sample that ICU4X formats.
     pub fn load(id: &icu_locale_core::Locale) -> Option<Self> {
         let formatter = DecimalFormatter::try_new(id.into(), Default::default()).ok()?;
-        let sample = plain(&formatter.format(&"1234567890.5".parse().ok()?).to_string());
-        let mut marks = sample.chars().rev().filter(|&c| !is_digit(c));
+        let sample = normalized(&formatter.format(&"1234567890.5".parse().ok()?).to_string());
+        let mut separators = sample.chars().rev().filter(|&c| !is_digit(c));
         Some(Self {
-            decimal: marks.next()?,
-            group: marks.next().unwrap_or(' '),
+            decimal: separators.next()?,
+            group: separators.next().unwrap_or(' '),
             inner_group: sample.rsplit(|c| !is_digit(c)).nth(2).map_or(3, str::len),
         })
     }
@@ -41,7 +41,7 @@ impl Marks {
         c == self.decimal || c == ARABIC_DECIMAL
     }
 
-    /// The digits of a whole number, if they are grouped rightly or not at all.
+    /// The digits of a whole number, if they are grouped correctly or not at all.
     fn ungroup(&self, whole: &str) -> Option<String> {
         let Some(mark) = whole.chars().find(|&c| !is_digit(c)) else {
             return Some(whole.to_owned());
@@ -51,36 +51,36 @@ impl Marks {
             return None;
         };
         let has_size = |size| first.len() <= size && inner.iter().all(|group| group.len() == size);
-        // Where a comma is the decimal mark, people group with spaces. Elsewhere a space parts two numbers.
-        let is_custom = mark == ' ' && self.decimal == ',';
-        let is_right = (mark == self.group || is_custom || NEUTRAL_GROUPS.contains(&mark))
+        // Locales with a decimal comma also group with spaces. In others, a space separates two numbers.
+        let is_space_group = mark == ' ' && self.decimal == ',';
+        let is_valid = (mark == self.group || is_space_group || NEUTRAL_GROUPS.contains(&mark))
             && groups.iter().all(|group| is_digits(group))
             && !first.starts_with('0')
             && last.len() == 3
             && (has_size(3) || has_size(self.inner_group));
-        is_right.then(|| groups.concat())
+        is_valid.then(|| groups.concat())
     }
 }
 
 /// A number without a sign.
 #[derive(Debug)]
-pub struct Figure {
-    pub value: Exact,
-    /// Whether it is a fraction such as a third, which `value` only comes near.
-    pub recurs: bool,
+pub struct Numeral {
+    pub value: BigDecimal,
+    /// Whether it is a repeating fraction such as 1/3, so that `value` is an approximation.
+    pub is_repeating: bool,
 }
 
-impl Figure {
-    /// Reads the figure at the start of [`plain`] text, and gives what follows it.
+impl Numeral {
+    /// Parses the numeral at the start of [`normalized`] text, and returns the text after it.
     pub fn scan<'a>(text: &'a str, locale: &Locale) -> Result<(Self, &'a str), String> {
         if let Some(fraction) = Self::fraction("", text) {
             return Ok(fraction);
         }
-        let marks = locale.marks();
+        let separators = locale.separators();
         let (run, rest) = split_run(text);
-        let (whole, places) = run.split_once(|c| marks.is_decimal(c)).unwrap_or((run, ""));
-        let Some(whole) = marks.ungroup(whole).filter(|_| places.chars().all(is_digit)) else {
-            return Err(format!("`{run}` is not how `{locale}` writes a number; `locale` may mend it"));
+        let (whole, places) = run.split_once(|c| separators.is_decimal(c)).unwrap_or((run, ""));
+        let Some(whole) = separators.ungroup(whole).filter(|_| places.chars().all(is_digit)) else {
+            return Err(format!("`{run}` is not how `{locale}` writes a number; set `locale`"));
         };
         if places.is_empty()
             && let Some(after) = rest.strip_prefix([' ', '-', '+'])
@@ -89,9 +89,9 @@ impl Figure {
             return Ok(mixed);
         }
         let (exponent, rest) = split_exponent(rest);
-        let value = Exact::parse(&[&whole, ".", places, exponent].concat())
-            .ok_or("it is not a number that can be held")?;
-        Ok((Self { value, recurs: false }, rest))
+        let value = BigDecimal::parse(&[&whole, ".", places, exponent].concat())
+            .ok_or("it is not a number in the supported range")?;
+        Ok((Self { value, is_repeating: false }, rest))
     }
 
     /// `whole` plus the proper fraction that starts the text.
@@ -107,13 +107,13 @@ impl Figure {
         }
         let scaled = u128::from(numerator) * 10_u128.pow(FRACTION_PLACES as u32);
         let places = scaled / u128::from(denominator);
-        let value = Exact::parse(&format!("{whole}.{places:0FRACTION_PLACES$}"))?;
-        let recurs = !scaled.is_multiple_of(denominator.into());
-        Some((Self { value, recurs }, rest))
+        let value = BigDecimal::parse(&format!("{whole}.{places:0FRACTION_PLACES$}"))?;
+        let is_repeating = !scaled.is_multiple_of(denominator.into());
+        Some((Self { value, is_repeating }, rest))
     }
 }
 
-/// The leading digits with every mark that stands between them, and the rest.
+/// The leading digits with the separators between them, and the rest.
 fn split_run(text: &str) -> (&str, &str) {
     let mut rest = split_digits(text).1;
     while let Some(after) = rest.strip_prefix(['.', ',', ' ', '\'', ARABIC_DECIMAL, ARABIC_GROUP]) {

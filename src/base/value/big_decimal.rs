@@ -1,4 +1,4 @@
-//! Decimal numbers of any length, so that nothing is rounded on the way to a literal.
+//! Arbitrary-precision decimal numbers, so that no value is rounded before it becomes a literal.
 
 use std::fmt;
 
@@ -9,14 +9,14 @@ const MAX_EXPONENT: i64 = 1000;
 
 /// `digits` times ten to the `exponent`. Equal numbers have equal fields.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(super) struct Exact {
+pub(super) struct BigDecimal {
     negative: bool,
-    /// Without zeros at either end, so zero has none.
+    /// The digits without leading or trailing zeros. Empty for zero.
     digits: String,
     exponent: i64,
 }
 
-impl Exact {
+impl BigDecimal {
     /// Reads a number as XSD, JSON and YAML write it: `-1.5`, `.5`, `1e3`.
     pub fn parse(text: &str) -> Option<Self> {
         let (mantissa, exponent) = match text.split_once(['e', 'E']) {
@@ -58,7 +58,7 @@ impl Exact {
         self.exponent >= 0
     }
 
-    /// How many digits stand before the point.
+    /// The number of digits before the decimal point.
     pub fn whole_digits(&self) -> i64 {
         (self.digits.len() as i64 + self.exponent).max(0)
     }
@@ -69,7 +69,7 @@ impl Exact {
     }
 }
 
-impl fmt::Display for Exact {
+impl fmt::Display for BigDecimal {
     /// The canonical form of an `xsd:decimal`.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let sign = if self.negative { "-" } else { "" };
