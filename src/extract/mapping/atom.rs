@@ -16,7 +16,7 @@ fn is_name(text: &str) -> bool {
     !text.is_empty() && !text.contains(['(', ')'])
 }
 
-/// Only between `<` and `>` may a predicate hold a round bracket.
+/// A predicate may contain parentheses only if it is written as `<IRI>`.
 fn is_iri(text: &str) -> bool {
     text.strip_prefix('<')
         .and_then(|rest| rest.strip_suffix('>'))

@@ -1,4 +1,4 @@
-//! A SPARQL expression over a record's fields.
+//! The SPARQL expressions of `compute` and `where`, whose variables are a record's fields.
 
 use std::collections::BTreeMap;
 
@@ -72,7 +72,7 @@ fn only_filter(query: Query) -> Option<Expression> {
     }
 }
 
-/// Collects the variables, and refuses what would give another result on another run.
+/// Collects the variables, each with whether it is used only as text. Refuses non-deterministic functions.
 fn visit(
     expression: &Expression,
     as_text: bool,
@@ -111,14 +111,14 @@ fn visit(
         E::If(condition, a, b) => vec![(condition, false), (a, as_text), (b, as_text)],
         E::Coalesce(list) => list.iter().map(|operand| (operand, as_text)).collect(),
         E::Exists(_) => {
-            return Err("`compute` sees only the record's fields, so EXISTS has no meaning".to_owned());
+            return Err("`compute` sees only the record's fields, so it cannot use EXISTS".to_owned());
         }
         E::FunctionCall(
             function
             @ (Function::Rand | Function::Now | Function::Uuid | Function::StrUuid | Function::BNode),
             _,
         ) => {
-            return Err(format!("{function} would give other facts on every run"));
+            return Err(format!("{function} is not allowed, because its result changes on every run"));
         }
         E::FunctionCall(function, arguments) => {
             let text_arguments = match function {
@@ -131,11 +131,7 @@ fn visit(
                 Function::SubStr => 1,
                 _ => arguments.len(),
             };
-            arguments
-                .iter()
-                .enumerate()
-                .map(|(position, argument)| (argument, position < text_arguments))
-                .collect()
+            arguments.iter().zip(0..).map(|(argument, index)| (argument, index < text_arguments)).collect()
         }
     };
     operands.into_iter().try_for_each(|(operand, as_text)| visit(operand, as_text, variables))

@@ -1,6 +1,5 @@
 //! The `embedded` key: which of a page's own structured data becomes facts.
 
-/// Which of a page's own structured data becomes facts.
 #[derive(Debug)]
 pub struct Embedded {
     pub syntaxes: Vec<Syntax>,
@@ -22,7 +21,6 @@ pub enum Syntax {
 }
 
 impl Syntax {
-    /// Every syntax.
     pub const ALL: [Self; 4] = [Self::JsonLd, Self::Microdata, Self::Rdfa, Self::OpenGraph];
 
     /// Its name in a mapping.

@@ -3,7 +3,7 @@
 use oxigraph::model::NamedNode;
 use regex::Regex;
 
-use super::{Compute, Value};
+use super::{Compute, Mapping, Value, row};
 
 /// A position in the mapping's list of entities.
 pub type EntityId = usize;
@@ -21,13 +21,13 @@ pub struct Entity {
     pub children: Vec<EntityId>,
     pub each: Option<Value>,
     pub pages: Option<Regex>,
-    /// Gives `true` for the records that count.
+    /// The `where` condition.
     pub filter: Option<Compute>,
-    /// Whether several records are as good as none.
+    /// The `single` key: several matches give no record.
     pub is_single: bool,
     /// The field that holds its IRI.
     pub id: Option<FieldId>,
-    /// Each after those that it uses. A record's values stand in this order.
+    /// In dependency order, which is also the order of a record's values.
     pub fields: Vec<FieldId>,
     pub atoms: Vec<Atom>,
     pub keep: bool,
@@ -40,25 +40,25 @@ impl Entity {
         self.parent.is_none() && self.each.is_none()
     }
 
-    /// A constant that stands once on every page says nothing about whether the mapping fits.
+    /// A constant record appears on every page, so it does not show that the mapping fits.
     pub fn counts_as_record(&self) -> bool {
         self.each.is_some() || self.presence == Presence::Read
     }
 
     /// Whether one of its own fields is picked from the page.
-    pub fn reads_page(&self, mapping: &super::Mapping) -> bool {
+    pub fn reads_page(&self, mapping: &Mapping) -> bool {
         self.fields.iter().any(|&field| mapping.fields[field].presence == Presence::Read)
     }
 
     pub fn applies_to(&self, address: &str) -> bool {
-        self.pages.as_ref().is_none_or(|pages| pages.is_match(crate::extract::mapping::row::split(address).0))
+        self.pages.as_ref().is_none_or(|pages| pages.is_match(row::split(address).0))
     }
 }
 
-/// Where a value comes from. A record exists if a value of its entity's strongest kind does.
+/// Where a value comes from. A record exists if it has a value of the highest kind that its entity has.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Presence {
-    /// The mapping itself: there on every page.
+    /// The mapping itself, so it is present on every page.
     #[default]
     Constant,
     /// Other fields.
@@ -80,7 +80,7 @@ pub struct Field {
     /// The predicate, if the field is a property.
     pub predicate: Option<NamedNode>,
     pub required: bool,
-    /// Whether the user wrote it; the arguments of `facts` are fields too.
+    /// Whether the user declared it. Hidden fields hold the arguments of `facts`.
     pub is_written: bool,
     /// Whether its value can change while the record stays the same, as `{$index}` does.
     pub is_volatile: bool,
@@ -93,6 +93,17 @@ pub struct Atom {
     pub statement: Statement,
     pub arguments: Vec<Argument>,
     pub line: usize,
+}
+
+impl Atom {
+    pub fn class(class: NamedNode, subject: EntityId, line: usize) -> Self {
+        Self { predicate: class, statement: Statement::Class, arguments: vec![Argument::Node(subject)], line }
+    }
+
+    pub fn property(predicate: NamedNode, subject: EntityId, object: Argument, line: usize) -> Self {
+        let arguments = vec![Argument::Node(subject), object];
+        Self { predicate, statement: Statement::Property, arguments, line }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

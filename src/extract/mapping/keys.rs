@@ -1,5 +1,7 @@
 //! Every key of the mapping language. The check for unknown keys and the JSON Schema both come from here.
 
+use Shape::{Choice, Either, Flag, List, Named, Number, Text};
+
 /// What a key's value looks like.
 pub enum Shape {
     Text,
@@ -18,7 +20,7 @@ pub enum Shape {
 pub struct Key {
     pub name: &'static str,
     pub shape: Shape,
-    pub meaning: &'static str,
+    pub description: &'static str,
 }
 
 /// One kind of map in the file.
@@ -38,11 +40,9 @@ impl Section {
     }
 }
 
-const fn key(name: &'static str, shape: Shape, meaning: &'static str) -> Key {
-    Key { name, shape, meaning }
+const fn key(name: &'static str, shape: Shape, description: &'static str) -> Key {
+    Key { name, shape, description }
 }
-
-use Shape::{Choice, Either, Flag, List, Named, Number, Text};
 
 const TEXTS: Shape = List(&Text);
 const VALUES: Shape = List(&Either(&[Text, Shape::Section("value")]));
@@ -69,7 +69,7 @@ pub const MAPPING: Section = Section {
         key(
             "embedded",
             Either(&[Flag, SYNTAXES, Shape::Section("embedded")]),
-            "Take the structured data that pages carry",
+            "Read the pages' JSON-LD, microdata, RDFa and Open Graph",
         ),
         key("verify", Either(&[Flag, Shape::Section("verify")]), "When to hold a page that has changed"),
     ]],
@@ -90,11 +90,7 @@ pub const SOURCE: Section = Section {
         ),
         key("follow", List(&Either(&[Text, Shape::Section("follow")])), "Links to further pages"),
         key("address", Named(&Text), "The web address of each folder or file of saved pages"),
-        key(
-            "format",
-            Choice(FORMATS),
-            "The format of every page; by default from the media type or extension",
-        ),
+        key("format", Choice(FORMATS), "The pages' format; by default from media type or extension"),
         key("query", Text, "A SELECT over the knowledge base whose rows fill the `start` template"),
         key("hosts", TEXTS, "Hosts to crawl besides those of `start`; `*.example.org` takes subdomains"),
         key(
@@ -102,7 +98,7 @@ pub const SOURCE: Section = Section {
             Named(&Either(&[Text, Named(&Text)])),
             "Request headers, with `${NAME}` from the environment; or a map of them for each host",
         ),
-        key("rate", Text, "Requests a second to one host, or a rate such as `30/m`; by default 4"),
+        key("rate", Text, "Requests per second to one host, or a rate such as `30/m`; by default 4"),
         key("timeout", Text, "How long one request may take; by default 30s"),
         key("max_pages", Number, "The most pages that one run reads"),
         key(
@@ -119,7 +115,7 @@ pub const START: Section = Section { name: "start", groups: &[&[key("url", Text,
 pub const FOLLOW: Section = Section {
     name: "follow",
     groups: &[
-        READING,
+        VALUE_KEYS,
         REQUEST,
         &[
             key("pages", Text, "A regex on the address: links are followed only from there"),
@@ -137,7 +133,7 @@ pub const EMBEDDED: Section = Section {
     name: "embedded",
     groups: &[&[
         key("syntaxes", SYNTAXES, "The syntaxes to read; by default all"),
-        key("types", TEXTS, "Take only items of these classes, and what they lead to"),
+        key("types", TEXTS, "Take only items of these classes, and the items they refer to"),
         key("axioms", Flag, "Let pages state axioms, such as subclasses and `owl:sameAs`"),
     ]],
 };
@@ -146,42 +142,44 @@ pub const VERIFY: Section = Section {
     name: "verify",
     groups: &[&[
         key("records", Flag, "Hold a page that gave records and now gives none"),
-        key("fields", Flag, "Hold a page that lost a field which it and its like always had"),
+        key("fields", Flag, "Hold a page that lost a field which the site's pages had before"),
         key("links", Flag, "Hold a page that lost most of its links"),
-        key("values", Flag, "Hold a page whose values have changed in a way that new data does not explain"),
+        key("values", Flag, "Hold a page whose values changed more than normal updates explain"),
     ]],
 };
 
 pub const ENTITY: Section = Section { name: "entity", groups: &[ENTITY_KEYS] };
 
 pub const ENTITY_KEYS: &[Key] = &[
-    key("each", VALUES, "One record for each match; left out, one record a page"),
+    key("each", VALUES, "One record for each match; by default one record per page"),
     key("pages", Text, "A regex on the address: the entity applies only there"),
     key("where", Text, "A SPARQL expression over fields: only records that meet it count"),
     key("single", Flag, "Take a record only if it is the only one"),
     key("a", TEXTS, "The entity's classes"),
     key("id", Text, "An IRI template, relative to `base`"),
-    key("fields", Named(&VALUES), "Named values that state nothing by themselves"),
+    key("fields", Named(&VALUES), "Named values that produce no facts by themselves"),
     key(
         "properties",
         Named(&List(&Either(&[Text, Shape::Section("value"), Shape::Section("entity")]))),
         "Predicate to value, or to a nested entity",
     ),
     key("facts", TEXTS, "Atoms over fields, such as `golf:score(player, total)`"),
-    key("keep", Flag, "The facts stay when the page changes or goes"),
+    key("keep", Flag, "Keep the facts when the page changes or is removed"),
 ];
 
-pub const VALUE: Section = Section { name: "value", groups: &[READING] };
+pub const VALUE: Section = Section { name: "value", groups: &[VALUE_KEYS] };
 
+const REGEX: Key = key("regex", Text, "Keep group 1 of the first match, or the whole match");
+const SPLIT: Key = key("split", Text, "Split on this text");
 const THEN: Key =
     key("then", List(&Either(&[Choice(WORD_STEPS), Shape::Section("step")])), "Further steps, in order");
 
-const READING: &[Key] = &[
+const VALUE_KEYS: &[Key] = &[
     key("closest", Text, "Move up to an ancestor; `$` is the document"),
     key("until", Text, "Move to the following siblings, up to a match"),
     key("heading", TEXTS, "Move to the section under this heading"),
     key("column", TEXTS, "Pick the cell under this header"),
-    key("label", TEXTS, "Pick what stands beside this label"),
+    key("label", TEXTS, "Pick the value next to this label"),
     key("css", Text, "Pick by selector; `@name` at the end takes an attribute"),
     key("json", Text, "Pick by JSONPath, also inside a picked script"),
     key("embedded", Text, "Pick the page's own items of this class"),
@@ -192,8 +190,8 @@ const READING: &[Key] = &[
     key("entity", Text, "Take the enclosing or page-wide record of this entity"),
     key("any", VALUES, "Take the first alternative that finds something"),
     key("compute", Text, "Take the result of a SPARQL expression over fields"),
-    key("regex", Text, "Keep the first match: group 1, else all of it"),
-    key("split", Text, "Split on this text"),
+    REGEX,
+    SPLIT,
     THEN,
     key("first", Flag, "Keep only the first value"),
     key("type", Text, "An XSD type or `iri`; by default the predicate's range"),
@@ -208,8 +206,8 @@ const READING: &[Key] = &[
 pub const STEP: Section = Section {
     name: "step",
     groups: &[&[
-        key("regex", Text, "Keep the first match: group 1, else all of it"),
-        key("split", Text, "Split on this text"),
+        REGEX,
+        SPLIT,
         key("join", Text, "Join all values with this text"),
         key("prefix", Text, "Put this text in front"),
         key("pad", Number, "Pad with zeros to this length"),
@@ -229,13 +227,13 @@ pub const LINKAGE: Section = Section {
         key("name", Text, "The name of the link set in a store; by default the file's stem"),
         key("prefixes", Named(&Text), "Prefixes beyond the store's and the well-known ones"),
         key("left", SIDE, "The entities to link"),
-        key("right", SIDE, "The entities to link them to; left out, duplicates are sought"),
+        key("right", SIDE, "The entities to link them to; omit it to find duplicates"),
         key("compare", List(&Either(&[Text, Shape::Section("comparison")])), "The values to compare"),
         key("predicate", Text, "What a link states; by default `owl:sameAs`"),
-        key("threshold", Text, "The least score of a link, up to 1; by default, likelier than not"),
+        key("threshold", Text, "The minimum score of a link, up to 1; by default, more likely than not"),
         key("one_to_one", Flag, "An entity has at most one partner; by default true between two sets"),
         key("decisions", Text, "A CSV file of pairs that a person has confirmed or rejected"),
-        key("reference", Text, "A CSV or RDF file of the right links, to measure against"),
+        key("reference", Text, "A CSV or RDF file of the correct links, to measure against"),
     ]],
 };
 
@@ -252,8 +250,8 @@ pub const COMPARISON: Section = Section {
     groups: &[&[
         key("left", Text, "A property, or a SPARQL property path"),
         key("right", Text, "The same for the right side; by default as on the left"),
-        key("as", Choice(KINDS), "The kind of value; by default told from the values"),
+        key("as", Choice(KINDS), "The kind of value; by default detected from the values"),
         THEN,
-        key("weight", Text, "Multiplies what a disagreement costs; by default 1"),
+        key("weight", Text, "Multiplies the penalty for a mismatch; by default 1"),
     ]],
 };

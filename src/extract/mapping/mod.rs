@@ -1,4 +1,8 @@
-//! YAML to a checked, compiled mapping. Every mistake is found here, before any fetch.
+//! Compiles a YAML file into a checked [`Mapping`], so that every mistake is found before any fetch.
+//!
+//! `yaml` parses the text into a tree with positions. `compile` checks that tree against `keys` and the
+//! ontology, and builds the types in `entity`, `value` and `source`. `needs` then works out which parts of
+//! a page the HTML parser has to keep.
 
 mod atom;
 mod compile;
@@ -50,7 +54,7 @@ pub struct Mapping {
     pub(crate) source: Source,
     pub(crate) entities: Vec<Entity>,
     pub(crate) fields: Vec<Field>,
-    /// The fields of all page-wide entities, each after those that it uses.
+    /// The fields of all page-wide entities, in dependency order.
     pub(crate) page_fields: Vec<FieldId>,
     pub(crate) embedded: Option<Embedded>,
     pub(crate) checks: Checks,
@@ -60,7 +64,7 @@ pub struct Mapping {
     warnings: Mistakes,
 }
 
-/// Which losses make the verifier hold a page.
+/// Which of the verifier's checks may hold a page.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Checks {
     pub records: bool,
@@ -75,7 +79,7 @@ impl Mapping {
         Self::parse(&read_text(path.as_ref(), "mapping")?, path)
     }
 
-    /// Compiles a mapping from text, as if it stood at `path`.
+    /// Compiles a mapping from text, as if it had been read from `path`.
     pub fn parse(yaml: &str, path: impl AsRef<Path>) -> Result<Self> {
         Ok(compile::compile(yaml, path.as_ref())?)
     }
@@ -90,7 +94,7 @@ impl Mapping {
         &self.prefixes
     }
 
-    /// What is allowed, but is probably not what the author meant.
+    /// Warnings about things that are allowed, but are probably not what the author meant.
     pub fn warnings(&self) -> &Mistakes {
         &self.warnings
     }
@@ -110,12 +114,8 @@ impl Mapping {
     pub(crate) fn values(&self) -> impl Iterator<Item = &Value> {
         let each = self.entities.iter().filter_map(|entity| entity.each.as_ref());
         let follows = self.source.follows.iter().map(|follow| &follow.value);
-        self.fields
-            .iter()
-            .map(|field| &field.value)
-            .chain(each)
-            .chain(follows)
-            .flat_map(Value::with_alternatives)
+        let fields = self.fields.iter().map(|field| &field.value);
+        fields.chain(each).chain(follows).flat_map(Value::with_alternatives)
     }
 }
 

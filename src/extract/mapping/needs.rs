@@ -1,9 +1,9 @@
-//! Which formats, and which parts of an HTML page, a mapping can ever look at.
+//! Static analysis of a mapping: which formats it can read, and which parts of an HTML page it needs.
 
 use super::{Beside, EntityId, Format, Mapping, Move, Origin, Pick, Value};
 use crate::base::html::{Needs, Reach, Region, Selector};
 
-/// The regions that the mapping needs, or the whole page if it may wander anywhere.
+/// The regions that the mapping needs, or the whole page if they cannot be bounded.
 pub fn of(mapping: &Mapping) -> Needs {
     let mut planner = Planner { mapping, regions: Vec::new() };
     planner.plan().map_or_else(Needs::whole, |()| Needs::new(planner.regions))
@@ -39,7 +39,7 @@ enum Scope {
     Document,
     /// A match of the numbered region's selector.
     Match(usize),
-    /// Something that is kept whole for the numbered region.
+    /// Somewhere in a subtree that is kept whole for the numbered region.
     Near(usize),
     /// JSON or text, which leads back to the page only through `closest: $`.
     Elsewhere,

@@ -1,4 +1,4 @@
-//! The names of the graphs that hold what mappings read.
+//! The names of the graphs that hold a page's facts.
 
 use std::fmt;
 
@@ -9,7 +9,7 @@ const KEPT: &str = "/kept";
 pub struct PageGraph<'a> {
     pub page: &'a str,
     pub mapping: &'a str,
-    /// Whether it holds the facts that outlast the page.
+    /// Whether it holds the facts of `keep` entities, which stay when the page changes or is removed.
     pub is_kept: bool,
 }
 

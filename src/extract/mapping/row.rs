@@ -1,7 +1,7 @@
-//! The row of `source.query` that a page was asked for.
+//! The row of `source.query` that a page was requested for.
 //!
-//! It stands at the end of the page's address, and is never sent. So a page's facts still follow
-//! from its address and its body alone, which refreshing, replaying and `why` rely on.
+//! The row is appended to the page's address, but never sent to the server. So a page's facts depend only
+//! on its address and body, which refreshing, replaying and `why` rely on.
 
 use url::form_urlencoded;
 

@@ -29,7 +29,7 @@ fn of_file(top: &Section, sections: &[&Section], required: &[&str]) -> Value {
 fn of_section(section: &Section) -> Value {
     let described = section.keys().map(|key| {
         let mut schema = of_shape(&key.shape);
-        schema["description"] = key.meaning.into();
+        schema["description"] = key.description.into();
         (key.name.to_owned(), schema)
     });
     let mut schema = json!({"type": "object", "properties": described.collect::<Map<_, _>>(), "additionalProperties": false});

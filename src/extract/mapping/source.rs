@@ -1,4 +1,4 @@
-//! Where a mapping's pages come from.
+//! The compiled `source` section: where the pages come from.
 
 use std::path::PathBuf;
 use std::sync::LazyLock;
@@ -7,6 +7,7 @@ use std::time::Duration;
 use regex::Regex;
 
 use super::{EntityId, Template, Value};
+use crate::base::html::Selector;
 use crate::base::limits;
 
 /// `${NAME}`, as a mapping writes it.
@@ -20,8 +21,8 @@ pub struct Source {
     pub addresses: Vec<(PathBuf, String)>,
     pub format: Option<Format>,
     pub query: Option<String>,
-    /// The query's columns that values use, so that each page has to carry them.
-    pub carried: Vec<String>,
+    /// The query's columns that values use. They are appended to each page's address.
+    pub used_columns: Vec<String>,
     pub hosts: Vec<String>,
     pub headers: Vec<Header>,
     /// The time between two requests to one host.
@@ -44,7 +45,7 @@ pub struct Start {
 pub struct Follow {
     pub value: Value,
     pub pages: Option<Regex>,
-    /// An entity whose record on a page makes following needless.
+    /// Links are not followed from a page that has a record of this entity.
     pub unless: Option<EntityId>,
     /// The address, with `{}` for the value. Without it the value is the address, or else fills the body.
     pub address: Option<Template>,
@@ -55,7 +56,7 @@ pub struct Follow {
 
 #[derive(Debug)]
 pub struct Header {
-    /// Left out, the header goes to the hosts of `start`.
+    /// With `None`, the header goes to the hosts of `start`.
     pub host: Option<String>,
     pub name: String,
     /// Still with its `${NAME}` references.
@@ -64,7 +65,7 @@ pub struct Header {
 
 #[derive(Debug)]
 pub struct Render {
-    pub wait: Option<crate::base::html::Selector>,
+    pub wait: Option<Selector>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -30,7 +30,7 @@ pub enum Part {
 }
 
 impl Template {
-    /// Splits the text, and asks `resolve` what each name means. Only a request body may hold loose braces.
+    /// Splits the text, and asks `resolve` what each name means. `allows_braces` permits unmatched braces.
     pub fn parse(
         text: &str,
         allows_braces: bool,
@@ -40,7 +40,7 @@ impl Template {
         let mut end = 0;
         let literal = |text: &str| {
             if text.contains(['{', '}']) && !allows_braces {
-                return Err("a brace has no partner, or a placeholder holds a space".to_owned());
+                return Err("a brace is unmatched, or a placeholder contains a space".to_owned());
             }
             Ok(Part::Text(text.to_owned()))
         };
@@ -65,7 +65,7 @@ impl Template {
         }
     }
 
-    /// What stands between the placeholders.
+    /// The literal texts between the placeholders.
     pub fn texts(&self) -> impl Iterator<Item = &str> {
         self.parts.iter().filter_map(|part| if let Part::Text(text) = part { Some(&**text) } else { None })
     }

@@ -1,4 +1,4 @@
-//! A compiled value: move, pick or take, shape, and type.
+//! A compiled value. It is evaluated in four stages: moves, origin, steps and typing.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -6,10 +6,9 @@ use std::sync::Arc;
 use regex::Regex;
 use serde_json_path::JsonPath;
 
-use super::{Compute, FieldId, Presence, Template};
+use super::{Compute, FieldId, Names, Presence, Template};
 use crate::base::html::Selector;
 use crate::base::value::Reader;
-use crate::extract::mapping::Names;
 
 #[derive(Debug, Default)]
 pub struct Value {
@@ -61,7 +60,7 @@ pub struct Pick {
     pub attribute: Option<String>,
     pub json: Option<JsonPath>,
     pub without: Option<Selector>,
-    /// In `follow`, an element stands for its link.
+    /// In `follow`, an element gives its link instead of its text.
     pub wants_link: bool,
 }
 
@@ -91,7 +90,7 @@ pub enum Step {
 
 #[derive(Clone, Debug, Default)]
 pub enum Typing {
-    /// Nothing is known: links become IRIs, and the rest stays as it is.
+    /// No type is given: links become IRIs, and other values stay as they are.
     #[default]
     Natural,
     /// The value is left for a later stage.
@@ -119,7 +118,7 @@ impl Value {
         std::iter::once(self).chain(nested.iter().flat_map(Self::with_alternatives)).collect()
     }
 
-    /// Whether under `each` it gives what it picks, and not that thing's text.
+    /// Whether under `each` it gives the picked items themselves, instead of their text.
     pub fn yields_items(&self) -> bool {
         matches!(self.typing, Typing::Raw) && self.steps.iter().all(|step| matches!(step, Step::First))
     }

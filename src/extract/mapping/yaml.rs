@@ -1,10 +1,11 @@
-//! YAML as a tree whose nodes remember where they stand.
+//! Parses YAML into a tree whose nodes have their positions in the file.
 //!
-//! Scalars stay text: a mapping says what each one means, so `007` and `no` are never reinterpreted.
+//! Scalars stay text, so `007` and `no` are never converted. The compiler decides what each one means.
 
 use std::collections::HashMap;
 use std::ops::Range;
 
+use itertools::Itertools;
 use serde_saphyr::granit_parser::{Event, Parser, ScalarKind, Span};
 
 use crate::base::error::Mistake;
@@ -16,7 +17,7 @@ pub struct Node {
     pub kind: Kind,
     pub span: Range<usize>,
     pub line: usize,
-    /// Where all of it ends. The span of a list or map is only its start.
+    /// The end of the whole node. The span of a list or map covers only its start.
     pub end: usize,
 }
 
@@ -43,7 +44,7 @@ impl Node {
         self.is_plain() && matches!(self.text(), Some("" | "~" | "null"))
     }
 
-    /// The items of a list; one item may stand alone.
+    /// The items of a list. Any other node counts as a list of one.
     pub fn items(&self) -> &[Self] {
         match &self.kind {
             Kind::List(items) => items,
@@ -60,6 +61,11 @@ impl Node {
 
     pub fn get(&self, key: &str) -> Option<&Self> {
         self.entries()?.iter().find(|(name, _)| name.text() == Some(key)).map(|(_, value)| value)
+    }
+
+    /// The items under a key of a map; none if the key is absent.
+    pub fn list(&self, key: &str) -> &[Self] {
+        self.get(key).map_or(&[], Self::items)
     }
 
     fn size(&self) -> Size {
@@ -83,7 +89,7 @@ struct Size {
 }
 
 impl Size {
-    /// Adds a tree that stands so many levels down.
+    /// Adds a subtree at the given depth.
     fn add(&mut self, tree: Self, level: usize) {
         self.nodes += tree.nodes;
         self.bytes += tree.bytes;
@@ -142,16 +148,15 @@ pub fn parse(source: &str, mistakes: &mut Vec<Mistake>) -> Result<Node, Mistake>
                 (Node { kind, span: range.clone(), line, end: range.end }, anchor_id)
             }
             Event::Alias { anchor_id, .. } => {
-                let node = anchors.get(&anchor_id).ok_or_else(|| {
-                    Mistake::new(range.clone(), "an alias cannot stand inside its own anchor")
-                })?;
+                let cycle = || Mistake::new(range.clone(), "an alias cannot be used inside its own anchor");
+                let node = anchors.get(&anchor_id).ok_or_else(cycle)?;
                 size.add(node.size(), open.len());
                 (node.clone(), 0)
             }
             _ => continue,
         };
         if anchor != 0 {
-            // Its copy counts too, or anchors inside anchors would multiply the file.
+            // Count the stored copy too, or nested anchors could use unbounded memory.
             size.add(node.size(), 0);
         }
         size.check().map_err(|message| Mistake::new(range, message))?;
@@ -162,7 +167,7 @@ pub fn parse(source: &str, mistakes: &mut Vec<Mistake>) -> Result<Node, Mistake>
             Some(parent) => parent.children.push(node),
             None if node.is_null() => {}
             None if root.is_some() => {
-                return Err(Mistake::new(node.span, "a file holds one YAML document, and this is a second"));
+                return Err(Mistake::new(node.span, "a file may have only one YAML document"));
             }
             None => root = Some(node),
         }
@@ -177,7 +182,7 @@ fn close(open: Open, bracket: Range<usize>, mistakes: &mut Vec<Mistake>) -> Node
     let first = open.children.first().map_or(start.clone(), |child| child.span.clone());
     let last = open.children.iter().map(|child| child.end).max().unwrap_or(start.end);
     let end = if start.is_empty() || bracket.is_empty() { last } else { bracket.end };
-    // A whole block would drown the message, so a collection is pointed at by its start.
+    // An error message shows only the start of a collection, since all of it would be too long.
     let span = if start.is_empty() { first } else { start };
     let kind =
         if open.is_map { Kind::Map(entries(open.children, mistakes)) } else { Kind::List(open.children) };
@@ -187,8 +192,8 @@ fn close(open: Open, bracket: Range<usize>, mistakes: &mut Vec<Mistake>) -> Node
 /// Pairs keys with values, and merges `<<` entries under the map's own.
 fn entries(children: Vec<Node>, mistakes: &mut Vec<Mistake>) -> Vec<(Node, Node)> {
     let mut lines: HashMap<String, usize> = HashMap::new();
-    let (mut own, mut merged) = (Vec::new(), Vec::new());
-    for (key, mut value) in itertools::Itertools::tuples(children.into_iter()) {
+    let (mut own, mut merged) = (Vec::new(), Vec::<(Node, Node)>::new());
+    for (key, mut value) in children.into_iter().tuples() {
         if value.is_null() {
             (value.span, value.line) = (key.span.clone(), key.line);
         }
@@ -198,25 +203,22 @@ fn entries(children: Vec<Node>, mistakes: &mut Vec<Mistake>) -> Vec<(Node, Node)
         } else if let Some(line) = lines.insert(name.to_owned(), key.line) {
             mistakes.push(
                 Mistake::new(key.span.clone(), format!("the key `{name}` is repeated"))
-                    .with_help(format!("it first stands on line {line}; for several values, give a list")),
+                    .with_help(format!("it first appears on line {line}; for several values, give a list")),
             );
         } else {
             own.push((key, value));
         }
     }
-    own.extend(
-        merged
-            .into_iter()
-            .filter(|(key, _)| lines.insert(key.text().unwrap_or_default().to_owned(), key.line).is_none()),
-    );
+    merged.retain(|(key, _)| lines.insert(key.text().unwrap_or_default().to_owned(), key.line).is_none());
+    own.extend(merged);
     own
 }
 
-/// Most broken YAML in a mapping is a selector or template that lacks its quotes.
+/// A syntax error with a hint. Its usual cause is a selector or template without quotes.
 fn syntax_mistake(source: &str, at: usize, cause: &str) -> Mistake {
     let at = source.floor_char_boundary(at);
     let span = at..source.ceil_char_boundary(at + 1);
-    // The parser has a limit of its own, and meets it before anything has been closed and measured.
+    // The parser reaches its own depth limit before `Size` has measured any collection.
     if cause.starts_with("recursion limit") {
         return Mistake::new(span, format!("the file is past the limit of {} levels", limits::MAPPING_DEPTH));
     }
@@ -235,5 +237,5 @@ fn syntax_mistake(source: &str, at: usize, cause: &str) -> Mistake {
     } else {
         "check the indentation, and put quotes around any value that starts with @ or >, or holds [ ] { } or `: `".to_owned()
     };
-    Mistake::new(span, format!("this is not YAML: {cause}")).with_help(help)
+    Mistake::new(span, format!("invalid YAML: {cause}")).with_help(help)
 }

@@ -1,4 +1,5 @@
-//! The page archive: bodies by content hash, and for each mapping a journal of what each address last gave.
+//! The page archive: bodies stored by content hash, and for each mapping a journal of each address's last
+//! response.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fs::{self, File};
@@ -15,10 +16,10 @@ use crate::base::bytes;
 use crate::base::error::{At, Result};
 use crate::base::sync::Locked;
 
-/// How long after a stop its pages are still used without asking the server.
+/// For this long after a run is interrupted, the next one reuses its pages without a request.
 const RESUME_WITHIN: Duration = Duration::from_secs(3600);
 
-/// One answer from a server. No header but these is kept, so no cookie or token is.
+/// One response. No other header is stored, so the archive holds no cookies or tokens.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Fetch {
     /// Where the redirects ended.
@@ -30,13 +31,13 @@ pub struct Fetch {
     pub etag: Option<String>,
     pub last_modified: Option<String>,
     pub is_public: bool,
-    /// A hash of what, besides the address, shaped the answer: the mapping's headers, and rendering.
+    /// A hash of the settings that affect the response: the mapping's headers, and rendering.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub variant: Option<String>,
 }
 
-/// Each address with its last answer; none if the page was gone.
-type Answers = BTreeMap<String, Option<Fetch>>;
+/// Each address with its last response; `None` if the page was gone.
+type Responses = BTreeMap<String, Option<Fetch>>;
 
 /// Why a request gave no page.
 #[derive(Clone)]
@@ -48,23 +49,21 @@ pub enum Miss {
 pub struct Archive {
     bodies: PathBuf,
     journal: PathBuf,
-    earlier: Answers,
-    /// The addresses that a run which was stopped a moment ago had fetched.
+    earlier: Responses,
+    /// The addresses that a recently interrupted run had fetched.
     resumable: HashSet<String>,
-    /// The requests that have only just been made in vain.
+    /// The requests that have just failed or been skipped, and are not repeated.
     misses: HashMap<String, Miss>,
-    current: Mutex<(Answers, Option<File>)>,
+    current: Mutex<(Responses, Option<File>)>,
 }
 
 impl Archive {
     pub fn open(store: &Path, mapping: &str, refresh: Option<Duration>) -> Self {
         let journal = store.join("journal").join(format!("{mapping}.fetches"));
         let unfinished = journal.with_extension("unfinished");
-        let (mut earlier, stopped) = (answers(&journal), answers(&unfinished));
-        let age = fs::metadata(&unfinished)
-            .and_then(|file| file.modified())
-            .ok()
-            .and_then(|time| time.elapsed().ok());
+        let (mut earlier, stopped) = (read_journal(&journal), read_journal(&unfinished));
+        let modified = fs::metadata(&unfinished).and_then(|file| file.modified());
+        let age = modified.ok().and_then(|time| time.elapsed().ok());
         let is_recent = age.is_some_and(|age| age < refresh.unwrap_or(RESUME_WITHIN).min(RESUME_WITHIN));
         let resumable = stopped.keys().filter(|_| is_recent).cloned().collect();
         earlier.extend(stopped);
@@ -78,7 +77,7 @@ impl Archive {
         }
     }
 
-    /// Has the next crawl get what this one got, failures too, with no request.
+    /// Makes the next crawl reuse this one's results, including failures, without any request.
     pub fn into_replay(mut self, misses: HashMap<String, Miss>) -> Self {
         let answers = self.current.locked().0.clone();
         self.resumable.extend(answers.keys().cloned());
@@ -105,16 +104,11 @@ impl Archive {
         (bytes::hash(&body) == hash).then_some(body)
     }
 
-    pub(super) fn record(
-        &self,
-        address: &str,
-        answer: Option<&Fetch>,
-        new_body: Option<&[u8]>,
-    ) -> Result<()> {
+    pub(super) fn add(&self, address: &str, answer: Option<&Fetch>, new_body: Option<&[u8]>) -> Result<()> {
         if let Some((fetch, body)) = answer.zip(new_body) {
             let path = self.bodies.join(&fetch.hash);
             let packed = zstd::bulk::compress(body, 1).at(&path)?;
-            // The same body may be written twice at once, or be one that a generation relies on.
+            // Write atomically: another thread may write the same body, or a generation may rely on it.
             let write = || {
                 let mut file = tempfile::NamedTempFile::new_in(&self.bodies)?;
                 file.write_all(&packed)?;
@@ -123,7 +117,7 @@ impl Archive {
             write().or_else(|_| fs::create_dir_all(&self.bodies).and_then(|()| write())).at(&path)?;
         }
         let path = self.journal.with_extension("unfinished");
-        // The break comes first, so that a line that a stop cut short spoils no other.
+        // The newline comes first, so that a line cut short by an interruption does not corrupt the next.
         let line = format!("\n{}", serde_json::to_string(&(address, answer)).at(&path)?);
         let (answers, file) = &mut *self.current.locked();
         answers.insert(address.to_owned(), answer.cloned());
@@ -134,16 +128,16 @@ impl Archive {
         file.write_all(line.as_bytes()).at(&path)
     }
 
-    /// What an old stop left is too stale to resume from, so it moves into the settled journal first.
+    /// Opens the unfinished journal. One that is too old to resume from is first merged into the main one.
     fn start_journal(&self, unfinished: &Path) -> io::Result<File> {
         fs::create_dir_all(unfinished.with_file_name(""))?;
         if self.resumable.is_empty() && unfinished.exists() {
-            self.settle(self.earlier.iter())?;
+            self.commit(self.earlier.iter())?;
         }
         File::options().create(true).append(true).open(unfinished)
     }
 
-    /// Ends the run: the next one asks the servers again. Of earlier answers, only those still wanted stay.
+    /// Ends the run, so the next one sends requests again. Earlier responses are kept only if `is_wanted`.
     pub fn finish(&self, is_wanted: impl Fn(&str) -> bool) -> Result<()> {
         let current = &self.current.locked().0;
         if current.is_empty() && self.resumable.is_empty() {
@@ -151,16 +145,16 @@ impl Archive {
         }
         let earlier =
             self.earlier.iter().filter(|(address, _)| !current.contains_key(*address) && is_wanted(address));
-        self.settle(earlier.chain(current)).at(&self.journal)
+        self.commit(earlier.chain(current)).at(&self.journal)
     }
 
-    fn settle<'a>(&self, answers: impl Iterator<Item = (&'a String, &'a Option<Fetch>)>) -> io::Result<()> {
+    fn commit<'a>(&self, answers: impl Iterator<Item = (&'a String, &'a Option<Fetch>)>) -> io::Result<()> {
         let lines: Vec<String> =
             answers.map(|answer| serde_json::to_string(&answer)).collect::<Result<_, _>>()?;
         let temporary = self.journal.with_extension("new");
         fs::write(&temporary, lines.join("\n"))?;
         fs::rename(temporary, &self.journal)?;
-        // A server's crawl holds no lock, so another run may have settled it already.
+        // A server's crawl holds no lock, so another run may have removed the file already.
         match fs::remove_file(self.journal.with_extension("unfinished")) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
             removed => removed,
@@ -174,7 +168,7 @@ impl Archive {
         let journals =
             fs::read_dir(store.join("journal")).into_iter().flatten().flatten().map(|entry| entry.path());
         for journal in journals.filter(|path| path.extension().is_none_or(|extension| extension != "json")) {
-            kept.extend(answers(&journal).into_values().flatten().map(|fetch| fetch.hash));
+            kept.extend(read_journal(&journal).into_values().flatten().map(|fetch| fetch.hash));
         }
         for body in bodies.flatten().filter(|body| !kept.contains(&*body.file_name().to_string_lossy())) {
             fs::remove_file(body.path()).at(&body.path())?;
@@ -183,11 +177,9 @@ impl Archive {
     }
 }
 
-/// The journal only saves requests, so a line that cannot be read is passed over.
-fn answers(journal: &Path) -> Answers {
+/// The journal is only a cache, so an unreadable line is ignored.
+fn read_journal(journal: &Path) -> Responses {
     let content = fs::read(journal).unwrap_or_default();
-    content
-        .split(|&byte| byte == b'\n')
-        .filter_map(|line| serde_json::from_slice::<(String, Option<Fetch>)>(line).ok())
-        .collect()
+    let lines = content.split(|&byte| byte == b'\n');
+    lines.filter_map(|line| serde_json::from_slice::<(String, Option<Fetch>)>(line).ok()).collect()
 }

@@ -1,4 +1,4 @@
-//! A page apart from any mapping, so that it can be packed, or tried on one mapping after another.
+//! A copy of a page that does not depend on a mapping, to pack in a bundle or to try with several mappings.
 
 use std::io;
 

@@ -1,4 +1,4 @@
-//! What a page is, by its extension, its media type and its first bytes.
+//! Detects a page's format and encoding from its extension, its media type and its first bytes.
 
 use encoding_rs::Encoding;
 use mime::Mime;
@@ -10,7 +10,7 @@ const ASSETS: &str = "md pdf doc docx xls xlsx zip tar css js map png jpg jpeg g
 
 /// What a lower-case extension says of a file.
 #[derive(Clone, Copy, PartialEq)]
-enum Kind {
+enum FileKind {
     Page(Format),
     /// A program on a server, which may give any format.
     Script,
@@ -20,22 +20,22 @@ enum Kind {
     Unknown,
 }
 
-fn kind(extension: &str) -> Kind {
+fn file_kind(extension: &str) -> FileKind {
     match extension {
-        _ if let Some(format) = Format::from_extension(extension) => Kind::Page(format),
-        "php" | "asp" | "aspx" | "jsp" | "cfm" | "cgi" => Kind::Script,
-        "txt" => Kind::Text,
-        _ if ASSETS.split(' ').any(|asset| asset == extension) => Kind::Asset,
-        _ => Kind::Unknown,
+        _ if let Some(format) = Format::from_extension(extension) => FileKind::Page(format),
+        "php" | "asp" | "aspx" | "jsp" | "cfm" | "cgi" => FileKind::Script,
+        "txt" => FileKind::Text,
+        _ if ASSETS.split(' ').any(|asset| asset == extension) => FileKind::Asset,
+        _ => FileKind::Unknown,
     }
 }
 
 /// Whether a lower-case word is the extension of a kind of file that is common on the web.
 pub fn is_file_extension(extension: &str) -> bool {
-    kind(extension) != Kind::Unknown
+    file_kind(extension) != FileKind::Unknown
 }
 
-/// Whether text that would resolve as a relative path is none: `n/a`, or a host without its scheme.
+/// Whether text only looks like a relative path, as `n/a` and a host without its scheme do.
 pub fn is_false_path(text: &str) -> bool {
     let first = text.split(['/', '?', '#']).next().unwrap_or_default().to_ascii_lowercase();
     let is_domain = |(_, end): (&str, &str)| {
@@ -47,12 +47,12 @@ pub fn is_false_path(text: &str) -> bool {
 
 /// Whether a file that stands in a folder of pages is worth opening.
 pub fn may_be_page(mapping: &Mapping, extension: &str) -> bool {
-    match (kind(extension), mapping.source.format) {
-        (Kind::Page(format), Some(wanted)) => {
+    match (file_kind(extension), mapping.source.format) {
+        (FileKind::Page(format), Some(wanted)) => {
             format == wanted || (format, wanted) == (Format::Json, Format::JsonLines)
         }
-        (Kind::Page(format), None) => mapping.formats.contains(&format),
-        (Kind::Script, _) | (Kind::Text, Some(_)) => true,
+        (FileKind::Page(format), None) => mapping.formats.contains(&format),
+        (FileKind::Script, _) | (FileKind::Text, Some(_)) => true,
         _ => matches!(extension, "" | "warc"),
     }
 }
@@ -66,16 +66,20 @@ pub fn of_page(
 ) -> Option<Format> {
     let named = [content_type.and_then(of_content_type), Format::from_extension(extension)];
     let is_rows = named.into_iter().chain([mapping.source.format]).any(|format| format == Some(Format::Csv));
-    // Every mapping reads sitemaps, and a list of addresses passes for the usual kind.
+    // Every mapping reads sitemaps. A text sitemap is labelled XML too, as `Page::as_sitemap` expects.
     if sitemap::is_xml(body) || (!is_rows && sitemap::is_text(body)) {
         return Some(Format::Xml);
     }
     let is_unnamed = named == [None, None];
-    let shown = sniff(body)
-        .filter(|&format| if is_unnamed { kind(extension) != Kind::Asset } else { format != Format::Csv });
+    let sniffed = sniff(body).filter(|&format| {
+        if is_unnamed { file_kind(extension) != FileKind::Asset } else { format != Format::Csv }
+    });
     let readable = |format: &Format| mapping.formats.contains(format) || *format == Format::Xml;
-    let text_as_html = (shown == Some(Format::Csv)).then_some(Format::Html);
-    mapping.source.format.or_else(|| named.into_iter().chain([shown, text_as_html]).flatten().find(readable))
+    let text_as_html = (sniffed == Some(Format::Csv)).then_some(Format::Html);
+    mapping
+        .source
+        .format
+        .or_else(|| named.into_iter().chain([sniffed, text_as_html]).flatten().find(readable))
 }
 
 /// The format that a `Content-Type` names.
@@ -92,7 +96,7 @@ pub fn is_media(content_type: &str) -> bool {
     })
 }
 
-/// The `mime` crate refuses white space that HTTP allows among the parameters, so it is not given them.
+/// Drops the parameters, because the `mime` crate rejects white space that HTTP allows in them.
 fn media_type(content_type: &str) -> Option<Mime> {
     content_type.split([';', ',']).next()?.trim().parse().ok()
 }

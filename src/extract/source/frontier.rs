@@ -1,11 +1,12 @@
-//! The requests that wait, in one lane for each host, so that a slow host delays no other.
+//! The crawl frontier: pending requests, in one queue per host, so that a slow host delays no other.
 
 use std::collections::{BTreeMap, HashSet, VecDeque};
 use std::sync::{Condvar, Mutex, PoisonError};
 
 use indexmap::IndexMap;
+use itertools::Itertools;
 
-use super::{Request, Skip, Target};
+use super::{Link, Request, Skip};
 use crate::base::iri;
 use crate::base::sync::{self, Locked};
 
@@ -21,24 +22,24 @@ pub struct Frontier {
 #[derive(Default)]
 struct State {
     seen: HashSet<String>,
-    /// Each address that was passed over. A later link may still lead to it by a way that is allowed.
+    /// The skipped addresses. A later link may still reach one in an allowed way.
     skipped: BTreeMap<String, Skip>,
-    lanes: IndexMap<String, Lane>,
+    queues: IndexMap<String, HostQueue>,
     /// Work that may still add requests.
     active: usize,
     is_stopped: bool,
 }
 
 #[derive(Default)]
-struct Lane {
+struct HostQueue {
     waiting: VecDeque<Request>,
     busy: usize,
 }
 
-/// Work in progress. While any lives, the crawl is not over.
+/// A guard for work in progress. The crawl does not end while one exists.
 pub struct Work<'a> {
     frontier: &'a Frontier,
-    lane: Option<usize>,
+    queue: Option<usize>,
 }
 
 impl Frontier {
@@ -55,12 +56,8 @@ impl Frontier {
         let mut state = self.state.locked();
         for request in requests {
             if state.admit(&request.address, self.max_pages) {
-                let host = if let Target::Web { link, .. } = &request.target {
-                    link.url().map(|url| iri::host(&url))
-                } else {
-                    None
-                };
-                state.lanes.entry(host.unwrap_or_default()).or_default().waiting.push_back(request);
+                let host = request.link().and_then(Link::url).map(|url| iri::host(&url));
+                state.queues.entry(host.unwrap_or_default()).or_default().waiting.push_back(request);
                 self.changed.notify_one();
             }
         }
@@ -70,28 +67,29 @@ impl Frontier {
         self.state.locked().skipped.entry(address.to_owned()).or_insert(reason);
     }
 
-    /// Marks work that does not come from a lane.
+    /// Marks work that does not come from a queue.
     pub fn work(&self) -> Work<'_> {
         self.state.locked().active += 1;
-        Work { frontier: self, lane: None }
+        Work { frontier: self, queue: None }
     }
 
     /// Waits for a request that may go now. `None` means that the crawl is over.
     pub fn next(&self) -> Option<(Request, Work<'_>)> {
         let mut state = self.state.locked();
         while !state.is_stopped {
-            let has_room =
-                |host: &str, lane: &Lane| lane.busy < if host.is_empty() { sync::cores() } else { PER_HOST };
+            let has_room = |host: &str, queue: &HostQueue| {
+                queue.busy < if host.is_empty() { sync::cores() } else { PER_HOST }
+            };
             let ready = state
-                .lanes
+                .queues
                 .iter_mut()
                 .enumerate()
-                .filter(|(_, (host, lane))| !lane.waiting.is_empty() && has_room(host, lane));
-            if let Some((index, (_, lane))) = ready.min_by_key(|(_, (_, lane))| lane.busy) {
-                let request = lane.waiting.pop_front()?;
-                lane.busy += 1;
+                .filter(|(_, (host, queue))| !queue.waiting.is_empty() && has_room(host, queue));
+            if let Some((index, (_, queue))) = ready.min_by_key(|(_, (_, queue))| queue.busy) {
+                let request = queue.waiting.pop_front()?;
+                queue.busy += 1;
                 state.active += 1;
-                return Some((request, Work { frontier: self, lane: Some(index) }));
+                return Some((request, Work { frontier: self, queue: Some(index) }));
             } else if state.active == 0 {
                 break;
             }
@@ -114,18 +112,12 @@ impl Frontier {
         self.state.locked().seen.len()
     }
 
-    /// How many links were passed over, by reason.
+    /// How many links were skipped, by reason.
     pub fn skipped(&self) -> BTreeMap<Skip, usize> {
         let state = self.state.locked();
-        let mut counts = BTreeMap::new();
-        for (_, reason) in state
-            .skipped
-            .iter()
-            .filter(|(address, reason)| **reason == Skip::Duplicate || !state.seen.contains(*address))
-        {
-            *counts.entry(*reason).or_default() += 1;
-        }
-        counts
+        let is_skipped = |address, reason| reason == Skip::Duplicate || !state.seen.contains(address);
+        let skipped = state.skipped.iter().filter(|&(address, &reason)| is_skipped(address, reason));
+        skipped.map(|(_, &reason)| reason).counts().into_iter().collect()
     }
 }
 
@@ -146,8 +138,8 @@ impl Drop for Work<'_> {
     fn drop(&mut self) {
         let mut state = self.frontier.state.locked();
         state.active -= 1;
-        if let Some(lane) = self.lane {
-            state.lanes[lane].busy -= 1;
+        if let Some(queue) = self.queue {
+            state.queues[queue].busy -= 1;
         }
         if state.active == 0 {
             self.frontier.changed.notify_all();

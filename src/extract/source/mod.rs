@@ -1,4 +1,9 @@
-//! Addresses to pages: files, HTTP, WARC and the page archive.
+//! Gets pages from files, HTTP, WARC files and the page archive.
+//!
+//! `starts` expands the mapping's start addresses into requests. A [`Crawl`] queues them in its `frontier`,
+//! and its threads load each page through `loader` and pass it to the caller as a [`Visit`]. The caller
+//! gives the page's links back, and `scope` decides which are followed. Only `http`, `render` and `web` use
+//! the network; without the `http` feature, `no_web` replaces them.
 
 pub mod starts;
 
@@ -11,13 +16,13 @@ mod format;
 mod frontier;
 #[cfg(feature = "http")]
 mod http;
+mod loader;
 mod page;
 #[cfg(feature = "http")]
 mod render;
 mod request;
 mod scope;
 mod sitemap;
-mod supply;
 mod visit;
 mod warc;
 #[cfg_attr(not(feature = "http"), path = "no_web.rs")]
@@ -30,9 +35,9 @@ pub use self::crawl::Crawl;
 pub use self::format::{is_false_path, is_file_extension};
 #[cfg(feature = "http")]
 pub use self::http::{USER_AGENT, root_cause, written_key};
+pub use self::loader::now;
 pub use self::page::{Location, Page};
 pub use self::request::{Link, Request, Root, Skip, Target};
 pub use self::scope::address_of;
-pub use self::supply::now;
 pub use self::visit::{Outcome, Visit};
 pub use self::warc::Record as WarcRecord;

@@ -1,7 +1,7 @@
-//! Stands in for `web` in a build without the `http` feature: a crawl that needs the web is refused.
+//! Replaces `web` in a build without the `http` feature. A crawl that needs the web fails with an error.
 
+use super::loader::{Loader, OnSkip};
 use super::scope::Scope;
-use super::supply::{Skipping, Supply};
 use super::{Link, Outcome, Request};
 use crate::base::error::{Error, Result};
 use crate::extract::mapping::Source;
@@ -18,14 +18,7 @@ impl Web<'_> {
         ))
     }
 
-    pub fn fetch(
-        &self,
-        _: &Supply<'_>,
-        _: &Link,
-        _: bool,
-        _: &Scope<'_>,
-        _: Skipping<'_>,
-    ) -> Result<Outcome> {
+    pub fn fetch(&self, _: &Loader<'_>, _: &Link, _: bool, _: &Scope<'_>, _: OnSkip<'_>) -> Result<Outcome> {
         match *self.never {}
     }
 }

@@ -26,7 +26,7 @@ pub struct Page {
     /// When this content was first seen.
     pub fetched: Timestamp,
     pub location: Location,
-    /// What the server said, and what the encoding turned out to be.
+    /// The encoding from `Content-Type`. `encoding` is the one that is used.
     pub(super) charset: Option<&'static Encoding>,
     encoding: OnceLock<&'static Encoding>,
     body: Body,
@@ -53,7 +53,7 @@ impl Location {
         }
     }
 
-    /// The way to the page again, with no request.
+    /// Where to read the page again, with no request.
     pub fn target(&self, project: &Project) -> Target {
         match self {
             Self::File(path) => Target::File(project.locate(path)),
@@ -101,13 +101,8 @@ impl Page {
             Some(format)
                 if format.is_streamed() && mapping.formats.contains(&format) && metadata.is_file() =>
             {
-                Self::assemble(
-                    address,
-                    &fetch(bytes::hash_file(path)?),
-                    location,
-                    format,
-                    Body::Disk(path.to_owned()),
-                )
+                let fetch = fetch(bytes::hash_file(path)?);
+                Self::assemble(address, &fetch, location, format, Body::Disk(path.to_owned()))
             }
             _ => {
                 let body = bytes::read_at_most(file, limits::PAGE_BYTES, metadata.len())?;
@@ -196,7 +191,7 @@ impl Page {
         let name = percent_encoding::percent_decode_str(path.rsplit('/').find(|name| !name.is_empty())?)
             .decode_utf8_lossy();
         let name = name.strip_suffix(".gz").or_else(|| name.strip_suffix(".zst")).unwrap_or(&name);
-        // In `St._Louis` and `v1.2` the end is no extension.
+        // In `St._Louis` and `v1.2`, the last part is not an extension.
         let stem = name
             .rsplit_once('.')
             .filter(|(_, extension)| format::is_file_extension(&extension.to_ascii_lowercase()));

@@ -1,4 +1,4 @@
-//! What is to be fetched, and why something was not.
+//! Links, requests, and the reasons for skipping them.
 
 use std::fmt;
 use std::path::PathBuf;
@@ -13,7 +13,7 @@ use crate::extract::mapping::row;
 /// In the address of a POST request, this key carries the hash of the body.
 const POST_KEY: &str = "ontoscrape-post";
 
-/// A way to a page, as another page or the mapping gives it.
+/// A link to a page, from another page or from the mapping.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Link {
     /// The page's identity.
@@ -41,7 +41,7 @@ impl Link {
         Self { address: row::attach(&self.address, cells), ..self }
     }
 
-    /// Whether an address stands for more than a URL: for a POST request, or for a row.
+    /// Whether an address encodes a POST body or a query row, besides its URL.
     pub fn is_more_than_url(address: &str) -> bool {
         address.contains(POST_KEY) || !row::split(address).1.is_empty()
     }
@@ -71,6 +71,11 @@ impl Request {
     pub fn web(link: Link, from_public: bool, root: Option<Root>) -> Self {
         Self { address: link.address.clone(), target: Target::Web { link, from_public }, root }
     }
+
+    /// Its link, if it is a request to the web.
+    pub fn link(&self) -> Option<&Link> {
+        if let Target::Web { link, .. } = &self.target { Some(link) } else { None }
+    }
 }
 
 pub enum Target {
@@ -84,11 +89,11 @@ pub enum Target {
     },
     /// This version, from the page archive.
     Archived(Fetch),
-    /// Taken out of a WARC file already.
+    /// Already read, usually from a WARC file.
     Read(Outcome),
 }
 
-/// Why a link or page was passed over.
+/// Why a link or page was skipped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
@@ -117,7 +122,7 @@ pub enum Skip {
     Unsuccessful,
     /// A WARC file says that it was seen again, and leaves its body to another file.
     Revisit,
-    /// The address is past the limit of length.
+    /// The address is longer than the limit.
     TooLong,
     /// The crawl had reached `max_pages`.
     PageLimit,
@@ -130,7 +135,7 @@ impl fmt::Display for Skip {
             Self::RobotsAfterRedirect => "disallowed by robots.txt after a redirect",
             Self::OtherHost => "on another host",
             Self::PrivateAddress => "at a private address",
-            Self::LocalFile => "a file out of bounds",
+            Self::LocalFile => "a local file that the page may not link to",
             Self::Scheme => "not a web address",
             Self::NotSaved => "not among the saved pages",
             Self::NotArchived => "not in the archive",

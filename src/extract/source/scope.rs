@@ -31,9 +31,8 @@ impl<'a> Scope<'a> {
                     scope.hosts.extend(link.url().map(|url| site(&iri::host(&url)).to_owned()))
                 }
                 Target::File(file) => {
-                    scope.folders.extend(
-                        file.parent().filter(|folder| !scope.folders.contains(*folder)).map(Path::to_owned),
-                    );
+                    let folder = file.parent().filter(|folder| !scope.folders.contains(*folder));
+                    scope.folders.extend(folder.map(Path::to_owned));
                     scope.files.extend((!mapping.source.addresses.is_empty()).then(|| file.clone()));
                 }
                 _ => {}
@@ -48,15 +47,12 @@ impl<'a> Scope<'a> {
             name.strip_prefix("*.")
                 .map_or(site(name) == site(&host), |domain| host == domain || host.ends_with(&name[1..]))
         };
+        let is_allowed =
+            || self.hosts.contains(site(&host)) || self.mapping.source.hosts.iter().any(is_named);
         match url.scheme() {
             "file" => Err(Skip::LocalFile),
             "http" | "https" if url.as_str().len() > limits::LINK_BYTES => Err(Skip::TooLong),
-            "http" | "https"
-                if self.hosts.contains(site(&host)) || self.mapping.source.hosts.iter().any(is_named) =>
-            {
-                Ok(())
-            }
-            "http" | "https" => Err(Skip::OtherHost),
+            "http" | "https" => is_allowed().then_some(()).ok_or(Skip::OtherHost),
             _ => Err(Skip::Scheme),
         }
     }
@@ -67,7 +63,7 @@ impl<'a> Scope<'a> {
         if matches!(from, Location::File(_))
             && let Some(file) = self.saved_file(&url)?
         {
-            // A file that is also a start has its address already; any other keeps the one that it is linked by.
+            // A start file already has an address. Any other file gets the address of the link.
             let is_named = url.scheme() == "file" || self.files.contains(&file);
             let address = if is_named { address_of(self.mapping, &file) } else { link.address.clone() };
             return Ok(Request { address, target: Target::File(file), root: None });
@@ -80,19 +76,16 @@ impl<'a> Scope<'a> {
     /// The saved page that an address stands for, if it is under saved pages at all.
     fn saved_file(&self, url: &Url) -> Result<Option<PathBuf>, Skip> {
         let file = if url.scheme() == "file" {
-            let file = self
-                .mapping
-                .project
-                .file(url)
-                .filter(|file| file.ancestors().any(|folder| self.folders.contains(folder)));
-            file.ok_or(Skip::LocalFile)?
+            let is_inside = |file: &PathBuf| file.ancestors().any(|folder| self.folders.contains(folder));
+            self.mapping.project.file(url).filter(is_inside).ok_or(Skip::LocalFile)?
         } else {
-            let under = |(path, address): &(PathBuf, String)| match url
-                .as_str()
-                .strip_prefix(address.trim_end_matches('/'))?
-            {
-                "" => Some(path.clone()),
-                rest => project::file_under(path, rest.strip_prefix('/')?),
+            let under = |(path, address): &(PathBuf, String)| {
+                let rest = url.as_str().strip_prefix(address.trim_end_matches('/'))?;
+                if rest.is_empty() {
+                    Some(path.clone())
+                } else {
+                    project::file_under(path, rest.strip_prefix('/')?)
+                }
             };
             let Some(file) = self.mapping.source.addresses.iter().find_map(under) else { return Ok(None) };
             file

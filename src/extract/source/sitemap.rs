@@ -1,10 +1,10 @@
-//! Sitemaps, in XML or text, and their indexes: pages that are nothing but links.
+//! Reads the links of sitemaps and sitemap indexes, in XML or text.
 
 use super::{Link, Page};
 use crate::base::iri;
 use crate::extract::mapping::{Format, Mapping};
 
-/// So many bytes tell a sitemap from a page.
+/// How many bytes are inspected to tell a sitemap from a page.
 const START: usize = 2048;
 
 /// Whether each line is a web address.
@@ -23,7 +23,7 @@ fn address(line: &str) -> Option<Link> {
     Link::new(iri::web_address(line).ok().filter(|_| !line.contains(['\t', '<']))?, None)
 }
 
-/// Goes by the root element, since servers label sitemaps as anything.
+/// Checks the root element, because servers send sitemaps with all kinds of media types.
 pub(super) fn is_xml(body: &[u8]) -> bool {
     let mut tags = body[..body.len().min(START)].split(|&byte| byte == b'<').skip(1);
     let root = tags.find(|tag| tag.first().is_some_and(u8::is_ascii_alphabetic)).unwrap_or_default();
@@ -43,23 +43,20 @@ impl Page {
     /// The page's links, if it is a sitemap. An error means that it is a broken one.
     pub fn as_sitemap(&self, mapping: &Mapping) -> Option<Result<Vec<Link>, String>> {
         match self.format {
-            Format::Xml if is_text(self.bytes()) => Some(self.listed_links()),
-            Format::Xml if is_xml(self.bytes()) && !reads_sitemaps(mapping) => Some(self.located_links()),
+            Format::Xml if is_text(self.bytes()) => Some(self.text_links()),
+            Format::Xml if is_xml(self.bytes()) && !reads_sitemaps(mapping) => Some(self.xml_links()),
             _ => None,
         }
     }
 
-    fn listed_links(&self) -> Result<Vec<Link>, String> {
+    fn text_links(&self) -> Result<Vec<Link>, String> {
         let text = self.text().0;
         let lines = text.lines().map(str::trim).zip(1..).filter(|(line, _)| !line.is_empty());
-        lines
-            .map(|(line, number)| {
-                address(line).ok_or_else(|| format!("line {number} of this sitemap is not a web address"))
-            })
-            .collect()
+        let invalid = |number| format!("line {number} of this sitemap is not a web address");
+        lines.map(|(line, number)| address(line).ok_or_else(|| invalid(number))).collect()
     }
 
-    fn located_links(&self) -> Result<Vec<Link>, String> {
+    fn xml_links(&self) -> Result<Vec<Link>, String> {
         let text = self.text().0;
         let document = roxmltree::Document::parse(text.trim_start())
             .map_err(|cause| format!("this sitemap is not XML: {cause}"))?;

@@ -8,8 +8,8 @@ use itertools::Itertools;
 use super::{Link, Request, Root, Target, files, fill_body};
 use crate::base::error::{Error, Result};
 use crate::base::iri::{self, is_web, web_address};
-use crate::base::limits;
-use crate::extract::mapping::{Mapping, Part, Start, Template, range};
+use crate::base::limits::CRAWL_PAGES;
+use crate::extract::mapping::{Mapping, Part, Start, Template, range, row};
 
 /// The input that stands for a WARC file on standard input.
 pub const STANDARD_INPUT: &str = "-";
@@ -40,20 +40,12 @@ pub fn expand(mapping: &Mapping, inputs: &[String], rows: Option<&[Row]>) -> Res
     }
     if inputs.is_empty() {
         if mapping.source.starts.is_empty() {
-            return Err(Error::Usage(format!(
-                "{} has no `source.start`; give it pages as input",
-                mapping.path.display()
-            )));
+            let path = mapping.path.display();
+            return Err(Error::Usage(format!("{path} has no `source.start`; give it pages as input")));
         }
+        let folder = mapping.path.with_file_name("");
         for start in &mapping.source.starts {
-            expand_start(
-                mapping,
-                start,
-                &mapping.path.with_file_name(""),
-                rows,
-                &Root::Start,
-                &mut requests,
-            )?;
+            expand_start(mapping, start, &folder, rows, &Root::Start, &mut requests)?;
         }
     }
     Ok(requests)
@@ -76,25 +68,17 @@ fn expand_start(
         names.iter().filter_map(|&name| Some((name, range(name).ok()??))).collect();
     let no_row = [Row::new()];
     let rows = rows.filter(|_| ranges.len() < names.len()).unwrap_or(&no_row);
-    if ranges.iter().fold(rows.len(), |count, (_, values)| count.saturating_mul(values.len()))
-        > limits::CRAWL_PAGES
-    {
-        return Err(Error::Usage(format!(
-            "a start gives more than the limit of {} addresses",
-            limits::CRAWL_PAGES
-        )));
+    let count = ranges.iter().fold(rows.len(), |count, (_, values)| count.saturating_mul(values.len()));
+    if count > CRAWL_PAGES {
+        return Err(Error::Usage(format!("a start gives more than the limit of {CRAWL_PAGES} addresses")));
     }
     for (row, choice) in
         rows.iter().cartesian_product(ranges.iter().map(|(_, values)| values).multi_cartesian_product())
     {
         let value = |part: &Part| {
             let Part::Variable(name) = part else { return None };
-            ranges
-                .iter()
-                .position(|(range, _)| *range == name)
-                .map(|position| choice[position])
-                .or_else(|| row.get(name))
-                .cloned()
+            let range = ranges.iter().position(|(range, _)| *range == name);
+            range.map(|position| choice[position]).or_else(|| row.get(name)).cloned()
         };
         let mut is_from_data = false;
         let location = start.location.fill(|location, part| {
@@ -112,9 +96,8 @@ fn expand_start(
         let body = start.body.as_ref().map(|body| fill_body(body, value));
         let (Some(location), false) = (location, body == Some(None)) else { continue };
         if is_web(&location) {
-            let row = crate::extract::mapping::row::encode(
-                mapping.source.carried.iter().filter_map(|column| row.get_key_value(column)),
-            );
+            let cells = mapping.source.used_columns.iter().filter_map(|column| row.get_key_value(column));
+            let row = row::encode(cells);
             let link = web_address(&location).and_then(|url| {
                 Link::new(url, body.flatten()).ok_or_else(|| format!("`{location}` is not a valid address"))
             });
@@ -126,7 +109,7 @@ fn expand_start(
                 Err(mistake) => return Err(Error::Usage(mistake)),
             }
         } else if !is_from_data {
-            // What pages once put in the store must not be able to name a local file.
+            // A value from the store came from a web page, so it must not name a local file.
             requests.extend(files::requests(mapping, folder, &location, root)?);
         }
     }

@@ -1,4 +1,4 @@
-//! What a crawl hands to its reader for each request, and how the reader gives links back.
+//! What a crawl passes to its caller for each request, and how the caller gives links back.
 
 use itertools::Itertools;
 
@@ -19,15 +19,15 @@ pub struct Visit<'c> {
     pub address: String,
     pub root: Option<Root>,
     pub outcome: Outcome,
-    /// The place among the local start pages, which are handed out in order.
+    /// Its position among the local start pages, which are handed out in order.
     pub turn: Option<usize>,
-    /// Whether the page came from a stopped run, with no request.
+    /// Whether the page came from an interrupted run, with no request.
     pub is_resumed: bool,
     pub(super) crawl: &'c Crawl<'c>,
 }
 
 impl Visit<'_> {
-    /// Puts a page's links in the form in which they are kept: each once, and none to the page itself.
+    /// Normalizes a page's links for storage: sorted, unique, and without links to the page itself.
     pub fn tidy(&self, page: &Page, links: Vec<Link>) -> Vec<Link> {
         let is_self = |link: &Link| link.address == page.address || link.address == page.base.as_str();
         let named = links.into_iter().unique().map(|link| {
@@ -41,7 +41,7 @@ impl Visit<'_> {
         named.filter(|link| !is_self(link)).sorted().dedup().collect()
     }
 
-    /// Queues links that stand on a page. A WARC file holds all the pages that it leads to.
+    /// Queues a page's links. Those from a WARC file are not followed, since all its pages are read anyway.
     pub fn follow(&self, from: &Location, links: &[Link]) {
         let Crawl { frontier, scope, follows, .. } = self.crawl;
         if *follows && !matches!(from, Location::Warc(_)) {

@@ -1,9 +1,9 @@
-//! Gets a page from the web into the archive: fetches it, renders it if the mapping asks, and conceals secrets.
+//! Fetches a page, renders it if the mapping asks for that, redacts secrets, and stores it in the archive.
 
-use super::http::{Answer, Failure, Fetcher};
+use super::http::{Failure, Fetcher, PageReply};
+use super::loader::{Loader, OnSkip};
 use super::render::Renderer;
 use super::scope::Scope;
-use super::supply::{Skipping, Supply};
 use super::{Fetch, Link, Outcome, Request, Skip, format, now};
 use crate::base::error::Result;
 use crate::base::{bytes, iri};
@@ -12,7 +12,7 @@ use crate::extract::mapping::{Format, Source};
 pub struct Web<'a> {
     fetcher: Fetcher,
     renderer: Option<Renderer<'a>>,
-    /// An answer to other headers does not stand for an answer to these (RFC 9111, 4.1).
+    /// A cached response is reused only for the same request headers (RFC 9111, 4.1).
     pub variant: Option<String>,
 }
 
@@ -26,71 +26,65 @@ impl<'a> Web<'a> {
     /// Requests a page, conditionally if the archive has it, and records the answer there.
     pub fn fetch(
         &self,
-        supply: &Supply<'_>,
+        loader: &Loader<'_>,
         link: &Link,
         from_public: bool,
         scope: &Scope<'_>,
-        skip: Skipping<'_>,
+        skip: OnSkip<'_>,
     ) -> Result<Outcome> {
-        let last = supply.archive.and_then(|archive| archive.last(&link.address)).flatten();
+        let last = loader.archive.and_then(|archive| archive.last(&link.address)).flatten();
         // A rendered page can change while the document that starts its scripts does not.
         let cached = last
             .filter(|last| self.renderer.is_none() && last.variant == self.variant)
-            .and_then(|last| Some((last, supply.archive?.body(&last.hash)?)));
+            .and_then(|last| Some((last, loader.archive?.body(&last.hash)?)));
         let record = |answer: Option<&Fetch>, body: Option<&[u8]>| {
-            supply.archive.map_or(Ok(()), |archive| archive.record(&link.address, answer, body))
+            loader.archive.map_or(Ok(()), |archive| archive.add(&link.address, answer, body))
         };
         let answer = self.fetcher.page(link, from_public, cached.as_ref().map(|(last, _)| *last), scope);
         match (answer.and_then(|answer| self.rendered(answer, scope, skip)), cached) {
-            (Ok(Answer::Body(fetch, body)), cached) => {
-                let body = self.fetcher.secrets.conceal(body);
+            (Ok(PageReply::Body(fetch, body)), cached) => {
+                let body = self.fetcher.secrets.redact(body);
                 let hash = bytes::hash(&body);
                 let is_new = cached.is_none_or(|(last, _)| last.hash != hash);
                 let fetched = last.filter(|last| last.hash == hash).map_or_else(now, |last| last.fetched);
                 let fetch = Fetch { hash, fetched, variant: self.variant.clone(), ..fetch };
                 record(Some(&fetch), is_new.then_some(&body))?;
-                Ok(supply.page(&link.address, &fetch, body))
+                Ok(loader.page(&link.address, &fetch, body))
             }
-            (Ok(Answer::NotModified), Some((last, body))) => {
-                record(Some(last), None).map(|()| supply.page(&link.address, last, body))
+            (Ok(PageReply::NotModified), Some((last, body))) => {
+                record(Some(last), None).map(|()| loader.page(&link.address, last, body))
             }
-            (Ok(Answer::NotModified), None) => {
-                Ok(Outcome::Failed("the server says 304, but was asked no question".to_owned()))
+            (Ok(PageReply::NotModified), None) => {
+                Ok(Outcome::Failed("the server answered 304 to an unconditional request".to_owned()))
             }
-            (Ok(Answer::Gone), _) => record(None, None).map(|()| Outcome::Gone),
+            (Ok(PageReply::Gone), _) => record(None, None).map(|()| Outcome::Gone),
             // A replay must not bring back what the site has since forbidden.
             (Err(Failure::Skipped(Skip::Robots)), _) if last.is_some() => {
                 record(None, None).map(|()| Outcome::Skipped(Skip::Robots))
             }
             (Err(Failure::Skipped(reason)), _) => Ok(Outcome::Skipped(reason)),
-            (Err(failure), _) => {
-                let reason = self.fetcher.secrets.conceal(failure.to_string().into_bytes());
-                Ok(Outcome::Failed(String::from_utf8_lossy(&reason).into_owned()))
-            }
+            (Err(failure), _) => Ok(Outcome::Failed(self.fetcher.secrets.redact_failure(&failure))),
         }
     }
 
-    fn rendered(&self, answer: Answer, scope: &Scope<'_>, skip: Skipping<'_>) -> Result<Answer, Failure> {
+    fn rendered(&self, answer: PageReply, scope: &Scope<'_>, skip: OnSkip<'_>) -> Result<PageReply, Failure> {
         let is_html = |fetch: &Fetch| {
-            fetch
-                .content_type
-                .as_deref()
-                .and_then(format::of_content_type)
-                .is_none_or(|format| format == Format::Html)
+            let format = fetch.content_type.as_deref().and_then(format::of_content_type);
+            format.is_none_or(|format| format == Format::Html)
         };
         match (answer, &self.renderer) {
-            (Answer::Body(fetch, body), Some(renderer)) if is_html(&fetch) => {
+            (PageReply::Body(fetch, body), Some(renderer)) if is_html(&fetch) => {
                 let html =
-                    renderer.render(&fetch, &body, &self.fetcher, scope, skip).map_err(Failure::Lasting)?;
+                    renderer.render(&fetch, &body, &self.fetcher, scope, skip).map_err(Failure::Permanent)?;
                 let content_type = Some("text/html; charset=utf-8".to_owned());
-                Ok(Answer::Body(Fetch { content_type, ..fetch }, html.into_bytes()))
+                Ok(PageReply::Body(Fetch { content_type, ..fetch }, html.into_bytes()))
             }
             (answer, _) => Ok(answer),
         }
     }
 }
 
-/// Headers count as they are written, so no value from the environment is hashed into the store.
+/// Hashes the headers with their `${NAME}` unexpanded, so that no hash of a secret is stored.
 fn variant(source: &Source) -> Option<String> {
     let headers = source.headers.iter().map(|header| (&header.host, &header.name, &header.value));
     let settings = serde_json::json!([headers.collect::<Vec<_>>(), source.render.is_some()]).to_string();

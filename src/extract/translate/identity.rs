@@ -1,4 +1,5 @@
-//! IRIs for records. One with no `id` is named by what it is, never by where it stands.
+//! Mints IRIs for records. One without an `id` gets a hash of its parent and its values, so its IRI does
+//! not depend on its position on the page.
 
 use oxigraph::model::{NamedNode, Term};
 use rustc_hash::FxHashMap;
@@ -58,21 +59,18 @@ impl<'a> Minter<'a> {
     }
 
     fn add_values(&self, hasher: &mut blake3::Hasher, record: &Record) {
-        let fields =
-            self.mapping.entities[record.entity].fields.iter().map(|&field| &self.mapping.fields[field]);
-        for (field, values) in
-            fields.zip(&record.values).filter(|(field, _)| field.is_written && !field.is_volatile)
-        {
+        let entities = &self.mapping.entities;
+        let entity = &entities[record.entity];
+        let fields = entity.fields.iter().map(|&field| &self.mapping.fields[field]).zip(&record.values);
+        for (field, values) in fields.filter(|(field, _)| field.is_written && !field.is_volatile) {
             for value in values {
                 add(hasher, &field.name);
                 add(hasher, &value.text);
             }
         }
-        // A history is about its parent, so it must not rename it.
-        for child in record.children.iter().filter(|child| {
-            !self.mapping.entities[child.entity].keep || self.mapping.entities[record.entity].keep
-        }) {
-            add(hasher, &self.mapping.entities[child.entity].label);
+        // A `keep` child records its parent's history, so a new one must not change the parent's IRI.
+        for child in record.children.iter().filter(|child| entity.keep || !entities[child.entity].keep) {
+            add(hasher, &entities[child.entity].label);
             self.add_values(hasher, child);
         }
     }

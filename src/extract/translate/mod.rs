@@ -1,4 +1,8 @@
-//! Records to typed facts. It knows no HTML.
+//! The translator: turns the wrapper's records into RDF triples. It knows nothing about HTML.
+//!
+//! Each record gets an IRI (`identity`), and each atom of its entity gives triples for every combination of
+//! its arguments' values. An atom with three or more arguments becomes an n-ary relation node with
+//! `rdf:_1`, `rdf:_2` and so on. `embedded` translates the page's own structured data.
 
 mod embedded;
 mod identity;
@@ -6,16 +10,18 @@ mod identity;
 use itertools::Itertools;
 use oxigraph::model::vocab::rdf;
 use oxigraph::model::{NamedNode, Term, Triple};
+use smallvec::SmallVec;
 
 use self::identity::Minter;
-use crate::base::{iri, limits};
+use crate::base::limits::COMBINATIONS;
+use crate::base::vocab::RDF;
 use crate::extract::mapping::{Argument, Atom, Mapping, Statement};
 use crate::extract::wrapper::{Document, Findings, Record, Trace};
 
-/// A fact, and how it came about.
+/// A fact with its provenance.
 pub struct Stated<'a> {
     pub triple: Triple,
-    /// Whether it stays when its page changes or goes.
+    /// Whether it stays when its page changes or is removed.
     pub keep: bool,
     /// The line of the mapping; none for embedded data.
     pub line: Option<usize>,
@@ -70,7 +76,7 @@ impl<'a> Translator<'a> {
             self.nodes[record.entity] = Some(self.minter.node(record, parent, is_row));
         }
         let mut states_something = false;
-        // It stands in for values that have no place on the page.
+        // The fallback trace for values that have no position on the page.
         let trace = record.values.iter().flatten().find_map(|value| value.trace.as_deref());
         for atom in &entity.atoms {
             let stated = self.atom(atom, record, trace, accept).unwrap_or_else(|cause| {
@@ -80,12 +86,8 @@ impl<'a> Translator<'a> {
             states_something |= stated > 0;
         }
         self.records += usize::from(states_something && entity.counts_as_record());
-        for field in entity
-            .fields
-            .iter()
-            .map(|&field| &self.mapping.fields[field])
-            .filter(|field| field.required && record.values[field.slot].is_empty())
-        {
+        let fields = entity.fields.iter().map(|&field| &self.mapping.fields[field]);
+        for field in fields.filter(|field| field.required && record.values[field.slot].is_empty()) {
             self.lacking.extend(self.nodes[record.entity].clone().zip(field.predicate.clone()));
         }
         for child in &record.children {
@@ -101,41 +103,30 @@ impl<'a> Translator<'a> {
         record_trace: Option<&Trace>,
         accept: Accept<'_>,
     ) -> Result<usize, String> {
-        let entities = &self.mapping.entities;
-        let keep = entities[record.entity].keep;
+        let keep = self.mapping.entities[record.entity].keep;
         let mut state = |subject: NamedNode, predicate: NamedNode, object: Term, trace| {
-            accept(Stated {
-                triple: Triple::new(subject, predicate, object),
-                keep,
-                line: Some(atom.line),
-                trace,
-            });
+            let triple = Triple::new(subject, predicate, object);
+            accept(Stated { triple, keep, line: Some(atom.line), trace });
         };
-        let choices: smallvec::SmallVec<[_; 2]> =
+        let choices: SmallVec<[_; 2]> =
             atom.arguments.iter().map(|&argument| self.values(argument, record)).collect();
         let count = choices.iter().fold(1usize, |count, values| count.saturating_mul(values.len()));
-        if count > limits::COMBINATIONS {
+        if count > COMBINATIONS {
             return Err(format!(
-                "the fields' values give more than the limit of {} combinations",
-                limits::COMBINATIONS
+                "the fields' values give more than the limit of {COMBINATIONS} combinations"
             ));
         }
         let resource = |term: &Term| match term {
             Term::NamedNode(node) => Ok(node.clone()),
             _ => {
-                Err("the first argument of an atom must name a resource; give its field `iri`, and no `type`"
-                    .to_owned())
+                Err("the first argument of an atom must name a resource; give its field `iri`, and no `type`")
             }
         };
         match (atom.statement, &choices[..]) {
             (Statement::Class, [subjects]) => {
                 for (subject, trace) in subjects {
-                    state(
-                        resource(subject)?,
-                        rdf::TYPE.into(),
-                        atom.predicate.clone().into(),
-                        trace.or(record_trace),
-                    );
+                    let class = atom.predicate.clone().into();
+                    state(resource(subject)?, rdf::TYPE.into(), class, trace.or(record_trace));
                 }
             }
             (Statement::Property, [subjects, objects]) => {
@@ -146,21 +137,14 @@ impl<'a> Translator<'a> {
             _ => {
                 for arguments in choices.iter().multi_cartesian_product() {
                     let node = self.minter.relation(&atom.predicate, arguments.iter().map(|(term, _)| term));
+                    let (first, trace) = arguments[0];
                     if atom.statement == (Statement::Relation { is_class: true }) {
-                        state(node.clone(), rdf::TYPE.into(), atom.predicate.clone().into(), arguments[0].1);
+                        state(node.clone(), rdf::TYPE.into(), atom.predicate.clone().into(), *trace);
                     } else {
-                        state(
-                            resource(&arguments[0].0)?,
-                            atom.predicate.clone(),
-                            node.clone().into(),
-                            arguments[0].1,
-                        );
+                        state(resource(first)?, atom.predicate.clone(), node.clone().into(), *trace);
                     }
                     for (position, (term, trace)) in (1..).zip(arguments) {
-                        let member = NamedNode::new_unchecked(format!(
-                            "{}_{position}",
-                            iri::namespace(rdf::TYPE.as_str())
-                        ));
+                        let member = NamedNode::new_unchecked(format!("{RDF}_{position}"));
                         state(node.clone(), member, term.clone(), *trace);
                     }
                 }
@@ -169,11 +153,7 @@ impl<'a> Translator<'a> {
         Ok(count)
     }
 
-    fn values<'r>(
-        &self,
-        argument: Argument,
-        record: &'r Record,
-    ) -> smallvec::SmallVec<[(Term, Option<&'r Trace>); 1]> {
+    fn values<'r>(&self, argument: Argument, record: &'r Record) -> SmallVec<[(Term, Option<&'r Trace>); 1]> {
         match argument {
             Argument::Node(entity) => {
                 self.nodes[entity].iter().map(|node| (node.clone().into(), None)).collect()
@@ -187,17 +167,12 @@ impl<'a> Translator<'a> {
 
     fn embedded(&mut self, document: &Document<'_>, findings: &mut Findings, accept: Accept<'_>) {
         let (Some((data, base)), Some(wanted)) = (document.embedded, &self.mapping.embedded) else { return };
-        let schema_namespace = self
-            .mapping
-            .prefixes
-            .get("schema")
-            .filter(|&namespace| namespace == "http://schema.org/")
-            .unwrap_or("https://schema.org/");
+        let is_http = self.mapping.prefixes.get("schema") == Some("http://schema.org/");
         let options = embedded::Options {
             page: self.page,
             base,
             mint_base: &self.mapping.base,
-            schema_namespace,
+            schema_namespace: if is_http { "http://schema.org/" } else { "https://schema.org/" },
             axioms: wanted.axioms,
             types: &wanted.types,
         };

@@ -1,13 +1,14 @@
-//! Entities, in two passes: all names are declared before any value refers to one.
+//! Compiles entities in two passes, so that all names are declared before any value refers to one.
 
 use oxigraph::model::NamedNode;
 
-use super::Compiler;
 use super::fields::Role;
+use super::nodes::unknown;
 use super::typing::Target;
-use crate::base::{hint, iri};
+use super::{Compiler, Scope};
+use crate::base::iri;
 use crate::extract::mapping::yaml::Node;
-use crate::extract::mapping::{Argument, Atom, Entity, EntityId, Presence, Statement, Value, keys};
+use crate::extract::mapping::{Argument, Atom, Entity, EntityId, Presence, Value, keys};
 use crate::rdf::ontology::Range;
 
 /// What the second pass needs of an entity.
@@ -31,7 +32,7 @@ impl<'a> Compiler<'a> {
         if !has_embedded && entities.is_none_or(|node| node.entries().is_some_and(<[_]>::is_empty)) {
             self.error(entities.unwrap_or(root), "the mapping has no `entities`");
         }
-        for (name, key, node) in entities.map(|node| self.named(node)).unwrap_or_default() {
+        for (name, key, node) in self.entries_under(root, "entities") {
             self.declare_entity(name, key, node, None, &mut declared);
         }
         declared
@@ -70,23 +71,16 @@ impl<'a> Compiler<'a> {
         });
 
         let mut classes = Vec::new();
-        for item in node.get("a").map_or(&[][..], Node::items) {
+        for item in node.list("a") {
             if let Some(class) = self.class(item) {
-                let arguments = vec![Argument::Node(id)];
-                self.entities[id].atoms.push(Atom {
-                    predicate: class.clone(),
-                    statement: Statement::Class,
-                    arguments,
-                    line: item.line,
-                });
+                self.entities[id].atoms.push(Atom::class(class.clone(), id, item.line));
                 classes.push(class);
             }
         }
-        for (name, key, value) in node.get("fields").map(|node| self.named(node)).unwrap_or_default() {
-            if name.is_empty()
-                || !name.chars().all(|character| character.is_alphanumeric() || "_-".contains(character))
-            {
-                self.error(key, format!("`{name}` cannot name a field"))
+        for (name, key, value) in self.entries_under(node, "fields") {
+            let is_allowed = |character: char| character.is_alphanumeric() || "_-".contains(character);
+            if name.is_empty() || !name.chars().all(is_allowed) {
+                self.error(key, format!("invalid field name `{name}`"))
                     .help("use letters, digits, `_` and `-`");
             }
             self.declare_field(id, name, key, value.items().iter().collect(), Role::Field);
@@ -96,7 +90,7 @@ impl<'a> Compiler<'a> {
         }
         let mut entity = Declared { id, node, classes: classes.clone(), references: Vec::new() };
         let position = declared.len();
-        for (name, key, value) in node.get("properties").map(|node| self.named(node)).unwrap_or_default() {
+        for (name, key, value) in self.entries_under(node, "properties") {
             self.declare_property(&mut entity, name, key, value, declared);
         }
         declared.insert(position, entity);
@@ -111,17 +105,12 @@ impl<'a> Compiler<'a> {
         value: &'a Node,
         declared: &mut Vec<Declared<'a>>,
     ) {
-        // A stand-in lets the value's own mistakes show too.
+        // Go on with a placeholder, so that the value's own mistakes are reported too.
         let predicate = self
             .property(key, name)
             .unwrap_or_else(|| NamedNode::new_unchecked(format!("urn:unknown:{name}")));
         self.check_classes(key, &predicate, "domain", &entity.classes);
-        let link = |object, line| Atom {
-            predicate: predicate.clone(),
-            statement: Statement::Property,
-            arguments: vec![Argument::Node(entity.id), object],
-            line,
-        };
+        let link = |object, line| Atom::property(predicate.clone(), entity.id, object, line);
         let mut plain = Vec::new();
         for item in value.items() {
             if is_entity(item) {
@@ -134,7 +123,7 @@ impl<'a> Compiler<'a> {
             } else if let Some(target) = item.get("entity") {
                 self.check_takes_nodes(key, &predicate);
                 if item.entries().is_some_and(|entries| entries.len() > 1) {
-                    self.error(item, "`entity` gives a record's node, and takes no other key");
+                    self.error(item, "`entity` cannot be combined with other keys");
                 }
                 entity.references.push((predicate.clone(), target));
             } else {
@@ -150,10 +139,8 @@ impl<'a> Compiler<'a> {
     pub(super) fn check_takes_nodes(&mut self, node: &Node, predicate: &NamedNode) {
         let (ranges, is_binding) = self.vocabulary.ranges(predicate.as_str());
         if is_binding && !ranges.contains(&Range::Iri) {
-            self.error(
-                node,
-                format!("`{}` takes a literal, but is given an entity", self.short(predicate.as_str())),
-            );
+            let name = self.short(predicate.as_str());
+            self.error(node, format!("`{name}` takes a literal, but is given an entity"));
         }
     }
 
@@ -164,11 +151,8 @@ impl<'a> Compiler<'a> {
         for entity in declared {
             let id = entity.id;
             if let Some(each) = entity.node.get("each") {
-                self.entities[id].each = Some(self.values(
-                    &each.items().iter().collect::<Vec<_>>(),
-                    self.entities[id].parent,
-                    &Target::Record,
-                ));
+                let scope = self.entities[id].parent;
+                self.entities[id].each = Some(self.values(each.items(), scope, &Target::Record));
             }
             self.entities[id].is_single = self.flag(entity.node.get("single")).unwrap_or(false);
             self.entities[id].filter = entity.node.get("where").and_then(|node| {
@@ -178,36 +162,25 @@ impl<'a> Compiler<'a> {
             for (predicate, node) in &entity.references {
                 let Some(name) = self.text(node) else { continue };
                 if let Some(target) = self.noted(node, self.visible_entity(name, Some(id))) {
-                    let arguments = vec![Argument::Node(id), Argument::Node(target)];
-                    self.entities[id].atoms.push(Atom {
-                        predicate: predicate.clone(),
-                        statement: Statement::Property,
-                        arguments,
-                        line: node.line,
-                    });
-                    let classes = declared
-                        .iter()
-                        .find(|other| other.id == target)
-                        .map_or(&[][..], |other| &other.classes);
-                    self.check_classes(node, predicate, "range", classes);
+                    let atom = Atom::property(predicate.clone(), id, Argument::Node(target), node.line);
+                    self.entities[id].atoms.push(atom);
+                    let target = declared.iter().find(|other| other.id == target);
+                    self.check_classes(node, predicate, "range", target.map_or(&[], |other| &other.classes));
                 }
             }
-            self.facts(id, entity.node.get("facts").map_or(&[][..], Node::items));
+            self.facts(id, entity.node.list("facts"));
             if entity.node.entries().is_some()
                 && ["a", "properties", "facts", "fields"].iter().all(|key| entity.node.get(key).is_none())
                 && self.entities[id].parent.is_none()
             {
-                self.error(entity.node, "this entity states nothing")
+                self.error(entity.node, "this entity produces no facts")
                     .help("give it `a`, `properties` or `facts`");
             }
         }
-        // Children come after their parent, so going backwards they are settled first.
+        // Children come after their parent, so the reverse order handles them first.
         for id in (0..self.entities.len()).rev() {
-            let own = self
-                .fields
-                .iter()
-                .filter(|field| field.entity == id && field.is_written)
-                .map(|field| field.presence);
+            let own = self.fields.iter().filter(|field| field.entity == id && field.is_written);
+            let own = own.map(|field| field.presence);
             let nested = self.entities[id].children.iter().map(|&child| &self.entities[child]);
             let nested = nested.map(|child| {
                 child.each.as_ref().map_or(child.presence, |each| each.presence().max(child.presence))
@@ -217,40 +190,33 @@ impl<'a> Compiler<'a> {
         }
     }
 
-    /// The entity itself, those around it, and then the page-wide ones.
-    pub(super) fn visible_entities(&self, from: Option<EntityId>) -> impl Iterator<Item = EntityId> {
-        self.lineage(from).chain((0..self.entities.len()).filter(|&id| self.entities[id].is_page_wide()))
+    /// The entity itself, its ancestors, and then the page-wide entities.
+    pub(super) fn visible_entities(&self, from: Scope) -> impl Iterator<Item = EntityId> {
+        self.ancestors(from).chain((0..self.entities.len()).filter(|&id| self.entities[id].is_page_wide()))
     }
 
-    pub(super) fn lineage(&self, from: Option<EntityId>) -> impl Iterator<Item = EntityId> {
+    pub(super) fn ancestors(&self, from: Scope) -> impl Iterator<Item = EntityId> {
         std::iter::successors(from, |&id| self.entities[id].parent)
     }
 
-    /// One of those directly under `entities`.
-    pub(super) fn outermost_entity(&mut self, node: &'a Node) -> Option<EntityId> {
+    /// The entity that the node names, which must be directly under `entities`.
+    pub(super) fn top_level_entity(&mut self, node: &'a Node) -> Option<EntityId> {
         let name = self.text(node)?;
-        let outermost = || self.entities.iter().enumerate().filter(|(_, entity)| entity.parent.is_none());
-        let found = outermost().find(|(_, entity)| entity.name == name).map(|(id, _)| id).ok_or_else(|| {
-            format!(
-                "unknown entity `{name}`; {}",
-                hint::choices(name, outermost().map(|(_, entity)| &*entity.name))
-            )
-        });
-        self.noted(node, found)
+        let top_level = || self.entities.iter().enumerate().filter(|(_, entity)| entity.parent.is_none());
+        let found = top_level().find(|(_, entity)| entity.name == name).map(|(id, _)| id);
+        let names = top_level().map(|(_, entity)| &*entity.name);
+        self.noted(node, found.ok_or_else(|| unknown("entity", name, names)))
     }
 
-    pub(super) fn visible_entity(&self, name: &str, from: Option<EntityId>) -> Result<EntityId, String> {
+    pub(super) fn visible_entity(&self, name: &str, from: Scope) -> Result<EntityId, String> {
         if let Some(found) = self.visible_entities(from).find(|&id| self.entities[id].name == name) {
             Ok(found)
         } else if self.entities.iter().any(|entity| entity.name == name) {
             Err(format!(
-                "`{name}` neither encloses this entity nor has one record for the page; nest one in the other, or link them with `iri`"
+                "`{name}` is not visible here, because it does not enclose this entity and is not page-wide; nest one in the other, or link them with `iri`"
             ))
         } else {
-            Err(format!(
-                "unknown entity `{name}`; {}",
-                hint::choices(name, self.visible_entities(from).map(|id| &*self.entities[id].name))
-            ))
+            Err(unknown("entity", name, self.visible_entities(from).map(|id| &*self.entities[id].name)))
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Atoms written under `facts`, such as `golf:score(player, total)`.
+//! Compiles the atoms under `facts`, such as `golf:score(player, total)`.
 
 use super::Compiler;
 use super::fields::Role;
@@ -57,7 +57,7 @@ impl<'a> Compiler<'a> {
         };
         let mut typing =
             self.typing(node, self.reading_hints(source), Some(entity), target, self.gives_iris(source));
-        // Wherever a subject's field stands for a resource, it stands for the same one.
+        // A field that is the subject of any atom must give the same IRI in all of them.
         if is_subject && matches!(typing, Typing::Natural | Typing::Link) {
             typing = Typing::Name;
         }

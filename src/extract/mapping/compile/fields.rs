@@ -1,9 +1,12 @@
-//! Fields and the references between them. A field is compiled when first needed, which orders them.
+//! Compiles fields, templates and the references between them. A field is compiled on first use, after the
+//! fields that it depends on.
 
+use itertools::Itertools;
 use oxigraph::model::NamedNode;
 
-use super::Compiler;
+use super::nodes::unknown;
 use super::typing::{Hints, Target};
+use super::{Compiler, Scope};
 use crate::base::{hint, iri, limits};
 use crate::extract::mapping::yaml::Node;
 use crate::extract::mapping::{EntityId, Field, FieldId, Origin, Part, Template, Typing, Value};
@@ -40,14 +43,13 @@ impl<'a> Compiler<'a> {
             Role::Property(predicate) => Some(predicate.clone()),
             _ => None,
         };
-        let is_written = role != Role::Argument;
         self.fields.push(Field {
             name: name.to_owned(),
             line: key.line,
             entity,
             predicate,
             required,
-            is_written,
+            is_written: role != Role::Argument,
             ..Field::default()
         });
         self.declarations.push(Declaration { role, nodes, is_defined: false });
@@ -60,24 +62,24 @@ impl<'a> Compiler<'a> {
             return;
         }
         let (role, nodes, entity) = (role.clone(), nodes.clone(), Some(self.fields[field].entity));
-        self.waiting.push(field);
+        self.in_progress.push(field);
         let value = match role {
             Role::Id => {
                 let template = self.iri_template(nodes[0], entity, false).unwrap_or_default();
                 Value { origin: Origin::Iri { template, is_id: true }, ..Value::default() }
             }
-            Role::Property(predicate) => self.values(&nodes, entity, &Target::Object(predicate)),
-            Role::Field | Role::Argument => self.values(&nodes, entity, &Target::Field),
+            Role::Property(predicate) => self.values(nodes, entity, &Target::Object(predicate)),
+            Role::Field | Role::Argument => self.values(nodes, entity, &Target::Field),
         };
-        self.waiting.pop();
+        self.in_progress.pop();
         self.set_value(field, value);
     }
 
     pub(super) fn set_value(&mut self, field: FieldId, value: Value) {
         let keep = self.entities[self.fields[field].entity].keep;
-        let moves_with_page = |part: &Part| *part == Part::Index || (*part == Part::Fetched && !keep);
+        let is_volatile_part = |part: &Part| *part == Part::Index || (*part == Part::Fetched && !keep);
         let templates = value.with_alternatives().into_iter().flat_map(Value::templates);
-        let is_volatile = templates.flat_map(|template| &template.parts).any(moves_with_page)
+        let is_volatile = templates.flat_map(|template| &template.parts).any(is_volatile_part)
             || value.uses().iter().any(|&used| self.fields[used].is_volatile);
         let field_ref = &mut self.fields[field];
         (field_ref.presence, field_ref.is_volatile, field_ref.value) = (value.presence(), is_volatile, value);
@@ -85,7 +87,7 @@ impl<'a> Compiler<'a> {
         self.order.push(field);
     }
 
-    /// What a named field says of its type. Where it names none, the predicate that takes it decides.
+    /// The type hints of a named field. Without any, the predicate that uses the field decides its type.
     pub(super) fn reading_hints(&self, field: FieldId) -> Hints<'a> {
         match self.declarations[field].nodes[..] {
             [node] => Hints::of(node).reading_only(),
@@ -94,21 +96,17 @@ impl<'a> Compiler<'a> {
     }
 
     /// Finds `field`, `entity.field` or `a:property`, as seen from an entity.
-    pub(super) fn field_named(&mut self, name: &str, from: Option<EntityId>) -> Result<FieldId, String> {
+    pub(super) fn field_named(&mut self, name: &str, from: Scope) -> Result<FieldId, String> {
         let (entities, name): (Vec<EntityId>, _) =
             match name.split_once('.').filter(|(entity, _)| !entity.contains(':')) {
                 Some((entity, name)) => (vec![self.visible_entity(entity, from)?], name),
-                None => (self.lineage(from).collect(), name),
+                None => (self.ancestors(from).collect(), name),
             };
         let predicate = self.expand(name).ok();
-        let candidates =
-            entities.iter().flat_map(|&entity| (0..self.fields.len()).map(move |field| (entity, field)));
-        let candidates: Vec<FieldId> = candidates
-            .filter(|&(entity, field)| {
-                self.fields[field].entity == entity
-                    && matches!(self.declarations[field].role, Role::Field | Role::Property(_))
-            })
-            .map(|(_, field)| field)
+        let candidates: Vec<FieldId> = entities
+            .iter()
+            .flat_map(|&entity| self.fields.iter().positions(move |field| field.entity == entity))
+            .filter(|&field| matches!(self.declarations[field].role, Role::Field | Role::Property(_)))
             .collect();
         let is_named = |field: &Field| {
             field.name == name
@@ -116,7 +114,7 @@ impl<'a> Compiler<'a> {
         };
         // A nested field may take its parent's field of the same name.
         let mut named = candidates.iter().copied().filter(|&field| is_named(&self.fields[field])).peekable();
-        let own = named.next_if(|field| self.waiting.last() == Some(field));
+        let own = named.next_if(|field| self.in_progress.last() == Some(field));
         let Some(field) = named.next().or(own) else {
             let page_wide = self
                 .visible_entities(None)
@@ -127,70 +125,52 @@ impl<'a> Compiler<'a> {
             };
             return Err(format!("unknown field `{name}`; {help}"));
         };
-        if self.waiting.contains(&field) {
+        if self.in_progress.contains(&field) {
             return Err(format!("`{name}` depends on itself"));
         }
-        if self.waiting.len() > limits::MAPPING_DEPTH {
+        if self.in_progress.len() > limits::MAPPING_DEPTH {
             return Err(format!("a chain of fields is longer than the limit of {}", limits::MAPPING_DEPTH));
         }
         self.define_field(field);
         Ok(field)
     }
 
-    /// A template over fields. `{}` has a meaning only where there is a value to type.
-    pub(super) fn template(
-        &mut self,
-        node: &'a Node,
-        entity: Option<EntityId>,
-        has_value: bool,
-    ) -> Option<Template> {
-        let text = self.text(node)?;
-        self.template_of(node, text, entity, has_value, false)
+    /// A template over fields. `{}` is allowed only if `has_value`.
+    pub(super) fn template(&mut self, node: &'a Node, scope: Scope, has_value: bool) -> Option<Template> {
+        let template =
+            Template::parse(self.text(node)?, false, |name| self.placeholder(name, scope, has_value));
+        self.noted(node, template)
     }
 
-    pub(super) fn template_of(
-        &mut self,
-        node: &'a Node,
-        text: &str,
-        entity: Option<EntityId>,
-        has_value: bool,
-        allows_braces: bool,
-    ) -> Option<Template> {
-        let template = Template::parse(text, allows_braces, |name| match name {
+    pub(super) fn placeholder(&mut self, name: &str, scope: Scope, has_value: bool) -> Result<Part, String> {
+        match name {
             "" if has_value => Ok(Part::Value),
-            "" => Err("`{}` has no value to stand for here; name a field".to_owned()),
+            "" => Err("there is no value for `{}` here; write a field's name in it".to_owned()),
             "$url" => Ok(Part::Url),
             "$stem" => Ok(Part::Stem),
             "$index" => Ok(Part::Index),
             "$fetched" => Ok(Part::Fetched),
-            _ if name.starts_with('$') => Err(format!(
-                "unknown variable `{name}`; {}",
-                hint::choices(name, ["$url", "$stem", "$index", "$fetched"])
-            )),
+            _ if name.starts_with('$') => {
+                Err(unknown("variable", name, ["$url", "$stem", "$index", "$fetched"]))
+            }
             _ if name.starts_with('?') => self.column(&name[1..]),
-            _ => self.field_named(name, entity).map(Part::Field),
-        });
-        self.noted(node, template)
+            _ => self.field_named(name, scope).map(Part::Field),
+        }
     }
 
-    /// A column of the row that the page was asked for.
+    /// A column of the `source.query` row that the page was requested for.
     fn column(&mut self, name: &str) -> Result<Part, String> {
         if !self.columns.iter().any(|column| column == name) {
             let choices = hint::choices(name, self.columns.iter().map(String::as_str));
-            return Err(format!("`?{name}` is no column of `source.query`; {choices}"));
+            return Err(format!("`?{name}` is not a column of `source.query`; {choices}"));
         }
-        self.carried.push(name.to_owned());
+        self.used_columns.push(name.to_owned());
         Ok(Part::Variable(name.to_owned()))
     }
 
     /// A template whose leading text is made absolute here, once.
-    pub(super) fn iri_template(
-        &mut self,
-        node: &'a Node,
-        entity: Option<EntityId>,
-        has_value: bool,
-    ) -> Option<Template> {
-        let mut template = self.template(node, entity, has_value)?;
+    pub(super) fn iri_template(&mut self, node: &'a Node, scope: Scope, has_value: bool) -> Option<Template> {
+        let mut template = self.template(node, scope, has_value)?;
         if let [Part::Text(first), .., Part::Text(last)] = &mut template.parts[..]
             && first.starts_with('<')
             && last.ends_with('>')
@@ -216,14 +196,11 @@ impl<'a> Compiler<'a> {
             self.fields[field].slot = fields.len();
             fields.push(field);
         }
-        self.order
-            .iter()
-            .copied()
-            .filter(|&field| self.entities[self.fields[field].entity].is_page_wide())
-            .collect()
+        let is_page_wide = |field: &FieldId| self.entities[self.fields[*field].entity].is_page_wide();
+        self.order.iter().copied().filter(is_page_wide).collect()
     }
 
-    /// Whether the field gives IRIs whatever takes it.
+    /// Whether the field gives IRIs, whichever predicate uses it.
     pub(super) fn gives_iris(&self, field: FieldId) -> bool {
         let value = &self.fields[field].value;
         matches!(value.typing, Typing::Iri(_) | Typing::Link) || matches!(value.origin, Origin::Iri { .. })

@@ -1,4 +1,8 @@
-//! Turns the YAML tree into a mapping. A mistake is noted and the work goes on, so that all show at once.
+//! Compiles the YAML tree into a [`Mapping`].
+//!
+//! Each file adds the methods for one part of the language to [`Compiler`]. A method that finds a mistake
+//! records it and goes on, so the user sees all mistakes at once. Entities take two passes (declare, then
+//! define). Fields are compiled on demand, depth first, which sorts them topologically.
 
 mod entities;
 mod facts;
@@ -13,20 +17,22 @@ mod values;
 use std::path::Path;
 
 pub use self::entities::is_entity;
+use self::nodes::unknown;
 use super::yaml::{self, Node};
-use super::{Checks, Embedded, Entity, Field, FieldId, Mapping, keys, needs};
+use super::{Checks, Embedded, Entity, EntityId, Field, FieldId, Mapping, Syntax, keys, needs};
 use crate::base::error::{Mistake, Mistakes};
 use crate::base::html::Needs;
+use crate::base::iri;
 use crate::base::prefixes::Prefixes;
 use crate::base::project::{self, Project};
 use crate::base::value::Locale;
-use crate::base::{hint, iri};
-use crate::extract::mapping::Syntax;
 use crate::rdf::ontology::{Ontology, Vocabulary};
 
-/// The warning that sample pages can disprove.
-pub const TEXT_AS_LINK: &str =
-    "an object property is given text, which is a literal unless it spells an address";
+/// A warning that `check` drops if the texts on the sample pages are all addresses.
+pub const TEXT_AS_LINK: &str = "an object property is given text, which is a literal unless it is an address";
+
+/// The entity from which a value's names are looked up. `None` is the page itself.
+type Scope = Option<EntityId>;
 
 pub struct Compiler<'a> {
     yaml: &'a str,
@@ -38,14 +44,14 @@ pub struct Compiler<'a> {
     missing: Vec<String>,
     /// The columns of `source.query`, and those of them that values use.
     columns: Vec<String>,
-    carried: Vec<String>,
+    used_columns: Vec<String>,
     entities: Vec<Entity>,
     fields: Vec<Field>,
-    /// What is known of each field besides its compiled form.
+    /// Each field's role and YAML nodes, by its id.
     declarations: Vec<fields::Declaration<'a>>,
-    /// The fields that are being compiled, each waiting for the next.
-    waiting: Vec<FieldId>,
-    /// The fields that are compiled, each after those that it uses.
+    /// The stack of fields that are being compiled, to detect cycles.
+    in_progress: Vec<FieldId>,
+    /// The compiled fields, in dependency order.
     order: Vec<FieldId>,
 }
 
@@ -131,7 +137,7 @@ pub fn compile_other<T>(
 
 fn read_ontology(root: &Node, folder: &Path, project: &Project, mistakes: &mut Vec<Mistake>) -> Ontology {
     let mut ontology = Ontology::default();
-    for node in root.get("ontology").map_or(&[][..], Node::items) {
+    for node in root.list("ontology") {
         let cause = match node.text() {
             Some(text) if text.contains("://") => {
                 "an ontology is not fetched; save it beside the mapping".to_owned()
@@ -165,38 +171,33 @@ impl<'a> Compiler<'a> {
             locale: Locale::default(),
             missing: Vec::new(),
             columns: Vec::new(),
-            carried: Vec::new(),
+            used_columns: Vec::new(),
             entities: Vec::new(),
             fields: Vec::new(),
             declarations: Vec::new(),
-            waiting: Vec::new(),
+            in_progress: Vec::new(),
             order: Vec::new(),
         }
     }
 
     fn settings(&mut self, root: &'a Node) {
-        match root.get("base") {
-            None => {
-                _ = self
-                    .error(root, "the mapping has no `base`")
-                    .help("add the start of its IRIs, such as `base: https://example.org/id/`")
-            }
-            Some(node) => {
-                if let Some(base) = self.absolute_iri(node) {
-                    self.base =
-                        if base.ends_with(['/', '#', ':']) { base.to_owned() } else { format!("{base}/") };
-                }
-            }
+        let base = root.get("base");
+        if base.is_none() {
+            self.error(root, "the mapping has no `base`")
+                .help("add the start of its IRIs, such as `base: https://example.org/id/`");
+        }
+        if let Some(base) = base.and_then(|node| self.absolute_iri(node)) {
+            self.base = if base.ends_with(['/', '#', ':']) { base.to_owned() } else { format!("{base}/") };
         }
         self.declare_prefixes(root);
         if let Some(locale) = root.get("locale").and_then(|node| self.parsed(node, Locale::new)) {
             self.locale = locale;
         }
-        self.missing = root.get("missing").map(|node| self.missing_texts(node)).unwrap_or_default();
+        self.missing = self.missing_texts(root);
     }
 
     pub fn declare_prefixes(&mut self, root: &'a Node) {
-        for (prefix, _, node) in root.get("prefixes").map(|node| self.named(node)).unwrap_or_default() {
+        for (prefix, _, node) in self.entries_under(root, "prefixes") {
             if let Some(namespace) = self.absolute_iri(node) {
                 self.prefixes.insert(prefix.trim_end_matches(':'), namespace);
             }
@@ -206,15 +207,12 @@ impl<'a> Compiler<'a> {
     fn absolute_iri(&mut self, node: &'a Node) -> Option<&'a str> {
         self.parsed(node, |text| {
             let text = text.trim_matches(['<', '>']);
-            if iri::is_valid(text) {
-                Ok(text)
-            } else {
-                Err(format!("`{text}` is not an absolute IRI, such as `https://example.org/id/`"))
-            }
+            let invalid = || format!("`{text}` is not an absolute IRI, such as `https://example.org/id/`");
+            iri::is_valid(text).then_some(text).ok_or_else(invalid)
         })
     }
 
-    /// The name is the fragment of its graphs' IRIs, so it is kept in that spelling.
+    /// The name, percent-encoded because it is the fragment of its graphs' IRIs.
     pub fn name(&mut self, root: &'a Node, path: &Path) -> String {
         let stem = path.file_stem().unwrap_or_default().to_string_lossy();
         let mut name = String::new();
@@ -231,17 +229,14 @@ impl<'a> Compiler<'a> {
             self.section(node, &keys::EMBEDDED);
             syntaxes = node.get("syntaxes");
             embedded.axioms = self.flag(node.get("axioms")).unwrap_or(false);
-            let types = node.get("types").map_or(&[][..], Node::items);
-            embedded.types = types.iter().filter_map(|node| Some(self.class(node)?.into_string())).collect();
+            let types = node.list("types").iter();
+            embedded.types = types.filter_map(|node| Some(self.class(node)?.into_string())).collect();
         }
         if let Some(syntaxes) = syntaxes {
             let named = |text: &str| {
-                let syntax = Syntax::ALL
-                    .into_iter()
-                    .find(|syntax| syntax.name().eq_ignore_ascii_case(&text.replace('-', "")));
-                syntax.ok_or_else(|| {
-                    format!("unknown syntax `{text}`; {}", hint::choices(text, Syntax::ALL.map(Syntax::name)))
-                })
+                let name = text.replace('-', "");
+                let syntax = Syntax::ALL.into_iter().find(|syntax| syntax.name().eq_ignore_ascii_case(&name));
+                syntax.ok_or_else(|| unknown("syntax", text, Syntax::ALL.map(Syntax::name)))
             };
             embedded.syntaxes = syntaxes.items().iter().filter_map(|node| self.parsed(node, named)).collect();
         }

@@ -1,4 +1,4 @@
-//! Reads plain values out of YAML nodes, and notes what has the wrong shape.
+//! Reads plain values from YAML nodes, and records a mistake for a node of the wrong shape.
 
 use regex::{Regex, RegexBuilder};
 
@@ -16,6 +16,11 @@ pub fn as_flag(node: &Node) -> Option<bool> {
     }
 }
 
+/// The message for an unknown name, with the nearest or the allowed ones.
+pub fn unknown<'n>(what: &str, name: &str, known: impl IntoIterator<Item = &'n str>) -> String {
+    format!("unknown {what} `{name}`; {}", hint::choices(name, known))
+}
+
 impl<'a> Compiler<'a> {
     pub fn error(&mut self, node: &Node, message: impl Into<String>) -> &mut Mistake {
         self.mistakes.push_mut(Mistake::new(node.span.clone(), message))
@@ -29,7 +34,7 @@ impl<'a> Compiler<'a> {
 
     /// Checks that the node is a map with only the section's keys.
     pub fn section(&mut self, node: &'a Node, section: &Section) -> bool {
-        for (name, key, value) in self.named(node) {
+        for (name, key, value) in self.entries(node) {
             if section.keys().any(|known| known.name == name) || (section.is_file() && name.starts_with("x-"))
             {
                 continue;
@@ -45,7 +50,7 @@ impl<'a> Compiler<'a> {
     }
 
     /// The entries of a map: each name, its node, and its value.
-    pub(super) fn named(&mut self, node: &'a Node) -> Vec<(&'a str, &'a Node, &'a Node)> {
+    pub(super) fn entries(&mut self, node: &'a Node) -> Vec<(&'a str, &'a Node, &'a Node)> {
         let Some(entries) = node.entries() else {
             self.error(node, "expected a map of `key: value` lines");
             return Vec::new();
@@ -54,6 +59,11 @@ impl<'a> Compiler<'a> {
             .iter()
             .filter_map(|(key, value)| Some((key.text().or_else(|| self.text(key))?, key, value)))
             .collect()
+    }
+
+    /// The entries of the map under a key; none if the key is absent.
+    pub(super) fn entries_under(&mut self, node: &'a Node, key: &str) -> Vec<(&'a str, &'a Node, &'a Node)> {
+        node.get(key).map(|map| self.entries(map)).unwrap_or_default()
     }
 
     pub fn text(&mut self, node: &'a Node) -> Option<&'a str> {
@@ -79,16 +89,13 @@ impl<'a> Compiler<'a> {
         node.items().iter().filter_map(|item| self.text(item).map(str::to_owned)).collect()
     }
 
-    /// Here `null` is a text like any other.
+    /// The texts under `missing`, where `null` is an ordinary text.
     pub(super) fn missing_texts(&mut self, node: &'a Node) -> Vec<String> {
-        node.items()
-            .iter()
-            .filter_map(|item| item.text().or_else(|| self.text(item)))
-            .map(html::tidy)
-            .collect()
+        let texts = node.list("missing").iter().filter_map(|item| item.text().or_else(|| self.text(item)));
+        texts.map(html::tidy).collect()
     }
 
-    /// Parses the node's text, and notes the parser's complaint in its place.
+    /// Parses the node's text, and records a parse error as a mistake at the node.
     pub fn parsed<T>(
         &mut self,
         node: &'a Node,
@@ -98,6 +105,7 @@ impl<'a> Compiler<'a> {
         self.noted(node, result)
     }
 
+    /// Records an `Err` as a mistake at the node.
     pub fn noted<T>(&mut self, node: &Node, result: Result<T, String>) -> Option<T> {
         result.map_err(|message| _ = self.error(node, message)).ok()
     }
@@ -109,20 +117,15 @@ impl<'a> Compiler<'a> {
 
     pub(super) fn number(&mut self, node: &'a Node) -> Option<usize> {
         self.parsed(node, |text| {
-            text.replace('_', "")
-                .parse()
-                .ok()
-                .filter(|&number| number > 0)
-                .ok_or_else(|| "expected a whole number above zero".to_owned())
+            let number = text.replace('_', "").parse().ok().filter(|&number| number > 0);
+            number.ok_or_else(|| "expected a whole number above zero".to_owned())
         })
     }
 
     pub fn choice(&mut self, node: &'a Node, choices: &[&'static str]) -> Option<&'static str> {
         self.parsed(node, |text| {
-            let chosen = choices.iter().find(|choice| choice.eq_ignore_ascii_case(text));
-            chosen.copied().ok_or_else(|| {
-                format!("`{text}` has no meaning here; {}", hint::choices(text, choices.iter().copied()))
-            })
+            let chosen = choices.iter().copied().find(|choice| choice.eq_ignore_ascii_case(text));
+            chosen.ok_or_else(|| unknown("value", text, choices.iter().copied()))
         })
     }
 
@@ -130,7 +133,7 @@ impl<'a> Compiler<'a> {
         self.parsed(node, |text| {
             RegexBuilder::new(text).size_limit(limits::REGEX_BYTES).build().map_err(|error| {
                 let cause = error.to_string();
-                format!("bad regex: {}", cause.rsplit("error: ").next().unwrap_or_default())
+                format!("invalid regex: {}", cause.rsplit("error: ").next().unwrap_or_default())
             })
         })
     }

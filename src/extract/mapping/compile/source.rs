@@ -1,6 +1,7 @@
-//! The `source` section.
+//! Compiles the `source` section.
 
-use std::path::Path;
+use std::cmp::Reverse;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use itertools::Itertools;
@@ -10,25 +11,24 @@ use super::{Compiler, nodes};
 use crate::base::{iri, project};
 use crate::extract::mapping::yaml::Node;
 use crate::extract::mapping::{
-    Follow, Format, Header, Part, Render, Source, Start, Template, VARIABLE, keys, range,
+    Follow, Format, Header, Part, Render, Source, Start, Template, VARIABLE, keys, range, read_text,
 };
 use crate::rdf::sparql;
 
 impl<'a> Compiler<'a> {
     pub(super) fn source(&mut self, node: &'a Node, query: Option<String>, folder: &Path) -> Source {
         self.section(node, &keys::SOURCE);
-        let items = |key| node.get(key).map_or(&[][..], Node::items);
         let variables = &self.columns.clone();
         Source {
-            starts: items("start").iter().filter_map(|node| self.start(node, variables)).collect(),
-            follows: items("follow").iter().map(|node| self.follow(node)).collect(),
+            starts: node.list("start").iter().filter_map(|node| self.start(node, variables)).collect(),
+            follows: node.list("follow").iter().map(|node| self.follow(node)).collect(),
             addresses: node.get("address").map(|node| self.addresses(node, folder)).unwrap_or_default(),
             format: node
                 .get("format")
                 .and_then(|node| Format::from_extension(self.choice(node, keys::FORMATS)?)),
             query,
-            carried: self.carried.iter().sorted().dedup().cloned().collect(),
-            hosts: items("hosts").iter().filter_map(|node| self.parsed(node, host)).collect(),
+            used_columns: self.used_columns.iter().sorted().dedup().cloned().collect(),
+            hosts: node.list("hosts").iter().filter_map(|node| self.parsed(node, host)).collect(),
             headers: node.get("headers").map(|node| self.headers(node, None)).unwrap_or_default(),
             interval: node.get("rate").and_then(|node| self.parsed(node, interval)),
             timeout: node.get("timeout").and_then(|node| self.parsed(node, duration)),
@@ -38,15 +38,14 @@ impl<'a> Compiler<'a> {
         }
     }
 
-    /// The text of the query, given in place or as a file. Its columns are noted.
+    /// The text of the query, given inline or as a file. Also sets `self.columns`.
     pub(super) fn query(&mut self, node: &'a Node, folder: &Path) -> Option<String> {
         let prefixes = self.prefixes.clone();
         let (text, columns) = self.parsed(node, |written| {
             let text = if written.contains('{') {
                 written.to_owned()
             } else {
-                crate::extract::mapping::read_text(&folder.join(written), "query")
-                    .map_err(|cause| cause.to_string())?
+                read_text(&folder.join(written), "query").map_err(|cause| cause.to_string())?
             };
             let query = sparql::Query::parse(&text, &prefixes).map_err(|error| error.to_string())?;
             let variables = query.columns().ok_or("`query` must be a SELECT")?;
@@ -58,7 +57,7 @@ impl<'a> Compiler<'a> {
 
     fn start(&mut self, node: &'a Node, variables: &[String]) -> Option<Start> {
         let parse = |text: &str, is_body| {
-            Template::parse(&keep_variables(text), is_body, |name| {
+            Template::parse(&escape_variables(text), is_body, |name| {
                 let column = name.trim_start_matches('?');
                 if variables.iter().any(|variable| variable == column) || range(name)?.is_some() {
                     Ok(Part::Variable(column.to_owned()))
@@ -87,7 +86,7 @@ impl<'a> Compiler<'a> {
         Follow {
             value: self.value(node, None, &Target::Follow, Hints::default()),
             pages: node.get("pages").and_then(|node| self.regex(node)),
-            unless: node.get("unless").and_then(|node| self.outermost_entity(node)),
+            unless: node.get("unless").and_then(|node| self.top_level_entity(node)),
             address: node.get("iri").and_then(|node| self.request_template(node, false)),
             body: self.body(node, body),
             line: node.line,
@@ -95,8 +94,9 @@ impl<'a> Compiler<'a> {
     }
 
     fn request_template(&mut self, node: &'a Node, is_body: bool) -> Option<Template> {
-        let text = keep_variables(self.text(node)?);
-        self.template_of(node, &text, None, true, is_body)
+        let text = escape_variables(self.text(node)?);
+        let template = Template::parse(&text, is_body, |name| self.placeholder(name, None, true));
+        self.noted(node, template)
     }
 
     /// A request is a POST exactly when it has a body, which may be empty.
@@ -111,31 +111,28 @@ impl<'a> Compiler<'a> {
         None
     }
 
-    fn addresses(&mut self, node: &'a Node, folder: &Path) -> Vec<(std::path::PathBuf, String)> {
+    fn addresses(&mut self, node: &'a Node, folder: &Path) -> Vec<(PathBuf, String)> {
         let mut addresses = Vec::new();
-        for (path, _, value) in self.named(node) {
+        for (path, _, value) in self.entries(node) {
             let address = self.parsed(value, |text| Ok(iri::web_address(text)?.to_string()));
             addresses.extend(address.map(|address| (project::absolute(&folder.join(path)), address)));
         }
-        addresses.sort_by_key(|(path, _)| std::cmp::Reverse(path.components().count()));
+        addresses.sort_by_key(|(path, _)| Reverse(path.components().count()));
         addresses
     }
 
     fn headers(&mut self, node: &'a Node, host_name: Option<&str>) -> Vec<Header> {
         let mut headers = Vec::new();
-        for (name, key, value) in self.named(node) {
+        for (name, key, value) in self.entries(node) {
             if host_name.is_none() && value.entries().is_some() {
                 if let Some(name) = self.parsed(key, host) {
                     headers.extend(self.headers(value, Some(&name)));
                 }
             } else if http::header::HeaderName::try_from(name).is_err() {
-                self.error(key, format!("`{name}` cannot name a header"));
+                self.error(key, format!("invalid header name `{name}`"));
             } else if let Some(value) = self.text(value) {
-                headers.push(Header {
-                    host: host_name.map(str::to_owned),
-                    name: name.to_ascii_lowercase(),
-                    value: value.to_owned(),
-                });
+                let host = host_name.map(str::to_owned);
+                headers.push(Header { host, name: name.to_ascii_lowercase(), value: value.to_owned() });
             }
         }
         headers
@@ -152,7 +149,7 @@ impl<'a> Compiler<'a> {
 }
 
 /// Escapes each `${NAME}`, so that it stays as text until the request is sent.
-fn keep_variables(text: &str) -> String {
+fn escape_variables(text: &str) -> String {
     VARIABLE.replace_all(text, "$${{$1}}").into_owned()
 }
 
@@ -177,12 +174,9 @@ fn interval(text: &str) -> Result<Duration, String> {
     let (count, period) =
         text.split_once('/').map_or((text, "s"), |(count, period)| (count.trim(), period.trim()));
     let period = duration(period).or_else(|_| duration(&format!("1{period}")));
-    let interval = count
-        .parse::<f64>()
-        .ok()
-        .zip(period.ok())
-        .and_then(|(count, period)| positive_seconds(period.as_secs_f64() / count));
-    interval.ok_or_else(|| format!("`{text}` is not a rate, such as `2` (a second) or `30/m`"))
+    let seconds = period.ok().and_then(|period| Some(period.as_secs_f64() / count.parse::<f64>().ok()?));
+    let interval = seconds.and_then(positive_seconds);
+    interval.ok_or_else(|| format!("`{text}` is not a rate, such as `2` (per second) or `30/m`"))
 }
 
 /// Bounded, so that adding it to a clock cannot overflow.

@@ -1,4 +1,4 @@
-//! The steps that shape a value's text.
+//! Compiles the steps that transform a value's text, such as `regex`, `split` and `then`.
 
 use super::Compiler;
 use crate::base::{html, limits};
@@ -9,12 +9,12 @@ impl<'a> Compiler<'a> {
     pub fn steps(&mut self, node: &'a Node) -> Vec<Step> {
         let mut steps: Vec<Step> =
             ["regex", "split"].into_iter().filter_map(|key| self.step(key, node.get(key)?)).collect();
-        for item in node.get("then").map_or(&[][..], Node::items) {
+        for item in node.list("then") {
             if item.entries().is_none() {
                 steps.extend(self.word_step(item));
             } else if self.section(item, &keys::STEP) {
-                steps
-                    .extend(self.named(item).into_iter().filter_map(|(key, _, value)| self.step(key, value)));
+                let entries = self.entries(item).into_iter();
+                steps.extend(entries.filter_map(|(key, _, value)| self.step(key, value)));
             }
         }
         if self.flag(node.get("first")) == Some(true) {
@@ -37,34 +37,23 @@ impl<'a> Compiler<'a> {
     fn step(&mut self, key: &str, node: &'a Node) -> Option<Step> {
         Some(match key {
             "regex" => Step::Regex(self.regex(node)?),
-            "split" => Step::Split(self.parsed(node, |text| {
-                if text.is_empty() {
-                    Err("there is nothing to split on".to_owned())
-                } else {
-                    Ok(text.to_owned())
-                }
-            })?),
+            "split" => {
+                let separator = Some(self.text(node)?).filter(|text| !text.is_empty());
+                Step::Split(self.noted(node, separator.ok_or("`split` needs a separator".into()))?.to_owned())
+            }
             "join" => Step::Join(self.text(node)?.to_owned()),
             "prefix" => Step::Prefix(self.text(node)?.to_owned()),
             "pad" => {
-                let width = self.number(node)?;
-                self.noted(
-                    node,
-                    if width > limits::PAD_WIDTH {
-                        Err(format!("the limit for `pad` is {}", limits::PAD_WIDTH))
-                    } else {
-                        Ok(Step::Pad(width))
-                    },
-                )?
+                let width = Some(self.number(node)?).filter(|&width| width <= limits::PAD_WIDTH);
+                let too_wide = || format!("the limit for `pad` is {}", limits::PAD_WIDTH);
+                Step::Pad(self.noted(node, width.ok_or_else(too_wide))?)
             }
             "replace" => self.replacement(node)?,
             "map" => {
-                let entries = self.named(node).into_iter();
-                Step::Map(
-                    entries
-                        .filter_map(|(from, _, to)| Some((html::tidy(from), self.text(to)?.to_owned())))
-                        .collect(),
-                )
+                let entries = self.entries(node).into_iter();
+                let pairs =
+                    entries.filter_map(|(from, _, to)| Some((html::tidy(from), self.text(to)?.to_owned())));
+                Step::Map(pairs.collect())
             }
             _ => return None,
         })
@@ -76,13 +65,11 @@ impl<'a> Compiler<'a> {
             return None;
         };
         let (regex, text) = (self.regex(pattern)?, self.text(replacement)?);
-        // The regex crate would put nothing for a group that does not exist.
+        // The regex crate silently inserts empty text for a group that does not exist.
         for reference in text.replace("$$", "").split('$').skip(1) {
             let reference = reference.strip_prefix('{').unwrap_or(reference);
-            let group = reference
-                .split(|character: char| !character.is_ascii_alphanumeric() && character != '_')
-                .next()
-                .unwrap_or_default();
+            let ends_name = |character: char| !character.is_ascii_alphanumeric() && character != '_';
+            let group = reference.split(ends_name).next().unwrap_or_default();
             let exists = group.parse().map_or_else(
                 |_| regex.capture_names().flatten().any(|name| name == group),
                 |number: usize| number < regex.captures_len(),

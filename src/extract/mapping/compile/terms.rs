@@ -1,4 +1,4 @@
-//! Classes and properties, checked against the ontology.
+//! Expands the names of classes and properties, and checks them against the ontology.
 
 use oxigraph::model::NamedNode;
 
@@ -17,10 +17,8 @@ impl<'a> Compiler<'a> {
             }
             (None, Some((prefix, _))) => {
                 let near = hint::nearest(prefix, self.prefixes.iter().map(|(known, _)| known));
-                let help = near.map_or_else(
-                    || "declare it under `prefixes`".to_owned(),
-                    |near| format!("did you mean `{near}:`?"),
-                );
+                let help = near.map(|near| format!("did you mean `{near}:`?"));
+                let help = help.as_deref().unwrap_or("declare it under `prefixes`");
                 return Err(format!("unknown prefix `{prefix}:`; {help}"));
             }
             (None, None) => {
@@ -32,7 +30,7 @@ impl<'a> Compiler<'a> {
         if iri::is_valid(&expanded) { Ok(expanded) } else { Err(format!("`{text}` is not a valid IRI")) }
     }
 
-    /// A term that the ontology knows, or has no say about.
+    /// Expands a term, and records a mistake if its namespace is the ontology's but it is not defined there.
     pub fn term(&mut self, node: &Node, text: &str) -> Option<NamedNode> {
         let term = self.noted(node, self.expand(text))?;
         if self.vocabulary.is_unknown(&term) {
@@ -40,7 +38,7 @@ impl<'a> Compiler<'a> {
                 Some(near) => format!("did you mean `{}`?", self.short(&near)),
                 None => "add it to the ontology, or use one of its terms".to_owned(),
             };
-            self.error(node, format!("the ontology does not know `{text}`")).help(help);
+            self.error(node, format!("`{text}` is not in the ontology")).help(help);
         }
         Some(NamedNode::new_unchecked(term))
     }
@@ -53,7 +51,7 @@ impl<'a> Compiler<'a> {
     pub(super) fn class_named(&mut self, node: &Node, text: &str) -> Option<NamedNode> {
         let class = self.term(node, text)?;
         if self.vocabulary.is_property(class.as_str()) && !self.vocabulary.is_class(class.as_str()) {
-            self.error(node, format!("`{text}` is a property, but a class belongs here"));
+            self.error(node, format!("`{text}` is a property, but a class is expected here"));
         }
         Some(class)
     }
@@ -61,12 +59,12 @@ impl<'a> Compiler<'a> {
     pub(super) fn property(&mut self, node: &Node, text: &str) -> Option<NamedNode> {
         let property = self.term(node, text)?;
         if self.vocabulary.is_class(property.as_str()) && !self.vocabulary.is_property(property.as_str()) {
-            self.error(node, format!("`{text}` is a class, but a property belongs here"));
+            self.error(node, format!("`{text}` is a class, but a property is expected here"));
         }
         Some(property)
     }
 
-    /// Notes a class that cannot be in the property's `domain` or `range`.
+    /// Records a mistake for each class that is disjoint with the property's `domain` or `range`.
     pub(super) fn check_classes(
         &mut self,
         node: &Node,
@@ -75,15 +73,13 @@ impl<'a> Compiler<'a> {
         classes: &[NamedNode],
     ) {
         for class in classes {
-            if let Some(demand) = self.vocabulary.disjoint_demand(property.as_str(), relation, class.as_str())
+            if let Some(other) = self.vocabulary.disjoint_demand(property.as_str(), relation, class.as_str())
             {
-                let [property, demand, class] =
-                    [property.as_str(), demand, class.as_str()].map(|term| self.short(term));
-                self.error(
-                    node,
-                    format!("the {relation} of `{property}` is `{demand}`, which is disjoint with `{class}`"),
-                )
-                .help("every record would contradict the ontology");
+                let [property, other, class] =
+                    [property.as_str(), other, class.as_str()].map(|term| self.short(term));
+                let message =
+                    format!("the {relation} of `{property}` is `{other}`, which is disjoint with `{class}`");
+                self.error(node, message).help("every record would contradict the ontology");
             }
         }
     }

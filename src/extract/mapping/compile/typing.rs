@@ -1,13 +1,14 @@
-//! Settles a value's type from what it says itself and from its predicate's range.
+//! Decides a value's type from its own keys, such as `type` and `lang`, and from its predicate's range.
 
 use itertools::Itertools;
 use oxigraph::model::NamedNode;
+use oxilangtag::LanguageTag;
 
-use super::Compiler;
+use super::{Compiler, Scope};
 use crate::base::hint;
 use crate::base::value::{Datatype, Locale, Reader};
+use crate::extract::mapping::Typing;
 use crate::extract::mapping::yaml::Node;
-use crate::extract::mapping::{EntityId, Typing};
 use crate::rdf::ontology::Range;
 
 /// What a value is for.
@@ -20,7 +21,7 @@ pub enum Target {
     Follow,
 }
 
-/// The keys of a value's type stage.
+/// The keys of a value that bear on its type.
 #[derive(Clone, Copy, Default)]
 pub struct Hints<'a> {
     datatype: Option<&'a Node>,
@@ -39,11 +40,11 @@ impl<'a> Hints<'a> {
 
     /// These hints, with the gaps filled from others.
     pub fn or(self, other: Self) -> Self {
-        let kind = if self.names_type() { self } else { other };
-        Self { format: self.format.or(other.format), locale: self.locale.or(other.locale), ..kind }
+        let typed = if self.names_type() { self } else { other };
+        Self { format: self.format.or(other.format), locale: self.locale.or(other.locale), ..typed }
     }
 
-    /// What a field passes on to those that take it. Its `iri` template has done its work by then.
+    /// The hints that a field passes to values that use it. Its `iri` template is already applied by then.
     pub fn reading_only(self) -> Self {
         Self { iri: None, ..self }
     }
@@ -58,7 +59,7 @@ impl<'a> Compiler<'a> {
         &mut self,
         node: &Node,
         hints: Hints<'a>,
-        entity: Option<EntityId>,
+        scope: Scope,
         target: &Target,
         is_link: bool,
     ) -> Typing {
@@ -70,9 +71,9 @@ impl<'a> Compiler<'a> {
             Target::Object(predicate) => self.range(node, predicate, written, hints, is_link),
             _ => written,
         };
-        if let Some(format) = hints
-            .format
-            .filter(|_| matches!(target, Target::Object(_)) && !matches!(range, Some(Range::Datatype(_))))
+        if let Some(format) = hints.format
+            && matches!(target, Target::Object(_))
+            && !matches!(range, Some(Range::Datatype(_)))
         {
             self.error(format, "`format` needs a date or time")
                 .help("add `type: date`, or give the predicate that range");
@@ -81,7 +82,7 @@ impl<'a> Compiler<'a> {
             None if *target == Target::Record => Some(Typing::Raw),
             None => Some(Typing::Natural),
             Some(Range::Iri) => hints.iri.map_or(Some(Typing::Link), |template| {
-                self.iri_template(template, entity, true).map(Typing::Iri)
+                self.iri_template(template, scope, true).map(Typing::Iri)
             }),
             Some(Range::Text) => Some(Typing::Text),
             Some(Range::Tagged) => self.language(node, hints),
@@ -96,14 +97,14 @@ impl<'a> Compiler<'a> {
         match (hints.lang, hints.iri) {
             (Some(lang), iri) => {
                 if hints.datatype.or(iri).is_some() {
-                    self.error(lang, "`lang` cannot stand with `type` or `iri`")
+                    self.error(lang, "`lang` cannot be combined with `type` or `iri`")
                         .help("text with a language has no other type");
                 }
                 Some(Range::Tagged)
             }
             (None, Some(iri)) => {
                 if named.is_some_and(|named| named != Range::Iri) {
-                    self.error(iri, "`iri` cannot stand with a literal `type`");
+                    self.error(iri, "`iri` cannot be combined with a literal `type`");
                 }
                 Some(Range::Iri)
             }
@@ -168,11 +169,10 @@ impl<'a> Compiler<'a> {
                 .help("add `lang`, such as `lang: en`");
             return None;
         };
-        self.parsed(lang, |tag| {
-            match oxilangtag::LanguageTag::parse(tag.replace('_', "-").to_ascii_lowercase()) {
-                Ok(tag) => Ok(Typing::Language(tag.as_str().into())),
-                Err(_) => Err(format!("`{tag}` is not a language tag, such as `en` or `pt-BR`")),
-            }
+        self.parsed(lang, |text| {
+            let tag = LanguageTag::parse(text.replace('_', "-").to_ascii_lowercase());
+            let tag = tag.map_err(|_| format!("`{text}` is not a language tag, such as `en` or `pt-BR`"))?;
+            Ok(Typing::Language(tag.as_str().into()))
         })
     }
 

@@ -1,15 +1,16 @@
-//! A value's moves, and what it picks or takes.
+//! Compiles a value: where it moves in the page, and what it picks there or takes from elsewhere.
 
 use serde_json_path::JsonPath;
 
-use super::Compiler;
 use super::typing::{Hints, Target};
+use super::{Compiler, Scope};
 use crate::base::html::Selector;
-use crate::base::limits;
+use crate::base::iri;
+use crate::base::limits::SELECTOR_DEPTH;
 use crate::base::value::{Datatype, Reader};
 use crate::extract::mapping::yaml::{Kind, Node};
 use crate::extract::mapping::{
-    Beside, Compute, EntityId, Move, Names, Origin, Pick, Step, TEXT_AS_LINK, Typing, Value, keys,
+    Beside, Compute, Move, Names, Origin, Pick, Step, TEXT_AS_LINK, Typing, Value, keys,
 };
 
 const PICKS: [&str; 6] = ["column", "label", "css", "json", "embedded", "without"];
@@ -17,9 +18,14 @@ const TAKES: [&str; 6] = ["field", "template", "value", "entity", "any", "comput
 
 impl<'a> Compiler<'a> {
     /// A list of values gives all of them.
-    pub(super) fn values(&mut self, nodes: &[&'a Node], entity: Option<EntityId>, target: &Target) -> Value {
+    pub(super) fn values(
+        &mut self,
+        nodes: impl IntoIterator<Item = &'a Node>,
+        scope: Scope,
+        target: &Target,
+    ) -> Value {
         let mut values: Vec<Value> =
-            nodes.iter().map(|node| self.value(node, entity, target, Hints::default())).collect();
+            nodes.into_iter().map(|node| self.value(node, scope, target, Hints::default())).collect();
         if values.len() == 1 {
             values.remove(0)
         } else {
@@ -27,65 +33,55 @@ impl<'a> Compiler<'a> {
         }
     }
 
-    pub(super) fn value(
-        &mut self,
-        node: &'a Node,
-        entity: Option<EntityId>,
-        target: &Target,
-        outer: Hints<'a>,
-    ) -> Value {
+    pub(super) fn value(&mut self, node: &'a Node, scope: Scope, target: &Target, outer: Hints<'a>) -> Value {
         let mut value = Value { missing: self.missing.clone(), ..Value::default() };
         let mut hints = Hints::of(node).or(outer);
         if node.entries().is_some() {
             self.section(node, if *target == Target::Follow { &keys::FOLLOW } else { &keys::VALUE });
-            value
-                .missing
-                .extend(node.get("missing").map(|node| self.missing_texts(node)).unwrap_or_default());
+            value.missing.extend(self.missing_texts(node));
             value.moves = self.moves(node);
             value.steps = self.steps(node);
         }
-        let is_shaped = value.steps.iter().any(|step| !matches!(step, Step::First));
+        let has_steps = value.steps.iter().any(|step| !matches!(step, Step::First));
         let mut takes = TAKES.into_iter().chain(PICKS).filter_map(|key| Some((key, node.get(key)?)));
         value.origin = match takes.next().filter(|(key, _)| TAKES.contains(key)) {
             None => Origin::Pick(self.pick(node, target)),
             Some((key, taken)) => {
                 if let Some((other, place)) = takes.next() {
-                    self.error(place, format!("`{other}` cannot stand with `{key}`"))
-                        .help("a value has one origin; `any` gives alternatives");
+                    self.error(place, format!("`{other}` cannot be combined with `{key}`"))
+                        .help("a value has one source; use `any` for alternatives");
                 }
-                if key == "any" && !is_shaped {
+                if key == "any" && !has_steps {
                     // Each alternative is typed by itself, so that it may have its own format.
                     let alternatives =
-                        taken.items().iter().map(|item| self.value(item, entity, target, hints)).collect();
+                        taken.items().iter().map(|item| self.value(item, scope, target, hints)).collect();
                     return Value { origin: Origin::Any(alternatives), typing: Typing::Raw, ..value };
                 }
-                self.take(key, taken, entity, target).unwrap_or_default()
+                self.take(key, taken, scope, target).unwrap_or_default()
             }
         };
         let is_link = match &value.origin {
-            Origin::Pick(pick) => matches!(pick.attribute.as_deref(), Some("href" | "src")) && !is_shaped,
+            Origin::Pick(pick) => matches!(pick.attribute.as_deref(), Some("href" | "src")) && !has_steps,
             Origin::Field(field) => {
                 hints = hints.or(self.reading_hints(*field));
-                self.gives_iris(*field) && !is_shaped
+                self.gives_iris(*field) && !has_steps
             }
             _ => false,
         };
-        value.typing = self.typing(node, hints, entity, target, is_link);
-        if matches!(value.typing, Typing::Link) && !is_shaped {
-            self.make_link(node, &mut value, entity, hints);
+        value.typing = self.typing(node, hints, scope, target, is_link);
+        if matches!(value.typing, Typing::Link) && !has_steps {
+            self.make_link(node, &mut value, scope, hints);
         }
         self.check_constants(node, &value);
         value
     }
 
-    /// Where an IRI is wanted, a template is an IRI template, and an element's text is seldom meant.
-    fn make_link(&mut self, node: &'a Node, value: &mut Value, entity: Option<EntityId>, hints: Hints<'a>) {
+    /// Where an IRI is expected, a template becomes an IRI template, and an element's text gets a warning.
+    fn make_link(&mut self, node: &'a Node, value: &mut Value, scope: Scope, hints: Hints<'a>) {
         match (&value.origin, node.get("template")) {
             (Origin::Template(_), Some(template)) => {
-                value.origin = Origin::Iri {
-                    template: self.iri_template(template, entity, false).unwrap_or_default(),
-                    is_id: false,
-                };
+                let template = self.iri_template(template, scope, false).unwrap_or_default();
+                value.origin = Origin::Iri { template, is_id: false };
             }
             (Origin::Pick(Pick { attribute: None, json: None, .. }), _) if !hints.names_type() => {
                 self.warn(node, TEXT_AS_LINK)
@@ -101,7 +97,8 @@ impl<'a> Compiler<'a> {
             match &value.typing {
                 Typing::Read(reader) => {
                     if let Err(cause) = reader.read_exact(constant).or_else(|_| reader.read(constant)) {
-                        self.error(node, format!("`{constant}` is no {}: {cause}", reader.datatype().name()));
+                        let datatype = reader.datatype().name();
+                        self.error(node, format!("`{constant}` is not a valid {datatype}: {cause}"));
                     }
                 }
                 Typing::Link if constant.contains(' ') => {
@@ -109,8 +106,7 @@ impl<'a> Compiler<'a> {
                         .help("write an IRI, or a path relative to `base`");
                 }
                 Typing::Link => {
-                    let iri =
-                        self.noted(node, crate::base::iri::of_constant(constant, &self.base, &self.prefixes));
+                    let iri = self.noted(node, iri::of_constant(constant, &self.base, &self.prefixes));
                     if iri.is_some_and(|iri| !iri.starts_with(&self.base))
                         && self.prefixes.expand(constant).is_some()
                     {
@@ -122,33 +118,23 @@ impl<'a> Compiler<'a> {
         }
     }
 
-    fn take(
-        &mut self,
-        key: &str,
-        node: &'a Node,
-        entity: Option<EntityId>,
-        target: &Target,
-    ) -> Option<Origin> {
+    fn take(&mut self, key: &str, node: &'a Node, scope: Scope, target: &Target) -> Option<Origin> {
         Some(match key {
             "field" => {
                 let name = self.text(node)?;
-                let field = self.field_named(name, entity);
+                let field = self.field_named(name, scope);
                 Origin::Field(self.noted(node, field)?)
             }
-            "template" => Origin::Template(self.template(node, entity, false)?),
+            "template" => Origin::Template(self.template(node, scope, false)?),
             "value" => Origin::Constant(self.texts(node)),
             "any" => {
                 let target = if *target == Target::Follow { target } else { &Target::Record };
-                Origin::Any(
-                    node.items()
-                        .iter()
-                        .map(|item| self.value(item, entity, target, Hints::default()))
-                        .collect(),
-                )
+                let items = node.items().iter();
+                Origin::Any(items.map(|item| self.value(item, scope, target, Hints::default())).collect())
             }
             "compute" => {
                 let text = self.text(node)?;
-                Origin::Compute(self.expression(node, text, entity)?)
+                Origin::Compute(self.expression(node, text, scope)?)
             }
             _ => {
                 self.error(node, "`entity` can only be the value of a property");
@@ -157,16 +143,10 @@ impl<'a> Compiler<'a> {
         })
     }
 
-    pub(super) fn expression(
-        &mut self,
-        node: &Node,
-        text: &str,
-        entity: Option<EntityId>,
-    ) -> Option<Compute> {
+    pub(super) fn expression(&mut self, node: &Node, text: &str, scope: Scope) -> Option<Compute> {
         let (prefixes, number) = (self.prefixes.clone(), Reader::new(Datatype::Decimal, &self.locale, None));
-        let compute = number.and_then(|number| {
-            Compute::parse(text, &prefixes, number, |name| self.field_named(name, entity))
-        });
+        let compute = number
+            .and_then(|number| Compute::parse(text, &prefixes, number, |name| self.field_named(name, scope)));
         self.noted(node, compute)
     }
 
@@ -192,7 +172,7 @@ impl<'a> Compiler<'a> {
         pick.embedded = node.get("embedded").and_then(|node| Some(self.class(node)?.into_string()));
         pick.beside = match (node.get("column"), node.get("label")) {
             (Some(_), Some(label)) => {
-                self.error(label, "`label` cannot stand with `column`");
+                self.error(label, "`label` cannot be combined with `column`");
                 None
             }
             (Some(names), None) => Some(Beside::Column(Names::new(&self.texts(names)))),
@@ -213,7 +193,7 @@ impl<'a> Compiler<'a> {
 
     /// `selector`, `selector @attribute`, `@attribute` or `.`.
     fn css(&mut self, node: &'a Node, pick: &mut Pick) {
-        let Some(text) = self.uncut(node) else { return };
+        let Some(text) = self.selector_text(node) else { return };
         let is_name = |name: &str| {
             !name.is_empty()
                 && name.chars().all(|character| character.is_alphanumeric() || "-_:.".contains(character))
@@ -231,25 +211,21 @@ impl<'a> Compiler<'a> {
     }
 
     pub(super) fn selector(&mut self, node: &'a Node) -> Option<Selector> {
-        let text = self.uncut(node)?;
+        let text = self.selector_text(node)?;
         self.parse_selector(node, text)
     }
 
-    /// The text of a selector, unless YAML has taken its end for a comment.
-    fn uncut(&mut self, node: &'a Node) -> Option<&'a str> {
+    /// The text of a selector. It is a mistake if YAML has read its `#id` as a comment.
+    fn selector_text(&mut self, node: &'a Node) -> Option<&'a str> {
         let text = self.text(node)?;
         let rest =
             self.yaml.get(node.span.end..).unwrap_or_default().lines().next().unwrap_or_default().trim();
-        if node.is_plain()
-            && rest
-                .strip_prefix('#')
-                .is_some_and(|word| word.starts_with(|first: char| first.is_alphabetic() || first == '_'))
-        {
-            self.error(node, format!("YAML reads `{rest}` as a comment, which leaves only `{text}`")).help(
-                format!(
-                    "put quotes around the selector: '{text} {rest}'; or, for a comment, a space after the #"
-                ),
-            );
+        let starts_name = |text: &str| text.starts_with(|first: char| first.is_alphabetic() || first == '_');
+        if node.is_plain() && rest.strip_prefix('#').is_some_and(starts_name) {
+            let message = format!("YAML reads `{rest}` as a comment, which leaves only `{text}`");
+            let help =
+                format!("quote the selector: '{text} {rest}'; or, for a comment, put a space after the #");
+            self.error(node, message).help(help);
         }
         Some(text)
     }
@@ -260,7 +236,7 @@ impl<'a> Compiler<'a> {
             Err(error) => error,
         };
         let before = self.yaml.get(..node.span.start).unwrap_or_default();
-        let mistake = self.error(node, format!("bad selector `{text}`: {}", error.message));
+        let mistake = self.error(node, format!("invalid selector `{text}`: {}", error.message));
         if text.starts_with(['/', '(']) || text.starts_with("./") {
             mistake.help("selectors are CSS, not XPath: `/root/movie/@title` is `root > movie @title`");
         } else if text.contains("::text") || text.contains("::attr") {
@@ -274,16 +250,13 @@ impl<'a> Compiler<'a> {
     fn json_path(&mut self, node: &'a Node) -> Option<JsonPath> {
         self.parsed(node, |text| {
             let path = if text.starts_with('$') { text.to_owned() } else { format!("$.{text}") };
-            if nesting(&path) > limits::SELECTOR_DEPTH {
-                return Err(format!(
-                    "brackets in a JSONPath may nest at most {} deep",
-                    limits::SELECTOR_DEPTH
-                ));
+            if nesting(&path) > SELECTOR_DEPTH {
+                return Err(format!("brackets in a JSONPath may nest at most {SELECTOR_DEPTH} deep"));
             }
             JsonPath::parse(&path).map_err(|error| {
+                let cause = error.message();
                 format!(
-                    "bad JSONPath `{text}`: {}; a key with unusual characters is written $['@id']",
-                    error.message()
+                    "invalid JSONPath `{text}`: {cause}; a key with unusual characters is written $['@id']"
                 )
             })
         })

@@ -1,4 +1,4 @@
-//! The mapping's headers and the cookie jar. A secret goes to its own host, and nowhere else.
+//! The mapping's headers and the cookie jar. A header that may be secret is sent only to its own host.
 
 use std::collections::HashMap;
 use std::sync::Mutex;
@@ -13,16 +13,16 @@ use crate::base::error::{Error, Result};
 use crate::base::iri;
 use crate::base::sync::Locked;
 use crate::extract::mapping::{Header, Part, Source, Template, VARIABLE};
-use crate::extract::source::{Request, Target};
+use crate::extract::source::Request;
 
 pub struct Credentials {
-    headers: Vec<Sent>,
+    headers: Vec<HostHeader>,
     /// One jar for each port: browsers share cookies between ports, but here another port is another host.
     jars: Mutex<HashMap<Option<u16>, Jar>>,
 }
 
-struct Sent {
-    /// Left out, every host gets it.
+struct HostHeader {
+    /// With `None`, every host gets it.
     host: Option<String>,
     /// What was meant for HTTPS is not sent in the clear after a redirect.
     needs_tls: bool,
@@ -33,65 +33,55 @@ struct Sent {
 impl Credentials {
     pub fn new(source: &Source, requests: &[Request]) -> Result<Self> {
         let credentials = Self { headers: Vec::new(), jars: Mutex::default() };
-        source
-            .headers
-            .iter()
-            .try_fold(credentials, |credentials, header| credentials.with(header, &homes(source, requests)))
+        let sites = sites(source, requests);
+        source.headers.iter().try_fold(credentials, |credentials, header| credentials.with(header, &sites))
     }
 
-    fn with(mut self, header: &Header, homes: &[Url]) -> Result<Self> {
-        let is_harmless =
-            matches!(&*header.name, "user-agent" | "accept" | "accept-language" | "content-type")
-                && !VARIABLE.is_match(&header.value);
-        let host = match (&header.host, &homes.iter().map(iri::host).unique().collect::<Vec<_>>()[..]) {
+    fn with(mut self, header: &Header, sites: &[Url]) -> Result<Self> {
+        let name = &header.name;
+        let is_harmless = matches!(&**name, "user-agent" | "accept" | "accept-language" | "content-type")
+            && !VARIABLE.is_match(&header.value);
+        let host = match (&header.host, &sites.iter().map(iri::host).unique().collect::<Vec<_>>()[..]) {
             (Some(host), _) => Some(host.clone()),
             (None, _) if is_harmless => None,
             (None, []) => {
-                let name = &header.name;
                 return Err(Error::Usage(format!(
                     "`start` names no host, so say which gets the `{name}` header: `headers: {{example.org: {{{name}: …}}}}`"
                 )));
             }
             (None, [host]) => Some(host.clone()),
             (None, [first, ..]) => {
-                let name = &header.name;
                 return Err(Error::Usage(format!(
                     "`start` has several hosts, so say which gets the `{name}` header: `headers: {{'{first}': {{{name}: …}}}}`"
                 )));
             }
         };
-        let is_plain = |home: &Url| home.scheme() == "http" && Some(iri::host(home)) == host;
-        let is_home = |home: &Url| Some(iri::host(home)) == host;
+        let is_plain = |site: &Url| site.scheme() == "http" && Some(iri::host(site)) == host;
+        let is_site = |site: &Url| Some(iri::host(site)) == host;
         // A host that no start names is expected to be as secure as those that one does.
-        let needs_tls = if homes.iter().any(is_home) {
-            !homes.iter().any(is_plain)
+        let needs_tls = if sites.iter().any(is_site) {
+            !sites.iter().any(is_plain)
         } else {
-            host.is_some() && !homes.is_empty() && homes.iter().all(|home| home.scheme() == "https")
+            host.is_some() && !sites.is_empty() && sites.iter().all(|site| site.scheme() == "https")
         };
         let text = secrets::expand(&header.value)?;
         let invalid = || {
-            Error::Usage(format!(
-                "the value of the `{}` header holds a character that HTTP does not allow",
-                header.name
-            ))
+            Error::Usage(format!("the value of the `{name}` header has a character that HTTP does not allow"))
         };
         let mut value = HeaderValue::try_from(&text).map_err(|_| invalid())?;
         value.set_sensitive(!is_harmless);
-        match host.as_ref().and_then(|host| {
-            Url::parse(&format!("{}://{host}/", if needs_tls { "https" } else { "http" })).ok()
-        }) {
-            Some(home) if header.name == "cookie" => {
-                for cookie in text.split(';') {
-                    self.jars.locked().entry(home.port()).or_default().add_cookie_str(
-                        &format!("{cookie}; Path=/{}", if needs_tls { "; Secure" } else { "" }),
-                        &home,
-                    );
-                }
+        let (scheme, secure) = if needs_tls { ("https", "; Secure") } else { ("http", "") };
+        match host.as_ref().and_then(|host| Url::parse(&format!("{scheme}://{host}/")).ok()) {
+            Some(site) if name == "cookie" => {
+                let mut jars = self.jars.locked();
+                let jar = jars.entry(site.port()).or_default();
+                text.split(';')
+                    .for_each(|cookie| jar.add_cookie_str(&format!("{cookie}; Path=/{secure}"), &site));
             }
-            _ => self.headers.push(Sent {
+            _ => self.headers.push(HostHeader {
                 host,
                 needs_tls,
-                name: header.name.parse().map_err(|_| invalid())?,
+                name: name.parse().map_err(|_| invalid())?,
                 value,
             }),
         }
@@ -100,11 +90,12 @@ impl Credentials {
 
     pub fn add_to(&self, headers: &mut HeaderMap, url: &Url) {
         let host = iri::host(url);
-        let is_for_here = |sent: &&Sent| {
-            sent.host.as_ref().is_none_or(|own| *own == host) && (!sent.needs_tls || url.scheme() == "https")
+        let applies = |header: &&HostHeader| {
+            header.host.as_ref().is_none_or(|own| *own == host)
+                && (!header.needs_tls || url.scheme() == "https")
         };
-        for sent in self.headers.iter().filter(is_for_here) {
-            headers.insert(sent.name.clone(), sent.value.clone());
+        for header in self.headers.iter().filter(applies) {
+            headers.insert(header.name.clone(), header.value.clone());
         }
         if let Some(cookies) = self.jars.locked().get(&url.port()).and_then(|jar| jar.cookies(url)) {
             headers.insert(COOKIE, cookies);
@@ -112,30 +103,24 @@ impl Credentials {
     }
 
     pub fn remember(&self, headers: &HeaderMap, url: &Url) {
-        self.jars
-            .locked()
-            .entry(url.port())
-            .or_default()
-            .set_cookies(&mut headers.get_all(SET_COOKIE).iter(), url);
+        let mut cookies = headers.get_all(SET_COOKIE).iter();
+        self.jars.locked().entry(url.port()).or_default().set_cookies(&mut cookies, url);
     }
 }
 
 /// The sites that the headers were written for: those that the mapping names, even when `--input` leads elsewhere.
-pub fn homes(source: &Source, requests: &[Request]) -> Vec<Url> {
-    let written = source.starts.iter().filter_map(|start| home(&start.location));
+pub fn sites(source: &Source, requests: &[Request]) -> Vec<Url> {
+    let written = source.starts.iter().filter_map(|start| site(&start.location));
     let saved = source.addresses.iter().filter_map(|(_, address)| Url::parse(address).ok());
     let written: Vec<Url> = written.chain(saved).collect();
     if !written.is_empty() || source.query.is_some() {
         return written;
     }
-    let given = requests
-        .iter()
-        .filter_map(|request| if let Target::Web { link, .. } = &request.target { link.url() } else { None });
-    given.unique_by(Url::origin).collect()
+    requests.iter().filter_map(|request| request.link()?.url()).unique_by(Url::origin).collect()
 }
 
 /// The site that a template of addresses names, if it starts with one.
-pub fn home(template: &Template) -> Option<Url> {
+pub fn site(template: &Template) -> Option<Url> {
     match template.parts.first()? {
         Part::Text(text) => iri::web_address(text).ok(),
         _ => None,

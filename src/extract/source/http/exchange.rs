@@ -1,4 +1,4 @@
-//! One request and its response.
+//! Sends one request and reads its response.
 
 use std::error::Error as _;
 use std::io::{self, Read};
@@ -7,10 +7,11 @@ use std::time::Instant;
 use reqwest::Method;
 use reqwest::blocking::Response;
 use reqwest::header;
+use tracing::info;
 
 use super::guard::Network;
-use super::pace::Pace;
-use super::{Ask, Failure, Fetcher, Purpose, Reply, root_cause};
+use super::rate_limit::RateLimiter;
+use super::{Failure, Fetcher, HttpRequest, Purpose, Reply, root_cause};
 use crate::base::error::Result;
 use crate::base::{bytes, limits};
 use crate::extract::source::{Fetch, Link, Skip, format};
@@ -19,12 +20,17 @@ use crate::extract::source::{Fetch, Link, Skip, format};
 const BODY_TIMEOUTS: u32 = 10;
 
 impl Fetcher {
-    pub(super) fn send(&self, ask: &Ask, purpose: Purpose<'_>, pace: &Pace) -> Result<Reply, Failure> {
-        let mut headers = ask.headers.clone();
-        self.credentials.add_to(&mut headers, &ask.url);
+    pub(super) fn send(
+        &self,
+        request: &HttpRequest,
+        purpose: Purpose<'_>,
+        limiter: &RateLimiter,
+    ) -> Result<Reply, Failure> {
+        let mut headers = request.headers.clone();
+        self.credentials.add_to(&mut headers, &request.url);
         if let Purpose::Page(_, Some(last)) = purpose
-            && ask.method == Method::GET
-            && self.has_landed(ask, last)
+            && request.method == Method::GET
+            && self.is_final_url(request, last)
         {
             let validators =
                 [(header::IF_NONE_MATCH, &last.etag), (header::IF_MODIFIED_SINCE, &last.last_modified)];
@@ -32,38 +38,43 @@ impl Fetcher {
                 Some((name, value.as_ref()?.parse::<header::HeaderValue>().ok()?))
             }));
         }
-        let mut request = self.client.request(ask.method.clone(), ask.url.clone()).headers(headers);
-        if let Some(body) = &ask.body {
-            request = request.body(body.clone());
+        let mut builder = self.client.request(request.method.clone(), request.url.clone()).headers(headers);
+        if let Some(body) = &request.body {
+            builder = builder.body(body.clone());
         }
-        pace.wait().map_err(Failure::Lasting)?;
-        let response = request.send().map_err(|cause| match cause {
+        limiter.wait().map_err(Failure::Permanent)?;
+        let response = builder.send().map_err(|cause| match cause {
             _ if cause.is_timeout() => {
-                Failure::Lasting(format!("the server gave no answer within {:?}", self.timeout))
+                Failure::Permanent(format!("the server gave no answer within {:?}", self.timeout))
             }
             _ if cause.is_builder() => Failure::Skipped(Skip::Scheme),
-            _ => Failure::Passing(root_cause(&cause)),
+            _ => Failure::Transient(root_cause(&cause.without_url())),
         })?;
-        self.credentials.remember(response.headers(), &ask.url);
+        self.credentials.remember(response.headers(), &request.url);
         let (status, headers) = (response.status(), response.headers().clone());
         if matches!(status.as_u16(), 408 | 429 | 500 | 502..=504) {
-            pace.back_off(status, &headers);
-            return Err(Failure::Passing(format!("the server answered {status}")));
+            if let Some(pause) = limiter.back_off(status, &headers) {
+                info!(address = request.label, ?pause, "the server asks for a pause");
+            }
+            return Err(Failure::Transient(format!("the server answered {status}")));
         }
-        let is_public = self.guard.network(&ask.url) == Network::Public;
+        let is_public = self.guard.network(&request.url) == Network::Public;
         let body = match self.body(response, purpose) {
-            // Of a redirect or an error, only the head counts.
+            // The body of a redirect or an error is not needed.
             Err(_) if !status.is_success() => Vec::new(),
             body => body?,
         };
-        Ok(Reply { url: ask.url.clone(), status, headers, body, is_public })
+        Ok(Reply { url: request.url.clone(), status, headers, body, is_public })
     }
 
     /// Validators belong to the address that gave them, and not to those that redirect there.
-    fn has_landed(&self, ask: &Ask, last: &Fetch) -> bool {
-        let landed =
-            last.landed.parse().ok().and_then(|url| self.secrets.reveal(Ask { url, ..ask.clone() }).ok());
-        landed.is_some_and(|landed| Link::new(landed.url, None) == Link::new(ask.url.clone(), None))
+    fn is_final_url(&self, request: &HttpRequest, last: &Fetch) -> bool {
+        let landed = last
+            .landed
+            .parse()
+            .ok()
+            .and_then(|url| self.secrets.substitute(HttpRequest { url, ..request.clone() }).ok());
+        landed.is_some_and(|landed| Link::new(landed.url, None) == Link::new(request.url.clone(), None))
     }
 
     fn body(&self, response: Response, purpose: Purpose<'_>) -> Result<Vec<u8>, Failure> {
@@ -78,16 +89,14 @@ impl Fetcher {
         let reader =
             Deadline { inner: response.take(limit), end: Instant::now() + self.timeout * BODY_TIMEOUTS };
         bytes::read_at_most(reader, limits::PAGE_BYTES, length).map_err(|cause| {
-            let timed_out = cause
-                .get_ref()
-                .and_then(|inner| inner.downcast_ref())
-                .is_some_and(reqwest::Error::is_timeout);
+            let inner = cause.get_ref().and_then(|inner| inner.downcast_ref());
+            let timed_out = inner.is_some_and(reqwest::Error::is_timeout);
             match cause.kind() {
-                io::ErrorKind::FileTooLarge => Failure::Lasting(cause.to_string()),
+                io::ErrorKind::FileTooLarge => Failure::Permanent(cause.to_string()),
                 kind if timed_out || kind == io::ErrorKind::TimedOut => {
-                    Failure::Lasting("the body did not arrive in time".to_owned())
+                    Failure::Permanent("the body did not arrive in time".to_owned())
                 }
-                _ => Failure::Passing(format!(
+                _ => Failure::Transient(format!(
                     "the body is cut short or damaged: {}",
                     cause.source().map_or_else(|| cause.to_string(), root_cause)
                 )),
@@ -96,7 +105,7 @@ impl Fetcher {
     }
 }
 
-/// Stops a server that sends a byte now and then for ever.
+/// Limits the total time of a read, against a server that sends its bytes very slowly.
 struct Deadline<R> {
     inner: R,
     end: Instant,

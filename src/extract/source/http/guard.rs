@@ -1,4 +1,5 @@
-//! Tells public addresses from private ones. A name is resolved once, so DNS cannot change its answer later.
+//! The SSRF guard: tells public addresses from private ones. Each name is resolved once and pinned, which
+//! prevents DNS rebinding.
 
 use std::collections::HashMap;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs};
@@ -59,17 +60,13 @@ impl Resolve for Guard {
     }
 }
 
-/// The answer stands for the whole run, so one lost packet should not decide it.
+/// Tries three times, because the result is pinned for the whole run.
 fn look_up(name: &str) -> Vec<IpAddr> {
-    (0..3)
-        .find_map(|_| (name, 0).to_socket_addrs().ok())
-        .into_iter()
-        .flatten()
-        .map(|address| address.ip())
-        .collect()
+    let addresses = (0..3).find_map(|_| (name, 0).to_socket_addrs().ok());
+    addresses.into_iter().flatten().map(|address| address.ip()).collect()
 }
 
-/// By IANA's registries of special-purpose addresses.
+/// Classifies by IANA's registries of special-purpose addresses.
 fn network(address: IpAddr) -> Network {
     match address.to_canonical() {
         address if address.is_loopback() => Network::Loopback,
@@ -106,11 +103,8 @@ mod tests {
         let hosts = "10.1.2.3 172.16.0.1 192.168.1.1 169.254.1.1 100.64.0.1 0.0.0.0 0x7f.1 2130706433 017700000001 224.0.0.1 [::1] [::] \
             [fe80::1] [fd00::1] [::ffff:10.0.0.1] [::10.0.0.1] [64:ff9b::a00:1] [2002:7f00:1::] [2001::1]";
         for host in hosts.split(' ') {
-            assert_ne!(
-                Guard::default().network(&Url::parse(&format!("http://{host}/")).unwrap()),
-                Network::Public,
-                "{host}"
-            );
+            let url = Url::parse(&format!("http://{host}/")).unwrap();
+            assert_ne!(Guard::default().network(&url), Network::Public, "{host}");
         }
         for address in ["93.184.215.14", "172.32.0.1", "2606:2800::1", "64:ff9b::5db8:d70e"] {
             assert_eq!(network(address.parse().unwrap()), Network::Public, "{address}");

@@ -5,17 +5,15 @@ use std::time::Duration;
 
 use percent_encoding::percent_decode;
 use regex::bytes::{Captures, Regex};
-use reqwest::Method;
-use reqwest::header::HeaderMap;
 use texting_robots::Robot;
 use url::{Position, Url};
 
-use super::pace::Pace;
-use super::{Ask, Failure, Fetcher, Purpose};
+use super::rate_limit::RateLimiter;
+use super::{Failure, Fetcher, HttpRequest, Purpose};
 use crate::base::sync::Locked;
 use crate::extract::source::Skip;
 
-/// A longer Crawl-delay is a way of saying no, and is kept to this.
+/// A longer `Crawl-delay` is reduced to this many seconds.
 const LONGEST_DELAY: f32 = 3600.0;
 
 static EMPTY_RULE: LazyLock<Regex> =
@@ -28,25 +26,19 @@ static SPELLING: LazyLock<Regex> =
 pub type RobotsCell = Arc<OnceLock<Result<Robots, Failure>>>;
 
 impl Fetcher {
-    pub(super) fn check_robots(&self, ask: &Ask, pace: &Pace) -> Result<(), Failure> {
-        let cell = self.robots.locked().entry(ask.url.origin()).or_default().clone();
+    pub(super) fn check_robots(&self, request: &HttpRequest, limiter: &RateLimiter) -> Result<(), Failure> {
+        let cell = self.robots.locked().entry(request.url.origin()).or_default().clone();
         let robots =
-            cell.get_or_init(|| self.fetch_robots(ask).inspect(|robots| pace.slow_to(robots.delay())));
-        let is_allowed = robots.as_ref().map_err(Clone::clone)?.allows(&ask.url);
+            cell.get_or_init(|| self.fetch_robots(request).inspect(|robots| limiter.slow_to(robots.delay())));
+        let is_allowed = robots.as_ref().map_err(Clone::clone)?.allows(&request.url);
         is_allowed.then_some(()).ok_or(Failure::Skipped(Skip::Robots))
     }
 
-    /// If the file is unavailable all is allowed, and if it is unreachable nothing is.
-    fn fetch_robots(&self, page: &Ask) -> Result<Robots, Failure> {
+    /// A missing file (4xx) allows everything. An unreachable one (5xx or no response) allows nothing.
+    fn fetch_robots(&self, page: &HttpRequest) -> Result<Robots, Failure> {
         let url = page.url.join("/robots.txt").map_err(|_| Failure::Skipped(Skip::Scheme))?;
-        let ask = Ask {
-            url,
-            method: Method::GET,
-            headers: HeaderMap::new(),
-            body: None,
-            from_public: page.from_public,
-        };
-        let robots = match self.follow_redirects(ask, Purpose::Robots) {
+        let request = HttpRequest::get(url, page.from_public, format!("/robots.txt for {}", page.label));
+        let robots = match self.follow_redirects(request, Purpose::Robots) {
             Ok(reply) if reply.status.is_success() => Robots::parse("ontoscrape", &reply.body),
             Ok(reply) if reply.status.is_server_error() => {
                 Err(format!("the server answered {}", reply.status))
@@ -54,7 +46,7 @@ impl Fetcher {
             Ok(_) | Err(Failure::Skipped(_)) => Ok(Robots(None)),
             Err(failure) => Err(failure.to_string()),
         };
-        robots.map_err(|cause| Failure::Lasting(format!("robots.txt could not be read: {cause}")))
+        robots.map_err(|cause| Failure::Permanent(format!("robots.txt could not be read: {cause}")))
     }
 }
 
@@ -63,17 +55,17 @@ pub struct Robots(Option<Robot>);
 
 impl Robots {
     fn parse(agent: &str, content: &[u8]) -> Result<Self, String> {
-        let mark =
+        let bom =
             content.iter().zip("\u{feff}".bytes()).take_while(|(byte, expected)| *byte == expected).count();
         // The crate takes an empty `Disallow` for `Allow: /`, which would beat a `Disallow: /`.
-        let content = normal(&EMPTY_RULE.replace_all(&content[mark..], b"Allow:"));
-        // Rules before the first group count for no one, but the crate would apply them to all.
+        let content = normalize(&EMPTY_RULE.replace_all(&content[bom..], b"Allow:"));
+        // Rules before the first group must be ignored, but the crate would apply them to all agents.
         let robot = Robot::new(agent, &[&b"User-agent: -\nAllow:\n"[..], &content].concat());
         robot.map(|robot| Self(Some(robot))).map_err(|_| "a rule has too many wildcards".to_owned())
     }
 
     fn allows(&self, url: &Url) -> bool {
-        let path = normal(url[Position::BeforePath..Position::AfterQuery].as_bytes());
+        let path = normalize(url[Position::BeforePath..Position::AfterQuery].as_bytes());
         let url = format!("http://site{}", String::from_utf8_lossy(&path));
         self.0.as_ref().is_none_or(|robot| robot.allowed(&url))
     }
@@ -84,8 +76,8 @@ impl Robots {
     }
 }
 
-/// One spelling for rules and addresses alike (section 2.2.2).
-fn normal(text: &[u8]) -> Vec<u8> {
+/// Normalizes the percent-encoding of rules and addresses (section 2.2.2).
+fn normalize(text: &[u8]) -> Vec<u8> {
     let respell = |found: &Captures<'_>| match percent_decode(&found[0]).next().unwrap_or_default() {
         byte if byte.is_ascii_alphanumeric() || b"-._~".contains(&byte) => vec![byte],
         byte => format!("%{byte:02X}").into_bytes(),
@@ -98,6 +90,7 @@ mod tests {
     use regex::Regex;
 
     use super::Robots;
+    use crate::base::corpus;
 
     /// The bytes of adjacent string literals in protobuf's text format.
     fn unquote(literals: &str) -> Vec<u8> {
@@ -129,13 +122,8 @@ mod tests {
             let robots = Robots::parse("ontoscrape", format!("User-agent: *\n{rules}").as_bytes()).unwrap();
             assert!(!robots.allows(&format!("http://shop.test{path}").parse().unwrap()), "{rules}");
         }
-        assert!(
-            Robots::parse(
-                "ontoscrape",
-                format!("User-agent: *\nDisallow: /{}$", "*x".repeat(300)).as_bytes()
-            )
-            .is_err()
-        );
+        let wildcards = format!("User-agent: *\nDisallow: /{}$", "*x".repeat(300));
+        assert!(Robots::parse("ontoscrape", wildcards.as_bytes()).is_err());
     }
 
     #[test]
@@ -143,10 +131,8 @@ mod tests {
     fn the_standard_cases_pass() {
         let field = Regex::new(r#"(\w+):\s*((?:"(?:[^"\\]|\\.)*"\s*)+|[A-Z_]+)|\}"#).unwrap();
         let (mut count, mut failures) = (0, Vec::new());
-        for file in
-            glob::glob(crate::base::corpus::path("rdf/robotstxt/correctness/*.textproto").to_str().unwrap())
-                .unwrap()
-        {
+        let pattern = corpus::path("rdf/robotstxt/correctness/*.textproto");
+        for file in glob::glob(pattern.to_str().unwrap()).unwrap() {
             let text = std::fs::read_to_string(file.unwrap()).unwrap();
             let mut case = std::collections::HashMap::new();
             for found in field.captures_iter(&text) {
@@ -162,11 +148,9 @@ mod tests {
                     // One holds that `%62` is not `b`, against the table in section 2.2.2.
                     let is_escaped = url.ends_with("/baz") && case["robotstxt"].contains("%62");
                     let is_excused = (!url.is_ascii() || is_escaped) && outcome == "DISALLOWED";
-                    if Robots::parse(&agent, &unquote(case["robotstxt"]))
-                        .unwrap()
-                        .allows(&url::Url::parse("http://shop.test/").unwrap().join(&url).unwrap())
-                        != (outcome == "ALLOWED" || is_excused)
-                    {
+                    let robots = Robots::parse(&agent, &unquote(case["robotstxt"])).unwrap();
+                    let target = url::Url::parse("http://shop.test/").unwrap().join(&url).unwrap();
+                    if robots.allows(&target) != (outcome == "ALLOWED" || is_excused) {
                         failures.push(format!("{agent} {url} {outcome} {}", case["robotstxt"]));
                     }
                 }

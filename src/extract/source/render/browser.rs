@@ -97,7 +97,7 @@ impl Browser {
 
 impl Drop for Browser {
     fn drop(&mut self) {
-        // A clean exit takes its helper processes along; the pipe closes when it is done.
+        // A clean exit also ends its child processes. The pipe closes when it is done.
         if self.send(None, "Browser.close", &json!({})).is_ok() {
             while self.messages.recv_timeout(Duration::from_secs(2)).is_ok() {}
         }

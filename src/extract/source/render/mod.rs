@@ -1,7 +1,11 @@
-//! Runs a page's scripts in Chromium. Whatever they ask for is fetched by us, under the crawl's own rules.
+//! Renders a page in headless Chromium, so that its scripts run.
+//!
+//! The browser has no network access. Its requests are intercepted through the DevTools protocol and sent
+//! by our own [`Fetcher`], under the crawl's rules. The DOM is polled until the page is ready.
 
 mod browser;
 
+use std::io;
 use std::path::PathBuf;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
@@ -9,11 +13,13 @@ use std::time::{Duration, Instant};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use reqwest::header::{self, HeaderMap};
 use serde_json::{Value as Json, json};
+use url::Url;
 
 use self::browser::Browser;
-use super::http::{Ask, Failure, Fetcher, USER_AGENT};
+use super::Fetch;
+use super::http::{Failure, Fetcher, HttpRequest, USER_AGENT};
+use super::loader::OnSkip;
 use super::scope::Scope;
-use super::{Fetch, Skip};
 use crate::base::error::{Error, Result};
 use crate::base::html;
 use crate::base::sync::Locked;
@@ -22,7 +28,7 @@ use crate::extract::mapping::Render;
 const PROGRAMS: [&str; 5] =
     ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome"];
 const POLL: Duration = Duration::from_millis(50);
-/// The browser has no network of its own: no name resolves and its proxy does not exist, so all goes through us.
+/// Cuts the browser off from the network: no name resolves, and its proxy does not exist.
 const NO_NETWORK: [&str; 4] = [
     "--host-resolver-rules=MAP * ~NOTFOUND",
     "--proxy-server=http://no-proxy.invalid:1",
@@ -52,18 +58,15 @@ struct Tab<'t> {
     document: Option<&'t [u8]>,
     fetcher: &'t Fetcher,
     scope: &'t Scope<'t>,
-    skip: &'t dyn Fn(&str, Skip),
+    skip: OnSkip<'t>,
 }
 
 impl<'a> Renderer<'a> {
     pub fn new(settings: &'a Render) -> Result<Self> {
+        let missing =
+            "`render` needs Chromium, and none is on PATH; on Debian, install the package `chromium`";
         let program = PROGRAMS.iter().find_map(|name| which::which(name).ok());
-        let program = program.ok_or_else(|| {
-            Error::Failed(
-                "`render` needs Chromium, and none is on PATH; on Debian, install the package `chromium`"
-                    .to_owned(),
-            )
-        })?;
+        let program = program.ok_or_else(|| Error::system("render pages")(io::Error::other(missing)))?;
         Ok(Self { program, settings, browser: Mutex::default() })
     }
 
@@ -74,7 +77,7 @@ impl<'a> Renderer<'a> {
         document: &[u8],
         fetcher: &Fetcher,
         scope: &Scope<'_>,
-        skip: &dyn Fn(&str, Skip),
+        skip: OnSkip<'_>,
     ) -> Result<String, String> {
         let mut slot = self.browser.locked();
         let mut browser = slot
@@ -82,11 +85,8 @@ impl<'a> Renderer<'a> {
             .map_or_else(|| Browser::launch(&self.program, &NO_NETWORK), Ok)
             .map_err(|cause| format!("Chromium did not start: {cause}"))?;
         let target = browser.call(None, "Target.createTarget", &json!({"url": "about:blank"}))?;
-        let attached = browser.call(
-            None,
-            "Target.attachToTarget",
-            &json!({"targetId": target["targetId"], "flatten": true}),
-        )?;
+        let attach = json!({"targetId": target["targetId"], "flatten": true});
+        let attached = browser.call(None, "Target.attachToTarget", &attach)?;
         let session = attached["sessionId"].as_str().unwrap_or_default().to_owned();
         let markup =
             Tab { browser: &mut browser, session, page, document: Some(document), fetcher, scope, skip }
@@ -113,18 +113,15 @@ impl Tab<'_> {
         while Instant::now() < deadline.min(latest) {
             let Some(message) = self.browser.next(POLL)? else {
                 if asked.is_none() {
-                    asked =
-                        Some(self.send(
-                            "Runtime.evaluate",
-                            &json!({"expression": SNAPSHOT, "returnByValue": true}),
-                        )?);
+                    let evaluate = json!({"expression": SNAPSHOT, "returnByValue": true});
+                    asked = Some(self.send("Runtime.evaluate", &evaluate)?);
                 }
                 continue;
             };
             if message["method"] == "Fetch.requestPaused" && message["sessionId"] == self.session {
                 let started = Instant::now();
                 self.answer(&message["params"])?;
-                // Time that our own politeness takes is not the page's.
+                // Our own fetching and rate limiting do not count against the page's timeout.
                 (active, deadline) = (Instant::now(), deadline + started.elapsed());
             } else if message["method"] == "Page.javascriptDialogOpening" {
                 self.send("Page.handleJavaScriptDialog", &json!({"accept": false}))?;
@@ -143,7 +140,7 @@ impl Tab<'_> {
                 }
             }
         }
-        // A page with a clock on it never comes to rest.
+        // Some pages never stop changing, such as one with a clock, so the last snapshot is used.
         markup.filter(|markup| wait.is_none_or(|wait| is_there(markup, wait))).ok_or_else(|| match wait {
             Some(wait) => format!("`{}` did not appear within {:?}", wait.source(), self.fetcher.timeout),
             None => format!("the page did not load within {:?}", self.fetcher.timeout),
@@ -153,13 +150,8 @@ impl Tab<'_> {
     fn answer(&mut self, paused: &Json) -> Result<(), String> {
         let (id, request) = (&paused["requestId"], &paused["request"]);
         let reply = if let Some(document) = self.document.take() {
-            Some((
-                200,
-                vec![
-                    json!({"name": "content-type", "value": self.page.content_type.as_deref().unwrap_or("text/html")}),
-                ],
-                document.to_vec(),
-            ))
+            let content_type = self.page.content_type.as_deref().unwrap_or("text/html");
+            Some((200, vec![json!({"name": "content-type", "value": content_type})], document.to_vec()))
         } else if matches!(
             paused["resourceType"].as_str(),
             Some("Document" | "Script" | "XHR" | "Fetch" | "Preflight")
@@ -168,17 +160,22 @@ impl Tab<'_> {
         } else {
             None
         };
-        match reply {
-            Some((status, headers, body)) => self.send("Fetch.fulfillRequest", &json!({"requestId": id, "responseCode": status, "responseHeaders": headers, "body": BASE64_STANDARD.encode(body)})),
-            None => self.send("Fetch.failRequest", &json!({"requestId": id, "errorReason": "Aborted"})),
-        }
-        .map(drop)
+        let Some((status, headers, body)) = reply else {
+            return self
+                .send("Fetch.failRequest", &json!({"requestId": id, "errorReason": "Aborted"}))
+                .map(drop);
+        };
+        let body = BASE64_STANDARD.encode(body);
+        let reply =
+            json!({"requestId": id, "responseCode": status, "responseHeaders": headers, "body": body});
+        self.send("Fetch.fulfillRequest", &reply).map(drop)
     }
 
-    /// A request that policy forbids is counted; one that fails would leave the page half made, so the page fails.
+    /// A forbidden request is counted as skipped. A failed one fails the page, which would be incomplete.
     fn fetch(&self, request: &Json) -> Result<Option<Response>, String> {
         let address = request["url"].as_str().unwrap_or_default();
-        let (Ok(url), Ok(method)) = (address.parse(), request["method"].as_str().unwrap_or("GET").parse())
+        let (Ok(url), Ok(method)) =
+            (Url::parse(address), request["method"].as_str().unwrap_or("GET").parse())
         else {
             return Ok(None);
         };
@@ -187,10 +184,10 @@ impl Tab<'_> {
             .filter_map(|(name, value)| Some((name.parse().ok()?, value.as_str()?.parse().ok()?)))
             .collect();
         let body = request["postData"].as_str().map(|body| body.as_bytes().to_vec());
-        match self
-            .fetcher
-            .resource(Ask { url, method, headers, body, from_public: self.page.is_public }, self.scope)
-        {
+        // A script may put a secret anywhere in the path or the query, so only the origin is logged.
+        let label = format!("{} (requested by a script)", url.origin().ascii_serialization());
+        let request = HttpRequest { url, method, headers, body, from_public: self.page.is_public, label };
+        match self.fetcher.resource(request, self.scope) {
             Ok(reply) => {
                 let headers = reply.headers.iter().filter(|(name, _)| {
                     ![header::SET_COOKIE, header::CONTENT_LENGTH, header::TRANSFER_ENCODING].contains(name)

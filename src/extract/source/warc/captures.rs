@@ -11,6 +11,7 @@ use super::Record;
 use super::response::Response;
 use crate::base::bytes;
 use crate::extract::mapping::Mapping;
+use crate::extract::source::loader::or_failed;
 use crate::extract::source::{Fetch, Link, Location, Outcome, Page, Request, Root, Skip, Target};
 
 type Stream = BufReader<Box<dyn Read + Send>>;
@@ -20,7 +21,7 @@ pub struct Captures<'a> {
     path: PathBuf,
     address: String,
     root: Option<Root>,
-    /// Gone once the file has ended or proved broken.
+    /// `None` once the file has ended or has failed.
     reader: Option<io::Result<Stream>>,
 }
 
@@ -32,24 +33,20 @@ impl<'a> Captures<'a> {
     /// The next capture with its address.
     fn read(&self, stream: &mut Stream) -> io::Result<Option<(String, Outcome)>> {
         while let Some(record) = Record::read(stream)? {
-            let url = record
-                .header(WarcHeader::TargetURI)
-                .and_then(|uri| Url::parse(uri.trim_matches(['<', '>'])).ok());
+            let uri = record.header(WarcHeader::TargetURI);
+            let url = uri.and_then(|uri| Url::parse(uri.trim_matches(['<', '>'])).ok());
             let link =
                 url.filter(|url| url.scheme().starts_with("http")).and_then(|url| Link::new(url, None));
             if let Some(Link { address, .. }) = link
                 && let Some(outcome) = self.outcome(&address, record).transpose()
             {
-                return Ok(Some((
-                    address,
-                    outcome.unwrap_or_else(|cause| Outcome::Failed(cause.to_string())),
-                )));
+                return Ok(Some((address, or_failed(outcome))));
             }
         }
         Ok(None)
     }
 
-    /// None if the record is no capture, or says that there is no page at the address.
+    /// `None` if the record is not a capture, or says that there is no page at the address.
     fn outcome(&self, address: &str, record: Record) -> io::Result<Option<Outcome>> {
         let is_partial =
             record.header(WarcHeader::Truncated).or(record.header(WarcHeader::SegmentNumber)).is_some();
@@ -67,17 +64,12 @@ impl<'a> Captures<'a> {
         }
     }
 
-    /// Recorders cut large images short, which is no fault if the mapping would not have read them.
+    /// A truncated capture is an error only if the mapping reads its format: crawlers often truncate images.
     fn page(&self, address: &str, fetched: Timestamp, response: Response) -> io::Result<Outcome> {
         let (is_partial, content_type) = (response.is_partial, response.content_type.clone());
         let page = response.decoded().and_then(|body| {
-            let fetch = Fetch {
-                landed: address.to_owned(),
-                hash: bytes::hash(&body),
-                fetched,
-                content_type,
-                ..Fetch::default()
-            };
+            let (landed, hash) = (address.to_owned(), bytes::hash(&body));
+            let fetch = Fetch { landed, hash, fetched, content_type, ..Fetch::default() };
             Page::from_body(self.mapping, address, &fetch, Location::Warc(self.path.clone()), body)
         });
         match page {

@@ -1,10 +1,13 @@
-//! The pages in WARC files, one at a time.
+//! Reads the pages in WARC files (ISO 28500) as a stream.
+//!
+//! `record` reads one record, `response` decodes the HTTP response in it, and `captures` makes it a page.
 
 mod captures;
 mod record;
 mod response;
 
 use std::collections::BTreeMap;
+use std::iter;
 
 use itertools::Either;
 
@@ -14,9 +17,9 @@ use super::{Outcome, Request, Skip, Target};
 use crate::base::limits;
 use crate::extract::mapping::Mapping;
 
-/// The requests, with the captures that `takes` wants in place of each WARC file.
+/// Replaces each WARC file among the requests with those of its captures that `takes` accepts.
 ///
-/// Captures that give no page come after all the files, since a second try may follow in any of them.
+/// Failed captures come last, because a later file may hold a successful capture of the same page.
 pub fn unpack(
     mapping: &Mapping,
     requests: Vec<Request>,
@@ -27,24 +30,23 @@ pub fn unpack(
             Captures::open(mapping, path.clone(), request.address, request.root)
                 .map(|capture| (capture, true)),
         ),
-        _ => Either::Right(std::iter::once((request, false))),
+        _ => Either::Right(iter::once((request, false))),
     });
     let mut waiting = BTreeMap::new();
-    std::iter::from_fn(move || {
+    iter::from_fn(move || {
         for (request, is_capture) in all.by_ref() {
-            let is_void = matches!(
+            let has_no_page = matches!(
                 request.target,
                 Target::Read(Outcome::Failed(_) | Outcome::Skipped(Skip::Unsuccessful | Skip::Revisit))
             );
-            if is_capture && is_void && waiting.len() < limits::CRAWL_PAGES {
+            if is_capture && has_no_page && waiting.len() < limits::CRAWL_PAGES {
                 waiting.entry(request.address.clone()).or_insert(request);
             } else if !is_capture || takes(&request.address) {
                 waiting.remove(&request.address);
                 return Some(request);
             }
         }
-        std::iter::from_fn(|| waiting.pop_first())
-            .find(|(address, _)| takes(address))
-            .map(|(_, request)| request)
+        iter::from_fn(|| waiting.pop_first())
+            .find_map(|(address, request)| takes(&address).then_some(request))
     })
 }

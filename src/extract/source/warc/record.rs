@@ -9,9 +9,9 @@ use crate::base::{bytes, limits};
 
 pub struct Record {
     pub date: Timestamp,
-    /// An error if it is too large, and was passed over.
+    /// An error if the block was too large and was skipped.
     pub block: io::Result<Vec<u8>>,
-    /// The crate's own accessors panic on a value that is not UTF-8, and never tell of truncation.
+    /// Raw, because the `warc` crate's accessors panic on invalid UTF-8 and do not report truncation.
     headers: RawRecordHeader,
 }
 

@@ -49,16 +49,11 @@ impl Response {
             None if coding.is_none() => (sent.to_vec(), length.is_some_and(|length| sent.len() < length)),
             _ => (sent.to_vec(), false),
         };
-        Ok(Self {
-            status: head.code.unwrap_or_default(),
-            content_type: header("content-type"),
-            is_partial,
-            coding,
-            body,
-        })
+        let (status, content_type) = (head.code.unwrap_or_default(), header("content-type"));
+        Ok(Self { status, content_type, is_partial, coding, body })
     }
 
-    /// The body without the codings that only a header tells of. Gzip and zstd are known by their first bytes.
+    /// Decodes Brotli and deflate, which only a header announces. Gzip and zstd are detected later.
     pub fn decoded(self) -> io::Result<Vec<u8>> {
         let body = &self.body[..];
         let decoder: Box<dyn Read> = match self.coding.as_deref() {
@@ -83,7 +78,7 @@ fn chunk_size(rest: &[u8]) -> Option<(usize, usize)> {
     }
 }
 
-/// The chunks joined, and whether they break off before the last.
+/// The chunks joined, and whether the last chunk is missing.
 fn unchunked(mut rest: &[u8]) -> (Vec<u8>, bool) {
     let mut body = Vec::new();
     while let Some((start, size)) = chunk_size(rest) {

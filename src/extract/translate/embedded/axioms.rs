@@ -3,13 +3,8 @@
 use oxigraph::model::vocab::{rdf, rdfs};
 use oxigraph::model::{NamedNode, NamedOrBlankNode, Term, Triple};
 
-const OWL: &str = "http://www.w3.org/2002/07/owl#";
-const BUILT_IN: [&str; 4] = [
-    OWL,
-    "http://www.w3.org/1999/02/22-rdf-syntax-ns#",
-    "http://www.w3.org/2000/01/rdf-schema#",
-    "http://www.w3.org/2001/XMLSchema#",
-];
+use crate::base::iri;
+use crate::base::vocab::{OWL, RDF, RDFS, XSD};
 
 pub(super) fn is_axiom(triple: &Triple) -> bool {
     let predicate = triple.predicate.as_ref();
@@ -22,21 +17,19 @@ pub(super) fn is_axiom(triple: &Triple) -> bool {
     };
     let declares =
         predicate == rdf::TYPE && matches!(&triple.object, Term::NamedNode(class) if is_construct(class));
+    let owl_term = predicate.as_str().strip_prefix(OWL);
     about_vocabulary
         || declares
         || [rdfs::SUB_CLASS_OF, rdfs::SUB_PROPERTY_OF, rdfs::DOMAIN, rdfs::RANGE].contains(&predicate)
-        || predicate
-            .as_str()
-            .strip_prefix(OWL)
-            .is_some_and(|name| !matches!(name, "versionInfo" | "deprecated"))
+        || owl_term.is_some_and(|name| !matches!(name, "versionInfo" | "deprecated"))
 }
 
-fn is_built_in(iri: &NamedNode) -> bool {
-    BUILT_IN.iter().any(|namespace| iri.as_str().starts_with(namespace))
+fn is_built_in(node: &NamedNode) -> bool {
+    [OWL, RDF, RDFS, XSD].iter().any(|namespace| node.as_str().starts_with(namespace))
 }
 
 /// Whether the members of `class` are classes, properties or axioms, rather than things.
 fn is_construct(class: &NamedNode) -> bool {
     let of_things = ["Thing", "NamedIndividual", "Resource", "List", "Seq", "Bag", "Alt", "Statement"];
-    is_built_in(class) && !of_things.contains(&crate::base::iri::local_name(class.as_str()))
+    is_built_in(class) && !of_things.contains(&iri::local_name(class.as_str()))
 }

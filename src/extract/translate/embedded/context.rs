@@ -6,10 +6,10 @@ use serde_json::{Map, Value, json};
 use crate::base::limits;
 use crate::extract::wrapper::embedded::vocabulary::{PREFIXES, SCHEMA, is_schema_context};
 
-/// Stands in where no vocabulary holds. A lenient parser would resolve such terms against the page.
+/// The `@vocab` for undefined terms, which a lenient parser would otherwise resolve against the page.
 pub(super) const UNDEFINED: &str = "urn:undefined-term:";
 
-/// The document with a small context in place of schema.org's, which also serves where it has none.
+/// Replaces schema.org's context with a small built-in one, which is also the default context.
 pub(super) fn self_contained(block: &Value, page: &str, problems: &mut Vec<String>) -> Option<Value> {
     let mut nodes = block.clone();
     let mut rewriter = Rewriter { page, problems, terms: 0 };
@@ -18,12 +18,9 @@ pub(super) fn self_contained(block: &Value, page: &str, problems: &mut Vec<Strin
         problems.push(format!("a context defines more than {} terms", limits::CONTEXT_TERMS));
         return None;
     }
-    let mut context: Map<_, _> =
-        PREFIXES.map(|(prefix, iri)| (prefix.to_owned(), iri.into())).into_iter().collect();
-    context.extend(
-        [("@vocab", SCHEMA), ("id", "@id"), ("type", "@type")]
-            .map(|(term, meaning)| (term.to_owned(), meaning.into())),
-    );
+    let keywords = [("@vocab", SCHEMA), ("id", "@id"), ("type", "@type")];
+    let terms = PREFIXES.into_iter().chain(keywords);
+    let context: Map<_, _> = terms.map(|(term, iri)| (term.to_owned(), iri.into())).collect();
     let mut document = json!({"@context": context});
     document["@graph"] = nodes;
     Some(document)
@@ -50,7 +47,7 @@ impl Rewriter<'_> {
         match json {
             Value::Array(values) => values.iter_mut().for_each(|value| self.visit(value)),
             Value::Object(object) => {
-                object.retain(|key, value| self.mend_keyword(key, value));
+                object.retain(|key, value| self.fix_keyword(key, value));
                 if let Some(digits) = object.get("@value").and_then(long_integer) {
                     object.insert("@value".to_owned(), digits.into());
                     object.entry("@type").or_insert(xsd::INTEGER.as_str().into());
@@ -64,8 +61,8 @@ impl Rewriter<'_> {
         }
     }
 
-    /// Mends values for which the parser would refuse a node, and says whether to keep the entry.
-    fn mend_keyword(&mut self, key: &str, value: &mut Value) -> bool {
+    /// Fixes values for which the parser would reject a node, and returns whether to keep the entry.
+    fn fix_keyword(&mut self, key: &str, value: &mut Value) -> bool {
         match (key, &mut *value) {
             ("@context", _) => *value = self.context(value.take()),
             ("@id" | "id" | "@type" | "type", Value::Null) => return false,
@@ -97,7 +94,7 @@ impl Rewriter<'_> {
             Value::String(address) => {
                 self.problems
                     .push(format!("the context {address:.200} is not fetched, so its terms are left out"));
-                // Its terms must not pass for schema.org's.
+                // Its terms must not be mistaken for schema.org's.
                 if has_schema { json!({}) } else { json!({"@vocab": UNDEFINED}) }
             }
             _ => entry,

@@ -1,8 +1,7 @@
-//! Gives blank nodes IRIs that stay the same from run to run.
+//! Skolemization: gives blank nodes IRIs that stay the same from run to run.
 //!
-//! A node's name hashes the page, its own values and those of the nodes that hold it, so an
-//! inserted item renames no other. Nodes that agree in all that are told apart by the nodes they
-//! hold, and last by their order.
+//! An IRI hashes the page, the node's own values and those of its ancestors, so inserting an item renames
+//! no other. Ties are broken by the nodes' descendants, and then by their order.
 
 use indexmap::IndexSet;
 use itertools::Itertools;
@@ -11,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::Options;
 
-/// How many links away a node still bears on a name. Being fixed, it also ends cycles.
+/// How many links away a node still affects an IRI. The fixed bound also handles cycles.
 const REACH: usize = 4;
 
 /// A statement between two blank nodes, by their numbers.
@@ -75,11 +74,11 @@ fn hashes(triples: &[Triple], blanks: &IndexSet<BlankNode>, page: &str) -> Vec<u
         };
         own[node] = own[node].wrapping_add(hash(statement.as_bytes()));
     }
-    let with_holders = spread(&own, &links, |link| (link.from, link.to));
-    let with_held = spread(&own, &links, |link| (link.to, link.from));
-    let alike = with_holders.iter().counts();
-    let distinct = |(name, held): (&u128, u128)| if alike[name] > 1 { mix(*name, held) } else { *name };
-    with_holders.iter().zip(with_held).map(distinct).collect()
+    let with_ancestors = spread(&own, &links, |link| (link.from, link.to));
+    let with_descendants = spread(&own, &links, |link| (link.to, link.from));
+    let counts = with_ancestors.iter().counts();
+    let distinct = |(name, below): (&u128, u128)| if counts[name] > 1 { mix(*name, below) } else { *name };
+    with_ancestors.iter().zip(with_descendants).map(distinct).collect()
 }
 
 /// Adds to each node's hash those of the nodes within reach, along links in one direction.

@@ -1,4 +1,7 @@
 //! Turns a page's embedded data into triples that are safe to store beside a mapping's own.
+//!
+//! The wrapper gives every syntax as JSON-LD. `context` makes it self-contained, Oxigraph parses it,
+//! `terms` cleans each triple, `axioms` finds those to drop, and `mint` replaces blank nodes with IRIs.
 
 mod axioms;
 mod context;
@@ -15,6 +18,7 @@ use oxigraph::model::{Term, TermRef, Triple};
 use rustc_hash::FxHashSet;
 use url::Url;
 
+use crate::base::iri;
 use crate::extract::wrapper::embedded::vocabulary::is_same_class;
 use crate::extract::wrapper::embedded::{Block, Embedded};
 
@@ -62,13 +66,13 @@ fn parse(block: &Block, options: &Options, problems: &mut Vec<String>) -> Vec<Tr
         return Vec::new();
     };
     let format = RdfFormat::JsonLd { profile: JsonLdProfileSet::empty() };
-    // A strict parser drops a node with a bad IRI in silence; a lenient one lets it be mended.
+    // A strict parser silently drops a node with an invalid IRI. A lenient one lets us fix it.
     let parser = RdfParser::from_format(format).lenient().rename_blank_nodes();
-    let base = crate::base::iri::resolve(options.base, "").unwrap_or_default();
+    let base = iri::resolve(options.base, "").unwrap_or_default();
     let parser = parser.clone().with_base_iri(base).unwrap_or(parser);
     let text = document.to_string();
     let results = parser.for_slice(&text).map(|quad| {
-        // Leaving the graph's name behind keeps a page out of all graphs but its own.
+        // Drop the graph name, so that a page cannot write to other graphs.
         terms::clean(quad.map_err(|error| error.to_string())?.into(), options)
     });
     results.filter_map(|result| result.map_err(|cause| problems.push(cause)).ok()?).collect()

@@ -6,6 +6,7 @@ use oxigraph::model::{Literal, NamedNode, NamedOrBlankNode, Term, Triple};
 use super::Options;
 use super::context::UNDEFINED;
 use crate::base::{html, iri, value};
+use crate::extract::source::is_false_path;
 use crate::extract::wrapper::embedded::vocabulary::schema_term;
 
 /// schema.org's properties whose text is an address, beside those that end in `Url` or `Link`.
@@ -53,15 +54,15 @@ pub(super) fn clean(triple: Triple, options: &Options) -> Result<Option<Triple>,
     Ok(Some(Triple::new(subject, predicate, object)))
 }
 
-/// A valid IRI stays as it is; any other is mended as a browser would.
+/// A valid IRI stays as it is; any other is fixed as a browser would.
 fn named(written: &str, options: &Options) -> Result<NamedNode, String> {
     let unified = match schema_term(written) {
         Some(term) => format!("{}{term}", options.schema_namespace),
         None => written.to_owned(),
     };
-    let mended = || NamedNode::new(iri::resolve(options.base, &unified)?).ok();
-    let node = NamedNode::new(unified.as_str()).ok().or_else(mended);
-    node.ok_or_else(|| format!("\"{written:.200}\" is no IRI"))
+    let resolved = || NamedNode::new(iri::resolve(options.base, &unified)?).ok();
+    let node = NamedNode::new(unified.as_str()).ok().or_else(resolved);
+    node.ok_or_else(|| format!("\"{written:.200}\" is not a valid IRI"))
 }
 
 fn object(literal: &Literal, predicate: &NamedNode, options: &Options) -> Result<Term, String> {
@@ -89,9 +90,7 @@ fn is_link(text: &str, predicate: &NamedNode) -> bool {
     };
     let takes_links = LINKS.contains(&property) || property.ends_with("Url") || property.ends_with("Link");
     let is_address = ["http://", "https://", "/", "./", "../"].iter().any(|start| text.starts_with(start))
-        || text.contains(['/', '.', '#'])
-            && !text.contains(char::is_whitespace)
-            && !crate::extract::source::is_false_path(text);
+        || text.contains(['/', '.', '#']) && !text.contains(char::is_whitespace) && !is_false_path(text);
     let is_member =
         schema_term(text).is_some_and(|term| !term.is_empty() && term.chars().all(char::is_alphanumeric));
     takes_links && is_address || is_member

@@ -9,7 +9,7 @@ use oxigraph::model::graph::CanonicalizationAlgorithm;
 use oxigraph::model::{BlankNode, Graph, Literal, NamedOrBlankNode, Term, Triple};
 
 use super::{MINTED, PAGE, translate};
-use crate::base::{html, iri, value};
+use crate::base::{corpus, html, iri, value};
 use crate::extract::mapping::Syntax;
 
 const SUITE: &str = "http://w3c.github.io/microdata-rdf/tests/";
@@ -17,7 +17,7 @@ const SUITE: &str = "http://w3c.github.io/microdata-rdf/tests/";
 const REGISTRY: &str = "needs the suite's own registry of made-up vocabularies";
 const SLASH: &str = "a link to a bare host gets its final slash, as in a browser";
 const URL_TEXT: &str = "a schema:url that is written as text becomes an IRI";
-const EXCUSED: [(&str, &str); 7] = [
+const KNOWN_FAILURES: [(&str, &str); 7] = [
     ("0073", REGISTRY),
     ("0074", REGISTRY),
     ("0085", "an itemref cycle gives a cyclic graph instead of an error"),
@@ -29,7 +29,7 @@ const EXCUSED: [(&str, &str); 7] = [
 
 /// The pages in a folder of the corpus, with their names.
 fn pages(folder: &str) -> impl Iterator<Item = (String, PathBuf)> {
-    let files = fs::read_dir(crate::base::corpus::path(folder)).unwrap();
+    let files = fs::read_dir(corpus::path(folder)).unwrap();
     let paths = files.map(|file| file.unwrap().path()).sorted();
     paths.filter_map(|path| Some((path.file_name()?.to_str()?.strip_suffix(".html")?.to_owned(), path)))
 }
@@ -77,7 +77,7 @@ fn the_microdata_suite_passes() {
         }
     }
     println!("{passed} cases pass");
-    assert_eq!(failed, EXCUSED.map(|(name, _)| name));
+    assert_eq!(failed, KNOWN_FAILURES.map(|(name, _)| name));
 }
 
 #[test]

@@ -42,7 +42,7 @@ fn short(triples: &[Triple]) -> Vec<String> {
 }
 
 #[test]
-fn values_are_mended_and_canonical() {
+fn values_are_fixed_and_canonical() {
     #[rustfmt::skip]
     let cases: [(&str, &[&str]); 17] = [
         (r#""name": " Green\u00a0 Tea ", "sku": "", "gtin": null"#, &[r#"<name> "Green Tea""#]),
@@ -77,7 +77,7 @@ fn what_cannot_be_read_is_a_problem() {
     for (node, cause) in [
         (r#"{"@id": "/t", "size": {"@value": "big", "@type": "xsd:integer"}}"#, "big"),
         (r#"{"@context": "http://other.test/c", "@type": "T", "name": "b"}"#, "not fetched"),
-        (r#"{"@id": "http://[", "name": "b"}"#, "no IRI"),
+        (r#"{"@id": "http://[", "name": "b"}"#, "not a valid IRI"),
         (&format!(r#"{{"@context": {{{terms}}}}}"#), "more than"),
     ] {
         let markup = script(node) + &script(r#"{"@id": "/s", "name": "a"}"#);

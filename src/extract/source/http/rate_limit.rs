@@ -1,4 +1,4 @@
-//! How soon one host may get its next request.
+//! The rate limiter of one host. It also honours `Retry-After`, and gives up after repeated failures.
 
 use std::sync::Mutex;
 use std::time::{Duration, Instant, SystemTime};
@@ -6,10 +6,10 @@ use std::time::{Duration, Instant, SystemTime};
 use reqwest::StatusCode;
 use reqwest::header::{HeaderMap, RETRY_AFTER};
 
-use crate::base::limits;
+use crate::base::limits::{FAILURES_IN_A_ROW, RETRY_AFTER_SECONDS};
 use crate::base::sync::Locked;
 
-pub struct Pace(Mutex<State>);
+pub struct RateLimiter(Mutex<State>);
 
 struct State {
     interval: Duration,
@@ -18,7 +18,7 @@ struct State {
     failures: usize,
 }
 
-impl Pace {
+impl RateLimiter {
     pub fn new(interval: Duration) -> Self {
         Self(Mutex::new(State { interval, last: None, paused_until: Instant::now(), failures: 0 }))
     }
@@ -29,18 +29,13 @@ impl Pace {
             let mut state = self.0.locked();
             let now = Instant::now();
             let pause = state.paused_until.saturating_duration_since(now);
-            if state.failures >= limits::FAILURES_IN_A_ROW {
-                return Err(format!(
-                    "the host failed {} times in a row, and was not asked again",
-                    limits::FAILURES_IN_A_ROW
-                ));
-            } else if pause.as_secs() > limits::RETRY_AFTER_SECONDS {
+            if state.failures >= FAILURES_IN_A_ROW {
+                return Err(format!("the host failed {FAILURES_IN_A_ROW} times in a row, so it is skipped"));
+            } else if pause.as_secs() > RETRY_AFTER_SECONDS {
                 return Err(format!("the server asks for a pause of {} seconds", pause.as_secs()));
             }
-            let wait = state
-                .last
-                .map_or(Duration::ZERO, |last| (last + state.interval).saturating_duration_since(now))
-                .max(pause);
+            let next = state.last.map_or(now, |last| last + state.interval);
+            let wait = next.saturating_duration_since(now).max(pause);
             if wait.is_zero() {
                 state.last = Some(now);
                 return Ok(());
@@ -55,23 +50,21 @@ impl Pace {
         state.interval = state.interval.max(interval);
     }
 
-    /// Pauses the whole host if the server says that it is overloaded.
-    pub fn back_off(&self, status: StatusCode, headers: &HeaderMap) {
+    /// Pauses the whole host if the server says that it is overloaded, and returns the pause.
+    pub fn back_off(&self, status: StatusCode, headers: &HeaderMap) -> Option<Duration> {
         let asked = headers.get(RETRY_AFTER).and_then(|value| {
             let value = value.to_str().ok()?.trim();
             let seconds =
                 value.parse::<u64>().ok().map(|seconds| Duration::from_secs(seconds.min(u32::MAX.into())));
             seconds.or_else(|| httpdate::parse_http_date(value).ok()?.duration_since(SystemTime::now()).ok())
         });
-        if let Some(pause) =
-            asked.or((status == StatusCode::TOO_MANY_REQUESTS).then_some(Duration::from_secs(1)))
-        {
-            let mut state = self.0.locked();
-            state.paused_until = state.paused_until.max(Instant::now() + pause);
-        }
+        let pause = asked.or((status == StatusCode::TOO_MANY_REQUESTS).then_some(Duration::from_secs(1)))?;
+        let mut state = self.0.locked();
+        state.paused_until = state.paused_until.max(Instant::now() + pause);
+        Some(pause)
     }
 
-    pub fn note(&self, succeeded: bool) {
+    pub fn record_result(&self, succeeded: bool) {
         let mut state = self.0.locked();
         state.failures = if succeeded { 0 } else { state.failures + 1 };
     }

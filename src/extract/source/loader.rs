@@ -1,4 +1,4 @@
-//! Gets the page for one request: from the disk, from the archive, or from the web into the archive.
+//! Loads the page for one request: from disk, from the archive, or from the web.
 
 use std::io;
 
@@ -6,39 +6,32 @@ use jiff::Timestamp;
 
 use super::scope::Scope;
 use super::web::Web;
-use super::{Archive, Fetch, Location, Miss, Outcome, Page, Request, Skip, Target};
+use super::{Archive, Fetch, Location, Miss, Outcome, Page, Skip, Target};
 use crate::base::error::Result;
 use crate::extract::mapping::Mapping;
 
-/// Is told of each address that a page's scripts may not have.
-pub type Skipping<'s> = &'s dyn Fn(&str, Skip);
+/// Called for each address that a page's scripts are not allowed to fetch.
+pub type OnSkip<'s> = &'s dyn Fn(&str, Skip);
 
-pub struct Supply<'a> {
-    mapping: &'a Mapping,
+pub struct Loader<'a> {
+    pub mapping: &'a Mapping,
     pub archive: Option<&'a Archive>,
-    web: Option<Web<'a>>,
+    /// `None` when offline.
+    pub web: Option<Web<'a>>,
 }
 
-impl<'a> Supply<'a> {
-    pub fn offline(mapping: &'a Mapping, archive: Option<&'a Archive>) -> Self {
-        Self { mapping, archive, web: None }
-    }
-
-    pub fn online(mapping: &'a Mapping, starts: &[Request], archive: Option<&'a Archive>) -> Result<Self> {
-        Ok(Self { mapping, archive, web: Some(Web::new(&mapping.source, starts)?) })
-    }
-
+impl Loader<'_> {
     pub fn is_online(&self) -> bool {
         self.web.is_some()
     }
 
-    /// The outcome, and whether it comes from a stopped run. An error is the archive's, and stops this run.
+    /// The outcome, and whether it was resumed from an interrupted run. Only an archive error is an `Err`.
     pub fn get(
         &self,
         address: &str,
         target: Target,
         scope: &Scope<'_>,
-        skip: Skipping<'_>,
+        skip: OnSkip<'_>,
     ) -> Result<(Outcome, bool)> {
         let outcome = match target {
             Target::Read(outcome) => outcome,
@@ -63,14 +56,12 @@ impl<'a> Supply<'a> {
         Ok((outcome, false))
     }
 
-    /// What the address last gave, if that may stand in for a request.
+    /// The archived response, if it may be used instead of a request.
     fn replayed(&self, address: &str) -> Option<Outcome> {
         let archive = self.archive.filter(|archive| !self.is_online() || archive.can_resume(address))?;
         let Some(last) = archive.last(address)? else { return Some(Outcome::Gone) };
-        self.web
-            .as_ref()
-            .is_none_or(|web| web.variant == last.variant)
-            .then(|| self.archived(address, last))?
+        let is_same_variant = self.web.as_ref().is_none_or(|web| web.variant == last.variant);
+        is_same_variant.then(|| self.archived(address, last))?
     }
 
     fn archived(&self, address: &str, fetch: &Fetch) -> Option<Outcome> {
@@ -82,11 +73,11 @@ impl<'a> Supply<'a> {
     }
 }
 
-fn or_failed(outcome: io::Result<Outcome>) -> Outcome {
+pub fn or_failed(outcome: io::Result<Outcome>) -> Outcome {
     outcome.unwrap_or_else(|cause| Outcome::Failed(cause.to_string()))
 }
 
-/// To the millisecond: exact enough that two runs never share a time, and short enough for an IRI.
+/// The time in milliseconds: exact enough to tell two runs apart, and short enough for an IRI.
 pub fn now() -> Timestamp {
     Timestamp::from_millisecond(Timestamp::now().as_millisecond()).unwrap_or_default()
 }
