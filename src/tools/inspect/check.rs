@@ -1,4 +1,4 @@
-//! Tries a mapping on sample pages.
+//! Runs a mapping on sample pages, and collects what each part of it finds.
 
 use std::cell::RefCell;
 
@@ -14,7 +14,7 @@ use crate::extract::wrapper::{self, Findings, Place, Problem, Survey};
 /// The most rows that are read from one CSV or JSON Lines file.
 const ROWS: usize = 1000;
 
-/// What each entity, field and `follow` finds on a sample of the inputs, or else of the local starts.
+/// Reports what each entity, field and `follow` finds on a sample of the inputs, or else of the local starts.
 ///
 /// Only a URL among the inputs is fetched, and no link is followed.
 pub fn check(mapping: &Mapping, inputs: &[String]) -> Result<Coverage> {
@@ -26,10 +26,10 @@ pub fn check(mapping: &Mapping, inputs: &[String]) -> Result<Coverage> {
     let links: Vec<String> =
         samples.pages.iter().flat_map(|page| read(mapping, page, &survey, &mut coverage)).collect();
     let reach = Reach::new(mapping, &samples.pages, !inputs.is_empty(), &links);
-    coverage.help = reach
-        .unaddressed
-        .as_ref()
-        .map(|address| format!("no `pages` matches the saved page's address, {address}; {ADDRESS_CURE}"));
+    if let Some(address) = &reach.unaddressed {
+        coverage.help =
+            Some(format!("no `pages` matches the saved page's address, {address}; {ADDRESS_CURE}"));
+    }
     let counted = survey.into_inner();
 
     let is_lost = |&place: &Place| counted.tally(place).tried > 0 && counted.tally(place).found == 0;
@@ -41,18 +41,18 @@ pub fn check(mapping: &Mapping, inputs: &[String]) -> Result<Coverage> {
     for page in samples.pages.iter().take_while(|_| survey.borrow().is_seeking()) {
         read(mapping, page, &survey, &mut Coverage::default());
     }
-    let seen = Seen { mapping, counted, probed: survey.into_inner(), reach };
+    let surveys = Surveys { mapping, counted, probed: survey.into_inner(), reach };
 
     if !samples.pages.is_empty() {
-        coverage.entities = (0..mapping.entities.len()).map(|entity| seen.entity(entity)).collect();
-        coverage.follows = (0..mapping.source.follows.len()).map(|index| seen.follow(index)).collect();
+        coverage.entities = (0..mapping.entities.len()).map(|entity| surveys.entity(entity)).collect();
+        coverage.follows = (0..mapping.source.follows.len()).map(|index| surveys.follow(index)).collect();
     }
-    let are_addresses = seen.texts_are_addresses();
+    let are_addresses = surveys.texts_are_addresses();
     coverage.warnings = mapping.warnings().only(|warning| !are_addresses || warning.message != TEXT_AS_LINK);
     Ok(coverage)
 }
 
-/// Gives the addresses that the page leads to.
+/// Reads one page into the survey and the coverage. Returns the addresses that it links to.
 fn read(mapping: &Mapping, page: &Page, survey: &RefCell<Survey>, coverage: &mut Coverage) -> Vec<String> {
     let (mut translator, mut rows) = (Translator::new(mapping, &page.address), 0);
     let mut so_far: Option<Findings> = None;
@@ -66,42 +66,38 @@ fn read(mapping: &Mapping, page: &Page, survey: &RefCell<Survey>, coverage: &mut
         Err("the sample is complete".to_owned())
     });
     coverage.row_limit = coverage.row_limit.or(so_far.as_ref().map(|_| ROWS));
-    match so_far.map_or(findings, Ok) {
-        Ok(findings) => {
-            coverage.problems.extend(findings.problems);
-            findings.links.into_iter().map(|link| link.address).collect()
-        }
-        Err(reason) => {
-            coverage.problems.push(about_page(page.address.clone(), reason));
-            Vec::new()
-        }
-    }
+    let findings = so_far.map_or(findings, Ok).unwrap_or_else(|reason| {
+        coverage.problems.push(about_page(page.address.clone(), reason));
+        Findings::default()
+    });
+    coverage.problems.extend(findings.problems);
+    findings.links.into_iter().map(|link| link.address).collect()
 }
 
 fn about_page(page: String, message: String) -> Problem {
     Problem { page, field: None, line: None, message }
 }
 
-/// The two readings of the samples: one that counts, and one that looks for what was lost.
-struct Seen<'m> {
+/// The two passes over the samples: one counts matches, and one diagnoses what found nothing.
+struct Surveys<'m> {
     mapping: &'m Mapping,
     counted: Survey,
     probed: Survey,
     reach: Reach,
 }
 
-impl Seen<'_> {
+impl Surveys<'_> {
     fn entity(&self, id: EntityId) -> EntityCoverage {
         let entity = &self.mapping.entities[id];
         let mut fields = entity.fields.clone();
-        fields.retain(|&field| self.counted.tally(Place::Field(field)).tried > 0);
         fields.retain(|&field| {
-            self.mapping.fields[field].is_written || self.counted.tally(Place::Field(field)).refused > 0
+            let tally = self.counted.tally(Place::Field(field));
+            tally.tried > 0 && (self.mapping.fields[field].is_written || tally.refused > 0)
         });
         fields.sort_by_key(|&field| (self.mapping.fields[field].line, field));
         let mut records = self.value(Place::Each(id), &entity.label, Some(entity.line));
         records.is_tried |= !fields.is_empty() || records.count > 0;
-        // Where its parent has no record, that is the cause.
+        // If its parent has no record, that is the cause, and not `pages`.
         let is_reached = entity.parent.is_none_or(|parent| self.counted.tally(Place::Each(parent)).count > 0);
         records.pages = entity.pages.as_ref().filter(|_| is_reached).map(ToString::to_string);
         let is_anywhere = entity.parent.is_none() && entity.pages.is_none();
@@ -112,12 +108,15 @@ impl Seen<'_> {
                     && self.counted.tally(Place::Each(other)).count > 0
             };
             records.is_elsewhere = !places.any(|place| self.is_wrong_here(place))
-                && self.reach.excuses_entity((0..self.mapping.entities.len()).any(has_records));
+                && self.reach.may_have_records_elsewhere((0..self.mapping.entities.len()).any(has_records));
         }
         if records.is_elsewhere {
             fields.clear();
-        } else if let Some(miss) = records.miss.as_mut().filter(|_| is_anywhere) {
-            self.advise_pages(miss);
+        } else if let Some(Miss { nearest: None, detail: detail @ None, .. }) = &mut records.miss
+            && is_anywhere
+            && !self.mapping.source.follows.is_empty()
+        {
+            *detail = Some("if it is meant for other pages, name them with `pages`".to_owned());
         }
         let fields = fields.into_iter().map(|id| {
             let field = &self.mapping.fields[id];
@@ -133,20 +132,13 @@ impl Seen<'_> {
         links.is_elsewhere = links.miss.is_some()
             && follow.pages.is_none()
             && !self.is_wrong_here(Place::Follow(index))
-            && self.reach.excuses_follow();
+            && self.reach.may_have_links_elsewhere();
         links
     }
 
-    /// Whether the samples have what was meant, under another spelling or in a form that is refused.
+    /// Whether the samples have the value under another spelling, or in a form that is refused.
     fn is_wrong_here(&self, place: Place) -> bool {
         self.probed.loss(place).is_some_and(|loss| loss.is_slip) || self.counted.tally(place).refused > 0
-    }
-
-    fn advise_pages(&self, miss: &mut Miss) {
-        if !self.mapping.source.follows.is_empty() && miss.nearest.is_none() {
-            miss.detail
-                .get_or_insert_with(|| "if it is meant for other pages, name them with `pages`".to_owned());
-        }
     }
 
     fn value(&self, place: Place, name: &str, line: Option<usize>) -> ValueCoverage {
@@ -170,7 +162,7 @@ impl Seen<'_> {
         }
     }
 
-    /// Whether every text that an object property is given was seen to spell an address.
+    /// Whether every text that was read for an object property was a valid address.
     fn texts_are_addresses(&self) -> bool {
         let is_text_as_link = |value: &Value| {
             matches!(value.origin, Origin::Pick(Pick { attribute: None, json: None, .. }))

@@ -1,4 +1,4 @@
-//! What a mapping finds on sample pages, and how that is shown.
+//! The report of `check`, and its text form.
 
 use std::fmt;
 
@@ -6,19 +6,19 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use crate::base::error::Mistakes;
-use crate::base::hint::quote;
+use crate::base::hint::{printable, quote};
 use crate::extract::wrapper::Problem;
 
 /// How many problems of whole pages and rows are shown as text.
 const PROBLEMS_SHOWN: usize = 10;
-/// A line of first values takes no further one past this many characters.
+/// No further value is added to a line once it has this many characters.
 const VALUES_WIDTH: usize = 50;
 
 /// The result of [`Mapping::check`](crate::extract::mapping::Mapping::check).
 #[derive(Clone, Debug, Default, Serialize)]
 #[non_exhaustive]
 pub struct Coverage {
-    /// The mapping's warnings, but for those that the samples disprove.
+    /// The mapping's warnings, except those that the samples disprove.
     pub warnings: Mistakes,
     /// The pages that were sampled.
     pub pages: usize,
@@ -34,7 +34,7 @@ pub struct Coverage {
     pub follows: Vec<ValueCoverage>,
     /// The pages, rows and embedded blocks that could not be read.
     pub problems: Vec<Problem>,
-    /// Why the samples cannot stand for the mapping's pages, and what to do about it.
+    /// Why the samples do not represent the mapping's pages, and what to do about it.
     pub help: Option<String>,
 }
 
@@ -61,7 +61,7 @@ pub struct ValueCoverage {
     pub pages: Option<String>,
     /// False if no sample is among its `pages`, or if its parent has no record.
     pub is_tried: bool,
-    /// True if it finds nothing, but may be meant for a kind of page that was not sampled. That is no fault.
+    /// True if it finds nothing, but may be meant for a kind of page that was not sampled (not an error).
     pub is_elsewhere: bool,
     /// The records of an entity, the records that have a field, or the links of a `follow`.
     pub count: usize,
@@ -75,7 +75,7 @@ pub struct ValueCoverage {
     pub miss: Option<Miss>,
 }
 
-/// Where a value is lost.
+/// Why a value finds nothing.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Miss {
@@ -90,11 +90,11 @@ pub struct Miss {
 impl Coverage {
     /// Whether everything that the samples can show found something, with no refusal and no warning.
     pub fn is_clean(&self) -> bool {
-        let is_excused = |entity: &EntityCoverage| !entity.records.is_tried || entity.records.is_elsewhere;
-        let leads_on = self.help.is_none() && self.follows.iter().any(|follow| follow.count > 0);
+        let is_skipped = |entity: &EntityCoverage| !entity.records.is_tried || entity.records.is_elsewhere;
+        let has_links = self.help.is_none() && self.follows.iter().any(|follow| follow.count > 0);
         self.warnings.is_empty()
             && self.problems.is_empty()
-            && (self.facts > 0 || self.pages == 0 || leads_on && self.entities.iter().all(is_excused))
+            && (self.facts > 0 || self.pages == 0 || has_links && self.entities.iter().all(is_skipped))
             && self.values().all(|value| value.refused == 0 && !value.is_lost())
     }
 
@@ -134,7 +134,7 @@ impl fmt::Display for Coverage {
             for field in fields {
                 let (name, count) = (&field.name, field.count);
                 writeln!(out, "  {name:width$}  {count:digits$}/{total}{}", field.first_values())?;
-                field.write_troubles(out)?;
+                field.write_problems(out)?;
             }
         }
         for follow in &self.follows {
@@ -160,24 +160,18 @@ impl ValueCoverage {
 
     fn write_heading(&self, out: &mut fmt::Formatter<'_>, unit: &str) -> fmt::Result {
         if !self.is_tried {
-            return match &self.pages {
-                Some(pages) => {
-                    writeln!(out, "{}: not tried, as no sample's address matches `pages: {pages}`", self.name)
-                }
-                None => writeln!(out, "{}: not tried, as no sample reaches it", self.name),
+            let cause = match &self.pages {
+                Some(pages) => format!("no sample's address matches `pages: {pages}`"),
+                None => "no sample reaches it".to_owned(),
             };
+            return writeln!(out, "{}: not tried, as {cause}", self.name);
         } else if self.is_elsewhere {
             let cause = self.miss.iter().map(|miss| format!(" ({})", miss.cause)).join("");
-            return writeln!(
-                out,
-                "{}: not on these samples{}",
-                self.name,
-                crate::base::hint::printable(cause)
-            );
+            return writeln!(out, "{}: not on these samples{}", self.name, printable(cause));
         }
         let plural = if self.count == 1 { "" } else { "s" };
         writeln!(out, "{}: {} {unit}{plural}{}", self.name, self.count, self.first_values())?;
-        self.write_troubles(out)
+        self.write_problems(out)
     }
 
     fn first_values(&self) -> String {
@@ -189,14 +183,14 @@ impl ValueCoverage {
         values.map(|value| format!("  {value}")).collect()
     }
 
-    fn write_troubles(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+    fn write_problems(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let line = self.line.map(|line| format!(" (line {line})")).unwrap_or_default();
         if let Some(Miss { cause, nearest, detail }) = &self.miss {
-            writeln!(out, "    nothing{line}: {}", crate::base::hint::printable(cause.clone()))?;
+            writeln!(out, "    nothing{line}: {}", printable(cause.clone()))?;
             let nearest = nearest.as_ref().map(|nearest| format!("try `{nearest}`"));
             let help = nearest.iter().chain(detail).join("; ");
             if !help.is_empty() {
-                writeln!(out, "    help: {}", crate::base::hint::printable(help))?;
+                writeln!(out, "    help: {}", printable(help))?;
             }
         }
         for refusal in &self.refusals {

@@ -1,4 +1,4 @@
-//! Text as YAML writes it.
+//! Quotes text for YAML.
 
 /// A scalar that reads back as exactly this text, in a block or between braces.
 pub fn yaml(text: &str) -> String {

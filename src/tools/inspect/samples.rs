@@ -1,4 +1,4 @@
-//! A few of a mapping's pages, with no link followed.
+//! Loads a sample of a mapping's pages, without following links.
 
 use std::sync::Mutex;
 
@@ -12,7 +12,7 @@ const PAGES: usize = 40;
 
 #[derive(Default)]
 pub struct Samples {
-    /// By address.
+    /// Sorted by address.
     pub pages: Vec<Page>,
     /// The addresses that gave no page, each with the reason.
     pub failures: Vec<(String, String)>,
@@ -20,7 +20,7 @@ pub struct Samples {
     pub known: usize,
 }
 
-/// With no value to pick, a mapping takes pages of every format.
+/// A mapping that accepts pages of every format, because it picks no value.
 pub fn any_page() -> Result<Mapping> {
     Mapping::parse("base: https://example.org/id/\nentities: {page: {a: owl:Thing}}", "mapping.yaml")
 }
@@ -31,7 +31,7 @@ pub fn one(mapping: &Mapping, input: &str) -> Result<Page> {
     match (pages.pop(), failures.first()) {
         (Some(page), None) if pages.is_empty() => Ok(page),
         (None, Some((_, reason))) => Err(Error::page(input, reason)),
-        _ => Err(Error::Usage(format!("{input}: give one page to start from"))),
+        _ => Err(Error::Usage(format!("{input} is not exactly one page; name a single file or URL"))),
     }
 }
 
@@ -49,7 +49,7 @@ pub fn take(mapping: &Mapping, inputs: &[String]) -> Result<Samples> {
         return Ok(Samples::default());
     }
 
-    // A WARC file holds all that a crawler met, images and dead links too.
+    // A WARC file holds everything that a crawler fetched, including images and dead links.
     let has_warc = starts.iter().any(|start| matches!(start.target, Target::Warc(_)));
     let samples = Mutex::new(Samples::default());
     let crawl = Crawl::new(mapping, &starts, None, false)?;

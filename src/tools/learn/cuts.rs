@@ -1,4 +1,5 @@
-//! Regexes and separators that cut values out of longer text.
+//! Generates regexes and separators that cut values out of longer text. The regexes use the delimiters that
+//! all examples share on their left and right, as LR wrappers do, or the pattern of the value itself.
 
 use std::ops::Range;
 
@@ -6,12 +7,12 @@ use itertools::Itertools;
 
 use super::rule::Cut;
 
-/// What any regex costs: text around a value varies more than markup does.
+/// The base cost of a regex, because the text around a value varies more than markup does.
 pub const REGEX: f64 = 3.0;
 const SPLIT: f64 = 1.5;
 pub const NUMBER: &str = r"\d+(?:[.,]\d+)*";
 
-/// A text, and where the wanted values stand in it, in order.
+/// A text, and the ranges of the wanted values in it, in order.
 pub struct Context<'t> {
     pub text: &'t str,
     pub values: Vec<Range<usize>>,
@@ -25,14 +26,14 @@ impl Context<'_> {
     }
 }
 
-/// The cuts that may give those values, with their costs.
+/// The candidate cuts for those values, with their costs.
 pub fn propose(contexts: &[Context]) -> Vec<(Cut, f64)> {
     let gaps = contexts.iter().flat_map(|context| {
         context.values.iter().tuple_windows().filter_map(|(one, next)| context.text.get(one.end..next.start))
     });
     let gap = gaps.min_by_key(|gap| gap.len()).filter(|gap| (1..8).contains(&gap.len()));
-    let split = gap
-        .map(|gap| if gap.trim().is_empty() || gap.contains(char::is_alphabetic) { gap } else { gap.trim() });
+    let keeps_spaces = |gap: &str| gap.trim().is_empty() || gap.contains(char::is_alphabetic);
+    let split = gap.map(|gap| if keeps_spaces(gap) { gap } else { gap.trim() });
     let base = Cut { split: split.map(str::to_owned), ..Cut::default() };
     let extra = if split.is_some() { SPLIT } else { 0.0 };
     let cuts = regexes(contexts).into_iter().unique_by(|(regex, _)| regex.clone());
@@ -41,14 +42,14 @@ pub fn propose(contexts: &[Context]) -> Vec<(Cut, f64)> {
 }
 
 fn regexes(contexts: &[Context]) -> Vec<(String, f64)> {
-    let before = contexts
-        .iter()
-        .map(|context| tokens(&context.text[..context.span().start]).into_iter().rev().collect());
-    let after = contexts.iter().map(|context| tokens(&context.text[context.span().end..]));
-    let (before, after): (Vec<Vec<String>>, Vec<Vec<String>>) = (before.collect(), after.collect());
+    let sides = contexts.iter().map(|context| {
+        let before = tokens(&context.text[..context.span().start]).into_iter().rev().collect_vec();
+        (before, tokens(&context.text[context.span().end..]))
+    });
+    let (before, after): (Vec<_>, Vec<_>) = sides.unzip();
     let (is_at_start, is_at_end) = (before.iter().all(Vec::is_empty), after.iter().all(Vec::is_empty));
-    let mut starts = borders(&before).into_iter().map(|border| border.iter().rev().join("")).collect_vec();
-    let mut ends = borders(&after).into_iter().map(|border| border.concat()).collect_vec();
+    let mut starts = delimiters(&before).into_iter().map(|side| side.iter().rev().join("")).collect_vec();
+    let mut ends = delimiters(&after).into_iter().map(|side| side.concat()).collect_vec();
     if before.iter().any(Vec::is_empty) {
         starts = starts.iter().map(|start| format!("^(?:.*?{start})?")).collect();
     }
@@ -56,12 +57,12 @@ fn regexes(contexts: &[Context]) -> Vec<(String, f64)> {
         ends = ends.iter().map(|end| format!("(?:{end}|$)")).collect();
     }
     let mut regexes = Vec::new();
-    let shapes = contexts.iter().map(|context| shape(&context.text[context.span()]));
-    if let Ok(Some(shape)) = shapes.into_iter().all_equal_value() {
-        regexes.extend(starts.iter().map(|start| (format!("{start}({shape})"), 0.1 + doubt(start))));
-        // What is counted may be one: "1 comment".
+    let mut shapes = contexts.iter().map(|context| shape(&context.text[context.span()]));
+    if let Ok(Some(shape)) = shapes.all_equal_value() {
+        regexes.extend(starts.iter().map(|start| (format!("{start}({shape})"), 0.1 + risk(start))));
+        // The unit may be singular, as in "1 comment".
         let singular = |end: &str| if shape == NUMBER && end.ends_with('s') { "?" } else { "" };
-        regexes.extend(ends.iter().map(|end| (format!("({shape}){end}{}", singular(end)), doubt(end) - 0.1)));
+        regexes.extend(ends.iter().map(|end| (format!("({shape}){end}{}", singular(end)), risk(end) - 0.1)));
         regexes.push((shape.clone(), if shape == NUMBER { 0.9 } else { 0.3 }));
         regexes.extend(is_at_start.then(|| (format!("^{shape}"), 0.4)));
         regexes.extend(is_at_end.then(|| (format!("{shape}$"), 0.9)));
@@ -69,10 +70,10 @@ fn regexes(contexts: &[Context]) -> Vec<(String, f64)> {
     starts.extend(is_at_start.then(|| "^".to_owned()));
     ends.extend(is_at_end.then(|| "$".to_owned()));
     for (start, end) in starts.iter().cartesian_product(&ends).filter(|_| !(is_at_start && is_at_end)) {
-        let cost = doubt(start) + doubt(end);
+        let cost = risk(start) + risk(end);
         let rest = if end == "$" { "(.+)".to_owned() } else { format!("(.+?){end}") };
         regexes.push((format!("{start}{rest}"), cost));
-        // What trails a value is often left out.
+        // The text after a value is often missing.
         let may_end = end != "$" && !end.ends_with("|$)") && !start.ends_with(['(', '[']);
         regexes.extend(may_end.then(|| (format!("{start}(.+?)(?:{end}|$)"), cost - 0.05)));
         regexes.extend((end != "$").then(|| (format!("{start}(.+){end}"), cost + 0.3)));
@@ -81,18 +82,18 @@ fn regexes(contexts: &[Context]) -> Vec<(String, f64)> {
     regexes
 }
 
-/// A border of only a space or one sign may also stand inside a value.
-fn doubt(border: &str) -> f64 {
-    match border.trim().trim_start_matches('\\').chars().count() {
-        _ if matches!(border, "^" | "$") => 0.0,
+/// A delimiter that is only a space or one symbol costs more, because it may also occur inside a value.
+fn risk(delimiter: &str) -> f64 {
+    match delimiter.trim().trim_start_matches('\\').chars().count() {
+        _ if matches!(delimiter, "^" | "$") => 0.0,
         0 => 2.0,
         1 => 0.4,
         length => 0.01 * length as f64,
     }
 }
 
-/// What all the sides that are not empty begin with: up to the first sign or word, and a little further.
-fn borders(sides: &[Vec<String>]) -> Vec<&[String]> {
+/// The three shortest token sequences that all the non-empty sides start with.
+fn delimiters(sides: &[Vec<String>]) -> Vec<&[String]> {
     let sides = sides.iter().filter(|side| !side.is_empty()).collect_vec();
     let Some(first) = sides.first() else { return Vec::new() };
     let shared =
@@ -101,7 +102,7 @@ fn borders(sides: &[Vec<String>]) -> Vec<&[String]> {
     ends.take(3).map(|end| &first[..end]).collect()
 }
 
-/// Words, numbers and single signs, each as a regex.
+/// Splits a text into words, numbers and single symbols, each as a regex.
 fn tokens(text: &str) -> Vec<String> {
     pieces(text).map(|piece| if is_number(piece) { r"\d+".to_owned() } else { escape(piece) }).collect()
 }
@@ -110,11 +111,11 @@ fn pieces(text: &str) -> impl Iterator<Item = &str> {
     let mut rest = text;
     std::iter::from_fn(move || {
         let first = rest.chars().next()?;
-        let goes_on = |next: char| {
-            (first.is_ascii_digit() && next.is_ascii_digit())
-                || (first.is_alphabetic() && next.is_alphabetic())
+        let is_same_class = |next: char| match first {
+            '0'..='9' => next.is_ascii_digit(),
+            _ => first.is_alphabetic() && next.is_alphabetic(),
         };
-        let length = rest.find(|next| !goes_on(next)).unwrap_or(rest.len()).max(first.len_utf8());
+        let length = rest.find(|next| !is_same_class(next)).unwrap_or(rest.len()).max(first.len_utf8());
         let (piece, after) = rest.split_at(length);
         rest = after;
         Some(piece)

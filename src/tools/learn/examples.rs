@@ -1,8 +1,9 @@
-//! An examples file: a few pages, and the values that a mapping should read from them.
+//! Parses an examples file: a few pages, and the values that a mapping should read from them.
 
 use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
+use itertools::Itertools;
 use serde_json::{Map, Value as Json};
 
 use super::flow;
@@ -22,7 +23,7 @@ pub const READING: [&str; 7] = ["type", "format", "locale", "lang", "iri", "miss
 /// Values by term, as the file writes them.
 pub(super) type Values = IndexMap<String, Vec<String>>;
 
-/// Example values on a few pages of one template, with no mistakes in them.
+/// A validated examples file: example values on a few pages of one template.
 #[derive(Debug)]
 pub struct Examples {
     pub(super) folder: PathBuf,
@@ -35,7 +36,7 @@ pub struct Examples {
     pub(super) is_list: bool,
     /// Whether a record may have more values of a term than are given.
     pub(super) is_partial: bool,
-    /// A mapping with every term and no selector, which settles their types.
+    /// A mapping with every term and no selector. Compiling it determines the terms' types.
     pub(super) outline: Mapping,
 }
 
@@ -50,23 +51,20 @@ impl Examples {
     /// Reads an examples file.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        Self::parse(&crate::extract::mapping::read_text(path, "examples")?, path)
+        Self::parse(&mapping::read_text(path, "examples")?, path)
     }
 
-    /// Reads examples from YAML or JSON text, as if it stood at `path`.
+    /// Reads examples from YAML or JSON text. Relative paths in it are resolved against `path`.
     pub fn parse(text: &str, path: impl AsRef<Path>) -> Result<Self> {
         let (text, path) = (text.trim_start_matches('\u{feff}'), path.as_ref());
         let mut reader = Reader::default();
         let root = yaml::parse(text, &mut reader.mistakes)
             .map_err(|mistake| Mistakes::new(path.display().to_string(), text.to_owned(), vec![mistake]))?;
         reader.keys(&root, &[&SETTINGS[..], &ENTITY, &OWN].concat());
-        let pages: Vec<_> =
-            root.get("pages").map_or(&[][..], Node::items).iter().map(|page| reader.page(page)).collect();
+        let pages = items(&root, "pages").iter().map(|page| reader.page(page)).collect_vec();
         if pages.iter().flat_map(|page| &page.records).flat_map(Values::values).all(Vec::is_empty) {
             let help = "add `pages`, each with a `page` and its `records`, such as `[{schema:name: Kettle}]`";
-            reader
-                .mistakes
-                .push(Mistake::new(root.span.clone(), "there is no example value").with_help(help));
+            reader.refuse_with_help(&root, "there is no example value", help);
         }
         for (term, reading) in root.get("properties").map(|node| reader.entries(node)).unwrap_or_default() {
             reader.keys(reading, &READING);
@@ -97,10 +95,14 @@ impl Examples {
     }
 }
 
+fn items<'n>(node: &'n Node, key: &str) -> &'n [Node] {
+    node.get(key).map_or(&[], Node::items)
+}
+
 /// Each term's first mention, and how it is read.
 type Terms = IndexMap<String, (Node, Node)>;
 
-/// The tree of a mapping, made of the file's own nodes, so that mistakes in it point into the file.
+/// Builds a mapping's YAML tree from the file's own nodes, so that errors point into the examples file.
 fn outline(root: &Node, terms: &Terms) -> Node {
     let node = |kind| Node { kind, ..root.clone() };
     let entry = |key: &str, entries| {
@@ -108,10 +110,7 @@ fn outline(root: &Node, terms: &Terms) -> Node {
     };
     let own = |keys: &[&str]| {
         let entries = root.entries().unwrap_or_default().iter();
-        entries
-            .filter(|(key, _)| key.text().is_some_and(|key| keys.contains(&key)))
-            .cloned()
-            .collect::<Vec<_>>()
+        entries.filter(|(key, _)| key.text().is_some_and(|key| keys.contains(&key))).cloned().collect_vec()
     };
     let entity = [own(&ENTITY), vec![entry("properties", terms.values().cloned().collect())]].concat();
     node(Kind::Map([own(&SETTINGS), vec![entry("entities", vec![entry("record", entity)])]].concat()))
@@ -128,6 +127,10 @@ impl Reader {
         self.mistakes.push(Mistake::new(node.span.clone(), message));
     }
 
+    fn refuse_with_help(&mut self, node: &Node, message: &str, help: &str) {
+        self.mistakes.push(Mistake::new(node.span.clone(), message).with_help(help));
+    }
+
     fn entries<'n>(&mut self, node: &'n Node) -> &'n [(Node, Node)] {
         node.entries().unwrap_or_else(|| {
             self.refuse(node, "expected a map of `key: value` lines");
@@ -139,20 +142,19 @@ impl Reader {
         for (key, _) in self.entries(node) {
             let name = key.text().unwrap_or_default();
             if !known.contains(&name) && !name.starts_with("x-") {
-                let mistake = Mistake::new(key.span.clone(), format!("unknown key `{name}`"));
-                self.mistakes.push(mistake.with_help(hint::choices(name, known.iter().copied())));
+                let help = hint::choices(name, known.iter().copied());
+                self.refuse_with_help(key, &format!("unknown key `{name}`"), &help);
             }
         }
     }
 
     fn texts(&mut self, node: &Node) -> Vec<String> {
+        let help = "write `[]` for no value, and put quotes around text that holds `: ` or starts with #";
         let mut texts = Vec::new();
         for item in node.items() {
             match item.text().filter(|_| !item.is_null()) {
                 Some(text) => texts.push(text.to_owned()),
-                None => self.mistakes.push(Mistake::new(item.span.clone(), "expected text").with_help(
-                    "write `[]` for no value, and put quotes around text that holds `: ` or starts with #",
-                )),
+                None => self.refuse_with_help(item, "expected text", help),
             }
         }
         texts
@@ -172,13 +174,9 @@ impl Reader {
         if node.entries().is_some() && (location.is_empty() || node.get("records").is_none()) {
             self.refuse(node, "an example needs a `page` and its `records`");
         }
-        let records =
-            node.get("records").map_or(&[][..], Node::items).iter().map(|node| self.values(node)).collect();
-        ExamplePage {
-            location,
-            records,
-            rejected: node.get("rejected").map(|node| self.values(node)).unwrap_or_default(),
-        }
+        let records = items(node, "records").iter().map(|node| self.values(node)).collect();
+        let rejected = node.get("rejected").map(|node| self.values(node)).unwrap_or_default();
+        ExamplePage { location, records, rejected }
     }
 
     fn values(&mut self, node: &Node) -> Values {

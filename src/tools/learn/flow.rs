@@ -1,4 +1,4 @@
-//! Values of a mapping, from the YAML tree and back to one line of YAML.
+//! Converts the values of a mapping from the YAML tree to JSON, and from JSON to one line of flow-style YAML.
 
 use itertools::Itertools;
 use serde_json::Value as Json;
@@ -12,10 +12,9 @@ pub fn read(node: &Node) -> Json {
             text.parse().ok().filter(|_| !quoted).map_or_else(|| text.clone().into(), Json::Bool)
         }
         Kind::List(items) => items.iter().map(read).collect(),
-        Kind::Map(entries) => entries
-            .iter()
-            .map(|(key, value)| (key.text().unwrap_or_default().to_owned(), read(value)))
-            .collect(),
+        Kind::Map(entries) => {
+            entries.iter().map(|(key, value)| (key.text().unwrap_or_default(), read(value))).collect()
+        }
     }
 }
 
@@ -24,16 +23,14 @@ pub fn write(value: &Json) -> String {
         Json::String(text) => scalar(text),
         Json::Array(items) => format!("[{}]", items.iter().map(write).join(", ")),
         Json::Object(keys) => {
-            format!(
-                "{{{}}}",
-                keys.iter().map(|(key, value)| format!("{}: {}", scalar(key), write(value))).join(", ")
-            )
+            let entries = keys.iter().map(|(key, value)| format!("{}: {}", scalar(key), write(value)));
+            format!("{{{}}}", entries.format(", "))
         }
         other => other.to_string(),
     }
 }
 
-/// A prefixed name needs no quotes.
+/// A YAML scalar for the text. A prefixed name such as `schema:name` is not quoted.
 pub fn scalar(text: &str) -> String {
     let is_word =
         |part: &str| !part.is_empty() && part.chars().all(|letter| letter.is_alphanumeric() || letter == '_');

@@ -1,19 +1,20 @@
-//! A learned mapping, with what a real extraction by it gives on the example pages.
+//! The result of learning: a mapping, and how its output on the example pages compares with the examples.
 
 use std::fmt;
-use std::path::Path;
 
-use itertools::Itertools;
+use itertools::{Itertools, izip};
 use serde::Serialize;
 
 use super::examples::{Examples, Values};
 use super::induce::Term;
+use super::reason::Reason;
+use super::spec::FieldSpec;
 use crate::base::error::{Error, Result};
 use crate::base::hint;
 use crate::extract::mapping::{Mapping, Typing};
 use crate::extract::source::Page;
+use crate::extract::wrapper;
 use crate::extract::wrapper::sheet::{Sheet, key};
-use crate::extract::wrapper::{self, Text};
 
 /// What was learned from examples.
 #[derive(Clone, Debug, Serialize)]
@@ -23,7 +24,7 @@ pub struct Learned {
     pub mapping: String,
     /// The examples that the mapping does not agree with.
     pub unexplained: Vec<Unexplained>,
-    /// What it reads in other records that is unlike the examples: the first of each kind, for each term.
+    /// Warnings about unusual values in unlabelled records: the first of each kind for each term.
     pub doubts: Vec<Unexplained>,
     /// How many records it reads from the example pages.
     pub records: usize,
@@ -43,11 +44,11 @@ pub struct Match {
     pub term: String,
     /// The value, in the canonical form of its type.
     pub value: String,
-    /// A CSS path to its element, with ` @name` for an attribute. Other text says where else it stands.
+    /// A CSS path to its element, with ` @name` for an attribute, or else a description of the place.
     pub element: String,
 }
 
-/// A value on which the examples and the mapping differ, or may do.
+/// A value on which the examples and the mapping disagree, or that may be wrong.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Unexplained {
@@ -59,12 +60,19 @@ pub struct Unexplained {
     pub value: String,
     /// How they differ.
     pub reason: &'static str,
+    #[serde(skip)]
+    cause: Reason,
 }
 
 impl Unexplained {
+    pub(super) fn new(page: &str, term: &str, value: &str, cause: Reason) -> Self {
+        let [page, term, value] = [page, term, value].map(str::to_owned);
+        Self { page, term, value, reason: cause.text(), cause }
+    }
+
     /// Whether the mapping reads a value that it should not, rather than missing one.
-    pub(super) fn is_read(&self) -> bool {
-        self.reason.starts_with("is read")
+    pub(super) fn is_false_positive(&self) -> bool {
+        matches!(self.cause, Reason::NotAnExample | Reason::RejectedValue)
     }
 }
 
@@ -74,106 +82,84 @@ impl fmt::Display for Unexplained {
     }
 }
 
-impl Learned {
-    /// Compiles the text, and runs it on the pages as any mapping is run.
-    pub(super) fn check(
-        examples: &Examples,
-        text: String,
-        output: &Path,
-        pages: &[&Page],
-        terms: &[Term],
-        sheets: &[Sheet],
-    ) -> Result<Self> {
-        let mapping = Mapping::parse(&text, output)?;
-        let mut learned = Self {
-            mapping: text,
-            unexplained: Vec::new(),
-            doubts: Vec::new(),
-            records: 0,
-            matches: Vec::new(),
-        };
-        for (number, ((example, page), sheet)) in examples.pages.iter().zip(pages).zip(sheets).enumerate() {
-            let records = learned.read(&mapping, page, number)?;
-            let mut note = |term: &Term, value: &str, reason| {
-                let (page, term, value) = (example.location.clone(), term.name.to_owned(), value.to_owned());
-                learned.unexplained.push(Unexplained { page, term, value, reason });
+impl Examples {
+    /// Runs a mapping on the example pages. The caller fills in `mapping` and `doubts`.
+    pub(super) fn evaluate(&self, mapping: &Mapping, pages: &[&Page], sheets: &[Sheet]) -> Result<Learned> {
+        let (mut unexplained, mut matches, mut count) = (Vec::new(), Vec::new(), 0);
+        let terms = self.typed_terms(sheets);
+        let has = |values: &[String], value: &str| values.iter().any(|known| key(known) == key(value));
+        for (number, (example, page, sheet)) in izip!(&self.pages, pages, sheets).enumerate() {
+            let records = read(mapping, page, number, &mut matches)?;
+            count += records.len();
+            let mut report = |term: &Term, value: &str, reason| {
+                unexplained.push(Unexplained::new(&example.location, term.name, value, reason));
             };
-            let has = |values: &[String], value: &str| values.iter().any(|known| key(known) == key(value));
-            let given = |record: &Values, term: &Term| record.get(term.name).cloned().unwrap_or_default();
             for wanted in &example.records {
-                let wanted =
-                    terms.iter().filter_map(|term| Some((term, term.values(sheet, wanted)?))).collect_vec();
-                let agreement = |record: &&Values| -> usize {
-                    let counts = wanted.iter().map(|(term, values)| {
-                        given(record, term).iter().filter(|value| has(values, value)).count()
+                let wanted = terms.iter().filter_map(|term| Some((term, term.values(sheet, wanted)?)));
+                let wanted = wanted.collect_vec();
+                let agreement = |record: &&Values| {
+                    let shared = wanted.iter().flat_map(|(term, values)| {
+                        term.raw_values(record).iter().filter(|value| has(values, value))
                     });
-                    counts.sum()
+                    shared.count()
                 };
                 let record = records.iter().rev().max_by_key(agreement).cloned().unwrap_or_default();
                 for (term, values) in &wanted {
-                    let given = given(&record, term);
-                    for value in values.iter().filter(|value| !has(&given, value)) {
-                        let is_absent =
-                            term.goal.sightings(sheet, sheet.spots(sheet.trial.root), value).is_empty();
-                        let reason = match term.goal.ending.typing {
-                            _ if !is_absent => "is on the page, but is not read",
-                            Typing::Read(_) if !term.goal.is_verbatim() => {
-                                "is not on the page, or needs a `locale` or `format` to be read there"
-                            }
-                            _ => "is not on the page",
-                        };
-                        note(term, value, reason);
+                    let read = term.raw_values(&record);
+                    for value in values.iter().filter(|value| !has(read, value)) {
+                        report(term, value, why_missed(&term.spec, sheet, value));
                     }
-                    let extra = given
-                        .iter()
-                        .filter(|value| !has(values, value) && (values.is_empty() || !examples.is_partial));
-                    extra.for_each(|value| note(term, value, "is read, but is not among the examples"));
+                    if values.is_empty() || !self.is_partial {
+                        let extra = read.iter().filter(|value| !has(values, value));
+                        extra.for_each(|value| report(term, value, Reason::NotAnExample));
+                    }
                 }
             }
-            for term in terms {
-                let rejected = term.values(sheet, &example.rejected).unwrap_or_default().into_iter();
-                let read =
-                    rejected.filter(|value| records.iter().any(|record| has(&given(record, term), value)));
-                read.for_each(|value| note(term, &value, "is read, though it was rejected"));
+            for term in &terms {
+                for value in term.values(sheet, &example.rejected).unwrap_or_default() {
+                    if records.iter().any(|record| has(term.raw_values(record), &value)) {
+                        report(term, &value, Reason::RejectedValue);
+                    }
+                }
             }
         }
-        Ok(learned)
+        Ok(Learned { mapping: String::new(), unexplained, doubts: Vec::new(), records: count, matches })
     }
+}
 
-    /// Notes the page's matches, and gives its records as examples would write them.
-    fn read(&mut self, mapping: &Mapping, page: &Page, number: usize) -> Result<Vec<Values>> {
-        let mut records: Vec<Values> = Vec::new();
-        let read = wrapper::read(mapping, page, true, &mut |document, _| {
-            for record in document.records {
-                let fields =
-                    mapping.entities[record.entity].fields.iter().map(|&field| &mapping.fields[field]);
-                let mut values = Values::new();
-                for (field, texts) in
-                    fields.zip(&record.values).filter(|(field, _)| field.predicate.is_some())
-                {
-                    self.matches.extend(texts.iter().map(|text| Match {
-                        page: number,
-                        record: records.len(),
-                        term: field.name.clone(),
-                        value: text.text.clone(),
-                        element: text.trace.as_ref().map(|trace| trace.element.clone()).unwrap_or_default(),
-                    }));
-                    let is_minted = matches!(field.value.typing, Typing::Iri(_));
-                    let shown = |text: &Text| {
-                        text.trace
-                            .as_ref()
-                            .filter(|_| is_minted)
-                            .map_or(&text.text, |trace| &trace.raw)
-                            .clone()
-                    };
-                    values.insert(field.name.clone(), texts.iter().map(shown).collect());
-                }
-                records.push(values);
-            }
-            Ok(())
-        });
-        read.map_err(|cause| Error::page(&page.address, cause))?;
-        self.records += records.len();
-        Ok(records)
+fn why_missed(spec: &FieldSpec, sheet: &Sheet, value: &str) -> Reason {
+    match spec.transform.typing {
+        _ if !spec.hits(sheet, sheet.trial.root, value).is_empty() => Reason::NotRead,
+        Typing::Read(_) if !spec.is_verbatim() => Reason::NotOnPageAsType,
+        _ => Reason::NotOnPage,
     }
+}
+
+/// Returns the page's records as an examples file would write them, and adds their values to `matches`.
+fn read(mapping: &Mapping, page: &Page, number: usize, matches: &mut Vec<Match>) -> Result<Vec<Values>> {
+    let mut records: Vec<Values> = Vec::new();
+    let read = wrapper::read(mapping, page, true, &mut |document, _| {
+        for record in document.records {
+            let fields = mapping.entities[record.entity].fields.iter().map(|&field| &mapping.fields[field]);
+            let mut values = Values::new();
+            for (field, texts) in fields.zip(&record.values).filter(|(field, _)| field.predicate.is_some()) {
+                matches.extend(texts.iter().map(|text| Match {
+                    page: number,
+                    record: records.len(),
+                    term: field.name.clone(),
+                    value: text.text.clone(),
+                    element: text.trace.as_ref().map(|trace| trace.element.clone()).unwrap_or_default(),
+                }));
+                let shown = texts.iter().map(|text| match (&text.trace, &field.value.typing) {
+                    (Some(trace), Typing::Iri(_)) => trace.raw.clone(),
+                    _ => text.text.clone(),
+                });
+                values.insert(field.name.clone(), shown.collect());
+            }
+            records.push(values);
+        }
+        Ok(())
+    });
+    read.map_err(|cause| Error::page(&page.address, cause))?;
+    Ok(records)
 }

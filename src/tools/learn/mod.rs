@@ -1,30 +1,34 @@
-//! Mappings that nobody had to write: learned from examples, or repaired from the facts of old pages.
+//! Wrapper induction: learns a mapping from example values, or repairs one from the facts of old pages.
 //!
-//! The values are found on the page (`goal`). Each place proposes ways to reach it (`paths`,
-//! `selectors`) and to cut it out (`cuts`). The wrapper itself tries them, and the best fit wins (`field`, `fit`).
-//! The winner is then tried on the records that no example covers (`review`).
+//! 1. `spec` finds each example value on its page, and `records` finds the selector for a list's records.
+//! 2. `paths` and `selectors` generate candidate paths to those places, each with a hand-set cost.
+//!    `cuts` adds regexes and separators for values that are part of a longer text.
+//! 3. `field` runs the candidates through the wrapper, cheapest first. `ranking` scores them by cost and F1,
+//!    and combines several greedily if no single rule covers all the examples.
+//! 4. `validate` runs the best rules on the unlabelled records, narrows them, and warns of unusual values.
 
 mod cuts;
 mod examples;
 mod exclude;
 mod field;
-mod fit;
 pub(crate) mod flow;
-mod goal;
 mod induce;
 mod labels;
 mod learned;
 mod listing;
 mod outcome;
 mod paths;
+mod placement;
+mod ranking;
+mod reason;
 mod records;
 #[cfg(feature = "store")]
 mod repair;
-mod review;
 mod rule;
 mod score;
 mod selectors;
-mod stance;
+mod spec;
+mod validate;
 
 pub use self::examples::Examples;
 pub use self::learned::{Learned, Match, Unexplained};

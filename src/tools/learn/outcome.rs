@@ -1,12 +1,12 @@
-//! What rules give in a record, and from which elements.
+//! Runs learned rules on records, and reports the values and the elements that they come from.
 
 use std::sync::LazyLock;
 
 use regex::Regex;
 
 use super::cuts::NUMBER;
-use super::goal::{Goal, Sample};
 use super::rule::{Anchor, Path, Rule};
+use super::spec::{FieldSpec, Sample};
 use crate::base::html::Node;
 use crate::extract::mapping::{Step, Value};
 use crate::extract::wrapper::Text;
@@ -29,16 +29,11 @@ impl Outcome<'_> {
     }
 }
 
-/// Whether an ending cuts a number out of a text that has several, such as `Was £9, now £5`.
-pub fn has_choice(ending: &Value, picked: &[Text]) -> bool {
+/// Whether a transform cuts a number out of a text that has several, such as `Was £9, now £5`.
+pub fn has_choice(transform: &Value, picked: &[Text]) -> bool {
     static NUMBERS: LazyLock<Regex> = LazyLock::new(|| Regex::new(NUMBER).expect("a valid regex"));
-    matches!(ending.steps.first(), Some(Step::Regex(regex)) if regex.as_str().contains(NUMBER))
+    matches!(transform.steps.first(), Some(Step::Regex(regex)) if regex.as_str().contains(NUMBER))
         && picked.iter().any(|text| NUMBERS.find_iter(&text.text).nth(1).is_some())
-}
-
-pub struct Reader {
-    rules: Vec<Compiled>,
-    is_any: bool,
 }
 
 struct Compiled {
@@ -46,47 +41,47 @@ struct Compiled {
     /// The path in two halves: to the elements, and from one of them to its text.
     elements: Value,
     text: Value,
-    ending: Value,
+    transform: Value,
     is_first: bool,
 }
 
-impl Reader {
-    pub fn new(goal: &Goal, rules: &[Rule], is_any: bool) -> Self {
-        let compile = |Rule { path, cut }: &Rule| {
-            Some(Compiled {
-                path: path.compile()?,
-                elements: Path { attribute: None, json: None, ..path.clone() }.compile()?,
-                text: Path { anchor: Anchor::Record, css: None, ..path.clone() }.compile()?,
-                ending: cut.ending(&goal.ending, |source| Regex::new(source).ok())?,
-                is_first: cut.is_first,
-            })
-        };
-        Self { rules: rules.iter().filter_map(compile).collect(), is_any }
-    }
+/// What the rules read in each sample. With `is_any`, only the first rule that finds something is used.
+pub fn read<'a>(
+    spec: &FieldSpec,
+    rules: &[Rule],
+    is_any: bool,
+    samples: &[&Sample<'_, 'a>],
+) -> Vec<Outcome<'a>> {
+    let compile = |Rule { path, cut }: &Rule| {
+        Some(Compiled {
+            path: path.compile()?,
+            elements: Path { attribute: None, json: None, ..path.clone() }.compile()?,
+            text: Path { anchor: Anchor::Record, css: None, ..path.clone() }.compile()?,
+            transform: cut.transform(&spec.transform, |source| Regex::new(source).ok())?,
+            is_first: cut.is_first,
+        })
+    };
+    let rules: Vec<_> = rules.iter().filter_map(compile).collect();
+    samples.iter().map(|sample| read_one(&rules, is_any, sample)).collect()
+}
 
-    pub fn read<'a>(&self, samples: &[&Sample<'_, 'a>]) -> Vec<Outcome<'a>> {
-        samples.iter().map(|sample| self.outcome(sample)).collect()
-    }
-
-    fn outcome<'a>(&self, Sample { sheet, record, .. }: &Sample<'_, 'a>) -> Outcome<'a> {
-        let (trial, mut outcome) = (&sheet.trial, Outcome::default());
-        for rule in &self.rules {
-            if self.is_any && outcome.values().next().is_some() {
-                break;
-            }
-            let picked = trial.texts(&rule.path, *record);
-            outcome.had_choice |= has_choice(&rule.ending, &picked);
-            let (texts, refused) = trial.finish(&rule.ending, picked.clone());
-            let is_refused =
-                |text: &Text| refused > 0 && trial.finish(&rule.ending, vec![text.clone()]).1 > 0;
-            outcome.refused = outcome.refused.or(picked.into_iter().find(is_refused).map(|text| text.text));
-            outcome.texts.extend(texts);
-            let nodes = trial.records(&rule.elements, *record).into_iter().filter(|&node| {
-                let (texts, refused) = trial.finish(&rule.ending, trial.texts(&rule.text, node));
-                texts.len() + refused > 0
-            });
-            outcome.nodes.extend(nodes.take(if rule.is_first { 1 } else { usize::MAX }));
+fn read_one<'a>(rules: &[Compiled], is_any: bool, sample: &Sample<'_, 'a>) -> Outcome<'a> {
+    let (trial, mut outcome) = (&sample.sheet.trial, Outcome::default());
+    for rule in rules {
+        if is_any && outcome.values().next().is_some() {
+            break;
         }
-        outcome
+        let picked = sample.texts(&rule.path);
+        outcome.had_choice |= has_choice(&rule.transform, &picked);
+        let (texts, refused) = trial.finish(&rule.transform, picked.clone());
+        let is_refused = |text: &Text| refused > 0 && trial.finish(&rule.transform, vec![text.clone()]).1 > 0;
+        outcome.refused = outcome.refused.or(picked.into_iter().find(is_refused).map(|text| text.text));
+        outcome.texts.extend(texts);
+        let nodes = trial.records(&rule.elements, sample.record).into_iter().filter(|&node| {
+            let (texts, refused) = trial.finish(&rule.transform, trial.texts(&rule.text, node));
+            texts.len() + refused > 0
+        });
+        outcome.nodes.extend(nodes.take(if rule.is_first { 1 } else { usize::MAX }));
     }
+    outcome
 }

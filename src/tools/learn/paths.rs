@@ -1,4 +1,4 @@
-//! Every way in the mapping language to reach a spot from a record, each with its cost.
+//! Generates the candidate paths from a record to a value: by selector, label, heading, column or JSONPath.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -6,70 +6,63 @@ use itertools::Itertools;
 
 use super::labels::{self, LABEL_BYTES, Label};
 use super::rule::{Anchor, Path};
-use super::selectors::{self, Costed};
+use super::selectors::{self, Costed, costed};
+use super::spec::Sample;
 use crate::base::html::Boilerplate::{Dropdown, Footer, Menu, Sidebar};
 use crate::base::html::{self, Node, Selector};
 use crate::extract::wrapper::sheet::{JsonLeaf, Place, Sheet, Spot, key};
+use crate::tools::inspect::dom::{inner_elements, is_element, is_named, lineage};
 
 /// How many elements after a record may still belong to it, as the second row of a listing does.
-pub const SIBLINGS: usize = 2;
+const SIBLINGS: usize = 2;
 
-/// The paths that were proposed so far, each at its lowest cost.
+/// The candidate paths so far, each with its lowest cost.
 pub struct Paths {
     costs: BTreeMap<Path, f64>,
-    /// The words of the field's name. A path that uses one is more likely meant.
+    /// The words of the field's name. A path that contains one is more likely to be right.
     name: Vec<String>,
-    /// Whether several records will tell a label from a neighbouring value.
-    has_witnesses: bool,
+    /// Whether there are several example records, which can tell a label from a neighbouring value.
+    has_several: bool,
     /// The labels beside which the value is an element of its own.
     marked: BTreeSet<String>,
-    /// What the spot at hand adds to the cost of every path to it.
-    doubt: f64,
+    /// The extra cost of every path to the current spot.
+    extra: f64,
 }
 
 /// The elements after a record that a selector starting with `+` can reach.
 pub fn siblings<'a>(record: Node<'a>) -> impl Iterator<Item = Node<'a>> {
-    record.next_siblings().filter(|node| node.value().is_element()).take(SIBLINGS)
+    record.next_siblings().filter(is_element).take(SIBLINGS)
 }
 
 impl Paths {
-    pub fn new(name: &str, has_witnesses: bool) -> Self {
+    pub fn new(name: &str, has_several: bool) -> Self {
         let name = selectors::words(name).into_iter().filter(|word| word.len() > 2).collect();
-        Self { costs: BTreeMap::new(), name, has_witnesses, marked: BTreeSet::new(), doubt: 0.0 }
+        Self { costs: BTreeMap::new(), name, has_several, marked: BTreeSet::new(), extra: 0.0 }
     }
 
-    /// The cheapest first.
+    /// The paths, cheapest first.
     pub fn ranked(self) -> Vec<(Path, f64)> {
-        // Such an element is safer to take than the whole line, in which more may stand on the next page.
+        // The value's own element is safer than the label's whole line, which may hold more on another page.
         let is_loose = |path: &Path| path.css.is_none() && self.marked.contains(&path.names());
-        let costs = self.costs.into_iter().map(|(path, cost)| {
-            let cost = cost + if is_loose(&path) { 1.0 } else { 0.0 };
-            (path, cost)
-        });
-        costs.sorted_by(|one, other| one.1.total_cmp(&other.1)).collect()
+        let mut costs = self.costs.into_iter().collect_vec();
+        costs.iter_mut().filter(|(path, _)| is_loose(path)).for_each(|(_, cost)| *cost += 1.0);
+        costs.into_iter().sorted_by(|one, other| one.1.total_cmp(&other.1)).collect()
     }
 
-    /// Whether a text has a word of the field's name.
-    fn names(&self, text: &str) -> bool {
+    /// Whether a text contains a word of the field's name.
+    fn mentions_field(&self, text: &str) -> bool {
         let text = text.to_lowercase();
         self.name.iter().any(|word| text.contains(word))
     }
 
     fn add(&mut self, path: Path, cost: f64) {
-        let cost = cost + self.doubt - if self.names(&path.names()) { 0.7 } else { 0.0 };
+        let cost = cost + self.extra - if self.mentions_field(&path.names()) { 0.7 } else { 0.0 };
         self.costs.entry(path).and_modify(|known| *known = known.min(cost)).or_insert(cost);
     }
 
     /// Adds the paths to a spot. `part` is the key of the value, if that is only a part of the spot's text.
-    pub fn add_spot<'a>(
-        &mut self,
-        sheet: &Sheet<'a>,
-        record: Node<'a>,
-        spot: &Spot<'a>,
-        part: Option<&str>,
-        doubt: f64,
-    ) {
-        self.doubt = doubt;
+    pub fn add_spot<'a>(&mut self, sample: &Sample<'_, 'a>, spot: &Spot<'a>, part: Option<&str>, extra: f64) {
+        self.extra = extra;
         let plain = Path::default();
         match &spot.place {
             Place::Embedded(class, leaf) => {
@@ -91,31 +84,19 @@ impl Paths {
                     "content" | "title" => 1.0,
                     _ => 2.0,
                 };
-                self.add_node(
-                    sheet,
-                    record,
-                    *node,
-                    &Path { attribute: Some((*name).to_owned()), ..plain },
-                    cost,
-                );
+                self.add_node(sample, *node, &Path { attribute: Some((*name).to_owned()), ..plain }, cost);
             }
             Place::OwnText(node) => {
-                self.add_node(sheet, record, *node, &Path { without: Some("*".to_owned()), ..plain }, 1.2);
+                self.add_node(sample, *node, &Path { without: Some("*".to_owned()), ..plain }, 1.2);
             }
             Place::Element(node) => {
-                self.add_node(sheet, record, *node, &plain, 0.0);
+                self.add_node(sample, *node, &plain, 0.0);
                 let Some(part) = part else { return };
                 for label in labels::inside(*node, part) {
                     self.add_label(&label, &plain, 0.0);
                 }
-                if let Some(Costed { css, cost }) = left_out(*node, part) {
-                    self.add_node(
-                        sheet,
-                        record,
-                        *node,
-                        &Path { without: Some(css), ..plain },
-                        0.9 + cost / 2.0,
-                    );
+                if let Some(Costed { css, cost }) = cheapest_without(*node, part) {
+                    self.add_node(sample, *node, &Path { without: Some(css), ..plain }, 0.9 + cost / 2.0);
                 }
             }
         }
@@ -127,23 +108,23 @@ impl Paths {
         self.add(Path { json: Some(leaf.exact.clone()), ..start.clone() }, cost + 4.0);
     }
 
-    /// `end` says what is read from the element.
-    fn add_node<'a>(&mut self, sheet: &Sheet<'a>, record: Node<'a>, node: Node<'a>, end: &Path, cost: f64) {
-        let line = std::iter::once(node).chain(node.ancestors()).collect_vec();
+    /// Adds the paths to an element. `end` says what is read from it.
+    fn add_node<'a>(&mut self, sample: &Sample<'_, 'a>, node: Node<'a>, end: &Path, cost: f64) {
+        let (record, line) = (sample.record, lineage(node).collect_vec());
         let is_aside = |&node: &Node| {
             html::is_hidden(node) || html::is_boilerplate(node, &[Menu, Sidebar, Footer, Dropdown])
         };
         let cost = cost + if line.iter().any(is_aside) { 1.5 } else { 0.0 };
         let with = |anchor: Anchor, css: String| Path { anchor, css: Path::css(css).css, ..end.clone() };
         if !line.contains(&record) {
-            let (anchor, prefix, scope, extra) = match siblings(record).position(|next| line.contains(&next))
-            {
+            let sibling = siblings(record).position(|next| line.contains(&next));
+            let (anchor, prefix, scope, extra) = match sibling {
                 Some(at) => {
                     let steps = siblings(record).take(at + 1).collect_vec();
                     let prefix = steps.iter().map(|&step| format!("+ {} ", selectors::tag(step))).join("");
                     (Anchor::Record, prefix, steps[at], 1.0)
                 }
-                None => (Anchor::Closest("$".to_owned()), String::new(), sheet.trial.root, 3.0),
+                None => (Anchor::Closest("$".to_owned()), String::new(), sample.sheet.trial.root, 3.0),
             };
             for found in selectors::leading_to(node, scope) {
                 let css = format!("{prefix}{}", found.css).trim_end().to_owned();
@@ -154,16 +135,14 @@ impl Paths {
         for found in selectors::leading_to(node, record) {
             self.add(with(Anchor::Record, found.css), cost + found.cost);
         }
-        let whole = (end.attribute.is_none()).then(|| Costed { css: String::new(), cost: 0.0 });
-        let subjects =
-            selectors::subjects(node).into_iter().map(|end| Costed { cost: end.cost / 2.0, ..end });
-        let ends = whole.into_iter().chain(subjects).collect_vec();
+        let whole = end.attribute.is_none().then(|| costed(String::new(), 0.0));
+        let subjects = selectors::subjects(node).into_iter().map(|end| costed(end.css, end.cost / 2.0));
         let (labels, headings) = (labels::before(node, record), labels::headings(node, record));
-        let column = column_of(sheet, &line);
+        let column = column_of(sample.sheet, &line);
         let is_marked = html::name(node) == Some("a")
             || (!html::is_block(node) && html::attribute(node, "class").is_some());
         self.marked.extend(labels.first().filter(|_| is_marked).map(|label| label.text.clone()));
-        for Costed { css, cost: narrowing } in ends {
+        for Costed { css, cost: narrowing } in whole.into_iter().chain(subjects) {
             let cost = cost + narrowing;
             for (distance, label) in labels.iter().enumerate() {
                 let cost = cost + 0.3 * distance as f64;
@@ -178,38 +157,37 @@ impl Paths {
         }
     }
 
-    /// A value that a group of records shares, such as the heading of their section.
+    /// Adds the paths to a value that a group of records shares, such as the heading of their section.
     fn add_group(&mut self, record: Node, line: &[Node], end: &Path, cost: f64) {
         let Some(group) = record.ancestors().find(|ancestor| line.contains(ancestor)) else { return };
-        for (start, found) in
-            selectors::subjects(group).iter().cartesian_product(selectors::subjects(line[0]))
-        {
-            let path =
-                Path { anchor: Anchor::Closest(start.css.clone()), css: Some(found.css), ..end.clone() };
-            self.add(path, cost + 2.0 + start.cost + found.cost);
+        let starts = selectors::subjects(group);
+        for (start, found) in starts.iter().cartesian_product(selectors::subjects(line[0])) {
+            let anchor = Anchor::Closest(start.css.clone());
+            let cost = cost + 2.0 + start.cost + found.cost;
+            self.add(Path { anchor, css: Some(found.css), ..end.clone() }, cost);
         }
     }
 
     fn add_label(&mut self, label: &Label, end: &Path, cost: f64) {
-        // Links beside a label that names the field may well be several on the next page.
-        let is_countable = end.css.as_deref() == Some("a") && self.names(&label.text);
-        let names = if is_countable { label.numbers() } else { vec![label.text.clone()] };
-        self.add(Path { anchor: Anchor::Label(names), ..end.clone() }, cost + label.cost(self.has_witnesses));
+        // Another page may have several such links, and so the plural of the label.
+        let is_countable = end.css.as_deref() == Some("a") && self.mentions_field(&label.text);
+        let names = if is_countable { label.with_plural() } else { vec![label.text.clone()] };
+        self.add(Path { anchor: Anchor::Label(names), ..end.clone() }, cost + label.cost(self.has_several));
     }
 }
 
-/// The cheapest selector of descendants without which the element's text is the value.
-fn left_out(node: Node, part: &str) -> Option<Costed> {
-    let inner = node.descendants().skip(1).filter(|node| node.value().is_element()).take(12);
+/// The cheapest `without` selector that leaves only the value in the element's text.
+fn cheapest_without(node: Node, part: &str) -> Option<Costed> {
+    let inner = inner_elements(node).take(12);
     let choices = inner.flat_map(selectors::subjects).sorted_by(|one, other| one.cost.total_cmp(&other.cost));
     choices.unique_by(|choice| choice.css.clone()).find(|choice| {
         Selector::parse(&choice.css).is_ok_and(|without| key(&html::text(&[node], Some(&without))) == part)
     })
 }
 
-/// The header over the cell that holds the first of `line`, an element with its ancestors.
+/// The column header of the cell that contains an element. `line` is the element and its ancestors.
 fn column_of<'a>(sheet: &Sheet<'a>, line: &[Node<'a>]) -> Option<String> {
-    let cell = *line.iter().find(|&&node| matches!(html::name(node), Some("td" | "th")))?;
+    let cell = *line.iter().find(|&&node| is_named(node, &["td", "th"]))?;
     let table = cell.ancestors().find(|&node| html::name(node) == Some("table"))?;
     let mut headers = sheet.trial.headers(table).into_iter().filter(|name| !name.starts_with("column "));
     headers.find(|name| {

@@ -1,7 +1,7 @@
-//! One way to read a value, as a mapping would write it.
+//! A rule is one way to read a value: a path to its text, and a cut that takes the value out of that text.
 
 use regex::Regex;
-use serde_json::{Map, Value as Json};
+use serde_json::{Map, Value as Json, json};
 use serde_json_path::JsonPath;
 
 use crate::base::html::Selector;
@@ -54,11 +54,11 @@ impl Path {
     }
 
     /// The path without the elements that these selectors match, if it has a selector of its own.
-    pub fn except(&self, strays: &str) -> Option<Self> {
-        Some(Self { css: Some(format!("{}:not({strays})", self.css.as_ref()?)), ..self.clone() })
+    pub fn except(&self, unwanted: &str) -> Option<Self> {
+        Some(Self { css: Some(format!("{}:not({unwanted})", self.css.as_ref()?)), ..self.clone() })
     }
 
-    /// What it calls things by: its label, its selector and its keys.
+    /// The names that the path uses: its label, its selector and its JSON keys.
     pub fn names(&self) -> String {
         let anchor = match &self.anchor {
             Anchor::Heading(name) | Anchor::Column(name) => Some(name),
@@ -68,7 +68,7 @@ impl Path {
         itertools::join(anchor.into_iter().chain(&self.css).chain(&self.json), " ")
     }
 
-    /// A value that gives what is picked, with no steps and no type.
+    /// Compiles the path to a value with no steps and no type.
     pub fn compile(&self) -> Option<Value> {
         let names = |name: &String| Names::new(std::slice::from_ref(name));
         let selector = |css: &Option<String>| css.as_deref().map(Selector::parse).transpose().ok();
@@ -94,8 +94,8 @@ impl Path {
 }
 
 impl Cut {
-    /// The cut's steps, followed by those of the field's own ending.
-    pub fn ending(&self, own: &Value, compile: impl FnOnce(&str) -> Option<Regex>) -> Option<Value> {
+    /// The cut's steps, followed by those of the field's own transform.
+    pub fn transform(&self, own: &Value, compile: impl FnOnce(&str) -> Option<Regex>) -> Option<Value> {
         let mut steps = Vec::new();
         if let Some(source) = &self.regex {
             steps.push(Step::Regex(compile(source)?));
@@ -113,35 +113,31 @@ impl Rule {
     pub fn written(&self, reading: &Map<String, Json>) -> Json {
         let Self { path, cut } = self;
         let anchor = match &path.anchor {
-            Anchor::Record => ("", None),
-            Anchor::Closest(css) => ("closest", Some(css.clone())),
-            Anchor::Heading(name) => ("heading", Some(name.clone())),
-            Anchor::Label(names) => ("label", names.first().cloned()),
-            Anchor::Column(name) => ("column", Some(name.clone())),
-            Anchor::Embedded(class) => ("embedded", Some(format!("schema:{class}"))),
+            Anchor::Record => ("", Json::Null),
+            Anchor::Closest(css) => ("closest", json!(css)),
+            Anchor::Heading(name) => ("heading", json!(name)),
+            Anchor::Label(names) if names.len() > 1 => ("label", json!(names)),
+            Anchor::Label(names) => ("label", json!(names.first())),
+            Anchor::Column(name) => ("column", json!(name)),
+            Anchor::Embedded(class) => ("embedded", format!("schema:{class}").into()),
         };
         let css = match (&path.css, &path.attribute) {
             (Some(css), Some(name)) => Some(format!("{css} @{name}")),
             (None, Some(name)) => Some(format!("@{name}")),
             (css, None) => css.clone(),
         };
-        let texts = [
+        let keys = [
             anchor,
-            ("css", css),
-            ("json", path.json.clone()),
-            ("without", path.without.clone()),
-            ("regex", cut.regex.clone()),
-            ("split", cut.split.clone()),
-            ("then", cut.is_markup.then(|| "html".to_owned())),
+            ("css", json!(css)),
+            ("json", json!(path.json)),
+            ("without", json!(path.without)),
+            ("regex", json!(cut.regex)),
+            ("split", json!(cut.split)),
+            ("then", json!(cut.is_markup.then_some("html"))),
+            ("first", json!(cut.is_first.then_some(true))),
         ];
-        let mut keys: Map<String, Json> =
-            texts.into_iter().filter_map(|(key, text)| Some((key.to_owned(), text?.into()))).collect();
-        if let Anchor::Label(names) = &path.anchor
-            && names.len() > 1
-        {
-            keys["label"] = names.clone().into();
-        }
-        keys.extend(cut.is_first.then(|| ("first".to_owned(), true.into())));
+        let keys = keys.into_iter().filter(|(_, value)| !value.is_null());
+        let mut keys: Map<String, Json> = keys.map(|(key, value)| (key.to_owned(), value)).collect();
         keys.extend(reading.clone());
         match keys.get("css") {
             Some(css) if keys.len() == 1 => css.clone(),

@@ -1,16 +1,16 @@
-//! CSS selectors that lead to an element, each with a cost: how likely it is to fail on another page.
-//!
-//! Names that say what a thing is are cheap. Generated names, styling and positions are dear.
+//! Generates CSS selectors for an element. Each has a cost that estimates its risk of failing on another
+//! page: meaningful names are cheap, and generated names, styling classes and positions are expensive.
 
 use itertools::Itertools;
 
 use crate::base::html::{self, Node};
+use crate::tools::inspect::dom::is_element;
 
 /// How many ancestors are tried as the start of a selector.
 const ANCESTORS: usize = 10;
 /// How many of an element's names are tried in combination with others.
 const NAMES: usize = 3;
-/// Steps in a path of children.
+/// The most steps in a chain of `>` combinators.
 const PATH_STEPS: usize = 7;
 const STEP: f64 = 0.5;
 const POSITION: f64 = 2.5;
@@ -81,7 +81,7 @@ fn name_cost(name: &str) -> f64 {
 }
 
 /// Whether a name repeats the element's text, and so would change with it, as `in-stock` does.
-fn echoes(node: Node, name: &str) -> bool {
+fn repeats_text(node: Node, name: &str) -> bool {
     node.descendants().nth(6).is_none() && words(&html::raw_text(node)).concat() == words(name).concat()
 }
 
@@ -95,13 +95,13 @@ fn stems(attribute: &str, name: &str) -> Vec<String> {
     stems.map(|stem| format!("[{attribute}*={}]", string(&stem))).collect()
 }
 
-/// The ways to name an element by itself, other than by its tag alone. The cheapest come first.
+/// Selectors for the element alone, other than its bare tag. Cheapest first.
 pub fn names(node: Node) -> Vec<Costed> {
     let (tag, mut names) = (tag(node), Vec::new());
     let attribute = |name| html::attribute(node, name).unwrap_or_default();
     let classes = attribute("class").split_whitespace().map(|class| ("class", '.', class));
     for (kind, sign, name) in classes.chain(attribute("id").split_whitespace().map(|id| ("id", '#', id))) {
-        let cost = 1.5 + name_cost(name) + if echoes(node, name) { 1.5 } else { 0.0 };
+        let cost = 1.5 + name_cost(name) + if repeats_text(node, name) { 1.5 } else { 0.0 };
         names.push(costed(format!("{sign}{}", html::escaped(name)), cost));
         if kind == "class" {
             names.push(costed(format!("{tag}.{}", html::escaped(name)), cost + 0.2));
@@ -113,9 +113,9 @@ pub fn names(node: Node) -> Vec<Costed> {
         let tag = if tag == "meta" { "meta" } else { "" };
         names.push(costed(format!("{tag}[{role}={}]", string(attribute(role))), cost));
     }
-    names.extend(
-        link_kinds(attribute("href")).map(|kind| costed(format!("{tag}[href*={}]", string(&kind)), 2.6)),
-    );
+    for part in link_parts(attribute("href")) {
+        names.push(costed(format!("{tag}[href*={}]", string(&part)), 2.6));
+    }
     match &*tag {
         "h1" => names.push(costed(tag, 1.0)),
         "main" | "article" | "address" | "time" | "title" => names.push(costed(tag, 2.2)),
@@ -125,19 +125,17 @@ pub fn names(node: Node) -> Vec<Costed> {
     names
 }
 
-/// What a link says about the kind of thing that it leads to: its folders, and the keys of its query.
-fn link_kinds(href: &str) -> impl Iterator<Item = String> {
+/// The parts of a URL that show what kind of page it links to: its folders, query keys and scheme.
+fn link_parts(href: &str) -> impl Iterator<Item = String> {
     let (path, query) = href.split_once('?').unwrap_or((href, ""));
-    let is_word = |word: &&str| {
-        !word.is_empty() && word.chars().all(|letter| letter.is_ascii_alphabetic() || letter == '_')
-    };
+    let is_word = |word: &&str| !word.is_empty() && word.chars().all(|c| c.is_ascii_alphabetic() || c == '_');
     let folders = path.rsplit('/').skip(1).filter(is_word).take(2).map(|folder| format!("/{folder}/"));
     let keys = query.split('&').filter_map(|pair| Some(pair.split_once('=')?.0)).filter(is_word);
     let scheme = ["mailto:", "tel:"].into_iter().filter(|scheme| href.starts_with(scheme));
     folders.chain(keys.take(2).map(|key| format!("{key}="))).chain(scheme.map(str::to_owned))
 }
 
-/// The cheapest names, and the tag.
+/// Candidates for the last step of a selector: the element's cheapest names, and its tag.
 pub fn subjects(node: Node) -> Vec<Costed> {
     let mut subjects = names(node);
     subjects.truncate(NAMES + 1);
@@ -151,28 +149,25 @@ pub fn as_child(node: Node) -> Option<Costed> {
     Some(costed(format!("{} > {}", parent.css, tag(node)), parent.cost + 2.0 * STEP))
 }
 
-/// The tag with its position, if it has namesakes beside it.
+/// Selectors by position, if a sibling has the same tag.
 fn positions(node: Node) -> Vec<Costed> {
     let is_namesake = |other: &Node| html::name(*other) == html::name(node);
     let (before, tag) = (node.prev_siblings().filter(is_namesake).count(), tag(node));
-    match (before, node.next_siblings().any(|other| is_namesake(&other))) {
-        (0, false) => Vec::new(),
-        (0, true) => vec![costed(format!("{tag}:first-of-type"), POSITION - 0.5)],
-        (_, is_followed) => {
-            let nth =
-                costed(format!("{tag}:nth-of-type({})", before + 1), POSITION + 0.1 * before.min(10) as f64);
-            let last = (!is_followed).then(|| costed(format!("{tag}:last-of-type"), POSITION + 0.3));
-            // What is optional, such as a badge, may as well stand before it as after it.
-            let after = node.next_siblings().filter(is_namesake).take(3).count();
-            let late = (1..3)
-                .contains(&after)
-                .then(|| costed(format!("{tag}:nth-last-of-type({})", after + 1), POSITION + 2.0));
-            std::iter::once(nth).chain(last).chain(late).collect()
-        }
+    let after = node.next_siblings().filter(is_namesake).take(3).count();
+    let by = |position: &str, cost| costed(format!("{tag}:{position}"), cost);
+    if before == 0 {
+        return Vec::from_iter((after > 0).then(|| by("first-of-type", POSITION - 0.5)));
+    }
+    let nth = by(&format!("nth-of-type({})", before + 1), POSITION + 0.1 * before.min(10) as f64);
+    // An optional sibling, such as a badge, may come before the element as well as after it.
+    match after {
+        0 => vec![nth, by("last-of-type", POSITION + 0.3)],
+        1 | 2 => vec![nth, by(&format!("nth-last-of-type({})", after + 1), POSITION + 2.0)],
+        _ => vec![nth],
     }
 }
 
-/// Selectors that match `node` from `scope`, which holds it. The scope itself needs none.
+/// Selectors that match `node` inside `scope`. The selector for the scope itself is empty.
 pub fn leading_to<'a>(node: Node<'a>, scope: Node<'a>) -> Vec<Costed> {
     if node == scope {
         return vec![costed(String::new(), 1.0)];
@@ -189,14 +184,10 @@ pub fn leading_to<'a>(node: Node<'a>, scope: Node<'a>) -> Vec<Costed> {
         starts.extend((distance < 2).then(|| costed(tag(ancestor), if is_in_record { 1.0 } else { 3.0 })));
         for start in starts.iter().filter(|start| !start.css.is_empty()) {
             let cost = start.cost + 0.1 * distance as f64;
-            let below =
-                subjects.iter().map(|end| costed(format!("{} {}", start.css, end.css), cost + end.cost));
-            found.extend(below);
+            let below = |end: &Costed| costed(format!("{} {}", start.css, end.css), cost + end.cost);
+            found.extend(subjects.iter().map(below));
             if distance < PATH_STEPS {
-                found.extend(
-                    paths(node, &line[..distance])
-                        .map(|path| costed(format!("{} {}", start.css, path.css), cost + path.cost)),
-                );
+                found.extend(paths(node, &line[..distance]).map(|path| below(&path)));
             }
         }
     }
@@ -208,7 +199,7 @@ pub fn leading_to<'a>(node: Node<'a>, scope: Node<'a>) -> Vec<Costed> {
     found
 }
 
-/// Paths of children down to `node` through `between`: with no position, with one, and with all.
+/// Chains of `>` steps to `node` through `between`: with no position, with one, and with all.
 fn paths(node: Node, between: &[Node]) -> impl Iterator<Item = Costed> {
     let nodes = between.iter().rev().copied().chain([node]).collect_vec();
     let plain = nodes.iter().map(|&node| costed(tag(node), 0.0)).collect_vec();
@@ -227,11 +218,9 @@ fn paths(node: Node, between: &[Node]) -> impl Iterator<Item = Costed> {
     })
 }
 
-/// Selectors by the element before: its name, or its text if that is as short as a label.
+/// Selectors that use the previous sibling: its name, or its text if that is as short as a label.
 fn after_sibling(node: Node) -> Vec<Costed> {
-    let Some(before) = node.prev_siblings().find(|sibling| sibling.value().is_element()) else {
-        return Vec::new();
-    };
+    let Some(before) = node.prev_siblings().find(is_element) else { return Vec::new() };
     let mut starts = names(before).into_iter().take(1).collect_vec();
     if before.descendants().nth(4).is_none() {
         let text = html::text(&[before], None);
@@ -239,8 +228,6 @@ fn after_sibling(node: Node) -> Vec<Costed> {
             starts.push(costed(format!("{}:contains({})", tag(before), string(&text)), 2.0));
         }
     }
-    starts
-        .into_iter()
-        .map(|start| costed(format!("{} + {}", start.css, tag(node)), start.cost + 1.6))
-        .collect()
+    let own = tag(node);
+    starts.iter().map(|start| costed(format!("{} + {own}", start.css), start.cost + 1.6)).collect()
 }

@@ -1,28 +1,28 @@
-//! A list of like elements, such as the products of a shop, and the values that most of them have.
+//! Finds a list of similar elements (cards), such as the products of a shop, and the values that most have.
 
 use std::cmp::Reverse;
 
 use indexmap::IndexMap;
 use itertools::Itertools;
 
-use super::content::{Content, classes, is_named};
-use super::outline::{Group, VALUES};
+use super::content::{Content, classes};
+use super::outline::{self, Group, VALUES};
 use crate::base::html::{self, Node};
+use crate::tools::inspect::dom::{HEADINGS, is_element, is_named, lineage};
 use crate::tools::inspect::quote::yaml;
 
-/// Fewer like elements are a layout, and no list.
+/// Fewer similar elements than this are page layout, not a list.
 const FEWEST: usize = 3;
-/// How many lists, and how many cards of each, are looked into.
+/// How many lists, and how many cards of each, are examined.
 const LISTS: usize = 30;
 const CARDS: usize = 30;
 /// The most text that a card has on average.
 const CARD_BYTES: usize = 1500;
 const CONTAINERS: [&str; 7] = ["li", "div", "article", "section", "tr", "a", "figure"];
-const HEADINGS: [&str; 6] = ["h1", "h2", "h3", "h4", "h5", "h6"];
 
-/// The list with the most values, of those that are long enough to be what the page is about.
+/// The list with the most values, among those that hold a large part of the page's text.
 ///
-/// A page with more `labels` of its own than cards is about one thing, and lines that begin with them are no cards.
+/// A list needs more cards than the page has `labels`, and most cards must not start with one.
 pub fn largest(content: &Content, labels: &[String]) -> Option<Group> {
     let mut lists: IndexMap<(String, String), Vec<Node>> = IndexMap::new();
     for node in content.nodes().filter(|&node| is_named(node, &CONTAINERS) && content.length(node) > 0) {
@@ -45,7 +45,7 @@ pub fn largest(content: &Content, labels: &[String]) -> Option<Group> {
             return None;
         }
         let each = selector(content, &outer, &step, &cards)?;
-        // Of two that give as much, a class such as `product` says more than `col-6`, or than a place.
+        // On a tie, a class such as `product` is preferred to `col-6` or a position.
         let rank = (Reverse(cards.len() * values.len()), each.contains(char::is_numeric), each.len());
         let title = step.split_once('.').map_or("card", |(_, class)| class).to_owned();
         Some((rank, Group { title, each: Some(yaml(&each)), values }))
@@ -53,7 +53,7 @@ pub fn largest(content: &Content, labels: &[String]) -> Option<Group> {
     groups.min_by_key(|(rank, _)| *rank).map(|(_, group)| group)
 }
 
-/// Parts that are long, or of which one has most of the text, are the regions of a page.
+/// Long elements, or elements of which one has most of the text, are page regions and not cards.
 fn is_main_list(content: &Content, cards: &[Node]) -> bool {
     let lengths = || cards.iter().map(|&card| content.length(card));
     let (longest, total) = (lengths().max().unwrap_or(0), lengths().sum::<usize>());
@@ -78,7 +78,7 @@ fn steps(node: Node) -> Vec<String> {
     if steps.is_empty() { vec![tag.to_owned()] } else { steps }
 }
 
-/// The texts that half of the cards have and that vary among them, then their link and their image.
+/// The texts that most cards have and that vary among them, then their link and their image.
 fn values(content: &Content, cards: &[Node]) -> Vec<(String, String)> {
     let mut texts: IndexMap<(String, String), Vec<(usize, Node)>> = IndexMap::new();
     for (number, &card) in cards.iter().enumerate() {
@@ -91,7 +91,7 @@ fn values(content: &Content, cards: &[Node]) -> Vec<(String, String)> {
         is_common(texts.iter().map(|(card, _)| card).dedup().count())
             && !texts.iter().map(|&(_, holder)| html::text(&[holder], None)).all_equal()
     });
-    // A card's own link is on its words. The first of all may be a button.
+    // Prefer a link on the card's text, because its first link may be a button.
     let worded = texts.iter().find_map(|((_, css), texts)| reference(css, texts[0].1, "a", "href"));
     let anywhere = |tag, attribute| {
         let found = cards.iter().filter_map(|&card| reference(".", card, tag, attribute)).collect_vec();
@@ -102,7 +102,7 @@ fn values(content: &Content, cards: &[Node]) -> Vec<(String, String)> {
         .into_iter()
         .filter_map(|(title, css)| Some((title.to_owned(), format!("css: {}, first: true", yaml(&css?)))));
     let has_text = !texts.is_empty();
-    let values = texts.into_keys().take(VALUES).map(|(title, css)| (title, format!("css: {}", yaml(&css))));
+    let values = texts.into_keys().take(VALUES).map(|(title, css)| outline::value(&title, "css", &css));
     values.chain(references.filter(|_| has_text)).collect()
 }
 
@@ -110,12 +110,8 @@ fn values(content: &Content, cards: &[Node]) -> Vec<(String, String)> {
 fn reference(css: &str, element: Node, tag: &str, attribute: &str) -> Option<String> {
     let mut nodes = element.descendants();
     let holder = nodes.find(|&node| is_named(node, &[tag]) && html::attribute(node, attribute).is_some())?;
-    let steps =
-        [(css != ".").then_some(css), (holder != element).then_some(tag), Some(&format!("@{attribute}"))]
-            .into_iter()
-            .flatten()
-            .join(" ");
-    Some(steps)
+    let steps = [(css != ".").then_some(css), (holder != element).then_some(tag)];
+    Some(steps.into_iter().flatten().chain([&*format!("@{attribute}")]).join(" "))
 }
 
 /// The elements of a card that hold one value each: headings, and the outermost with words of their own.
@@ -129,7 +125,7 @@ fn holders<'a>(content: &Content, card: Node<'a>) -> Vec<Node<'a>> {
         if has_words || is_named(node, &HEADINGS) {
             holders.push(node);
         } else {
-            open.extend(parts().filter(|child| child.value().is_element()).rev());
+            open.extend(parts().filter(is_element).rev());
         }
     }
     holders
@@ -144,7 +140,7 @@ fn value(holder: Node, card: Node) -> (String, String) {
         return ("title".to_owned(), tag.to_owned());
     }
     let (mut title, mut steps) = (None, Vec::new());
-    for node in std::iter::once(holder).chain(holder.ancestors()).take_while(|&node| node != card) {
+    for node in lineage(holder).take_while(|&node| node != card) {
         if let Some(class) = classes(node).next() {
             steps.push(format!(".{}", html::escaped(class)));
             title = Some(class);
@@ -156,15 +152,12 @@ fn value(holder: Node, card: Node) -> (String, String) {
     title.map_or_else(|| ("text".to_owned(), format!("> {path}")), |title| (title.to_owned(), path.clone()))
 }
 
-/// An element among its siblings. Links and list items side by side are several of one value.
+/// A selector step for an element among its siblings. Links and list items are values of one field.
 fn place(node: Node) -> String {
     let tag = html::name(node).unwrap_or_default();
     let is_namesake = |&other: &Node| html::name(other) == Some(tag);
     let before = node.prev_siblings().take(VALUES).filter(is_namesake).count();
     let is_alone = before == 0 && !node.next_siblings().any(|other| is_namesake(&other));
-    if is_alone || matches!(tag, "a" | "li") {
-        tag.to_owned()
-    } else {
-        format!("{tag}:nth-of-type({})", before + 1)
-    }
+    let needs_position = !is_alone && !matches!(tag, "a" | "li");
+    if needs_position { format!("{tag}:nth-of-type({})", before + 1) } else { tag.to_owned() }
 }

@@ -1,4 +1,4 @@
-//! What all the values of one column or key have in common: their type, and whether they name their records.
+//! Infers the datatype of a column from all its values, and whether the column is a key.
 
 use std::collections::{BTreeSet, HashSet};
 use std::sync::LazyLock;
@@ -18,7 +18,7 @@ const DATATYPES: [Datatype; 6] = [
     Datatype::DateTime,
     Datatype::Duration,
 ];
-/// Ways to write a date that the locale may not settle.
+/// Date formats that the locale may not determine.
 const DATE_FORMATS: [&str; 3] = ["%d.%m.%Y", "%d/%m/%Y", "%m/%d/%Y"];
 /// Locales that write a decimal comma, and group digits with points or with spaces.
 const COMMA_LOCALES: [&str; 2] = ["de", "fr"];
@@ -27,14 +27,14 @@ const BLANKS: [&str; 11] = ["-", "–", "—", "?", "N/A", "n/a", "NA", "NaN", "
 /// Longer text makes a poor id.
 const KEY_BYTES: usize = 100;
 
-static DOUBTFUL_MARK: LazyLock<Regex> =
+static AMBIGUOUS_MARK: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"^\D*[1-9]\d{0,2}[.,]\d{3}\D*$").expect("a valid regex"));
 
-/// Money, or a fraction that happens to be zero: the next value may not be whole.
+/// Matches money, or a fraction that happens to be zero. The next value may not be an integer.
 static NOT_A_COUNT: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"\p{Sc}|[.,]\d{1,2}\D*$").expect("a valid regex"));
 
-/// What is written in digits, but is no number: the next value may have a leading zero.
+/// Matches titles of codes that look like numbers. The next value may have a leading zero.
 static CODE_TITLE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?i)(^|[\W_])(isbn|issn|ean|gtin|upc|sku|zip|postcode|plz|code|phone|telephone|telefon|fax|version)\d*($|[\W_])")
         .expect("a valid regex")
@@ -47,21 +47,23 @@ struct Guess {
     notation: String,
 }
 
+#[derive(Default)]
 pub struct Column {
-    /// The guesses that took every value so far, the likeliest first.
+    /// The guesses that accepted every value so far, the most likely first.
     guesses: Vec<Guess>,
     has_comma: bool,
     has_only_links: bool,
-    /// The signs around its numbers, such as `$` and `%`, which a number would lose.
+    /// The symbols around its numbers, such as `$` and `%`, which a number would lose.
     signs: BTreeSet<String>,
     /// Whether a value such as `1.200` was seen, which is a thousand times more in some languages.
-    has_doubtful_mark: bool,
-    /// Whether the page's language or some value shows what the marks mean.
+    is_ambiguous: bool,
+    /// Whether the page's language or some value shows which separator is the decimal one.
     are_marks_known: bool,
     blanks: BTreeSet<String>,
-    /// `None` once a record has no value of its own.
+    /// The values so far, or `None` once a record has no unique value.
     keys: Option<HashSet<String>>,
-    count: usize,
+    /// How many values it has.
+    pub count: usize,
 }
 
 impl Column {
@@ -75,22 +77,12 @@ impl Column {
             (Reader::new(Datatype::Date, locale, Some(format)), format!(", format: '{format}'"))
         });
         let guesses = itertools::chain!(plain, commas, dates).filter(|_| !CODE_TITLE.is_match(title));
-        Self {
-            guesses: guesses
-                .filter_map(|(reader, notation)| Some(Guess { reader: reader.ok()?, notation }))
-                .collect(),
-            has_comma: false,
-            has_only_links: true,
-            signs: BTreeSet::new(),
-            has_doubtful_mark: false,
-            are_marks_known: is_locale_known,
-            blanks: BTreeSet::new(),
-            keys: Some(HashSet::new()),
-            count: 0,
-        }
+        let guesses = guesses.filter_map(|(reader, notation)| Some(Guess { reader: reader.ok()?, notation }));
+        let (guesses, keys) = (guesses.collect(), Some(HashSet::new()));
+        Self { guesses, keys, has_only_links: true, are_marks_known: is_locale_known, ..Self::default() }
     }
 
-    /// Takes the values of one record.
+    /// Adds the values of one record.
     pub fn add(&mut self, values: &[Text]) {
         for value in values {
             if BLANKS.contains(&&*value.text) {
@@ -107,8 +99,8 @@ impl Column {
                 looks_like(reader.datatype(), value) && wrapper::read_as(reader, value).is_ok()
             });
             if !self.are_marks_known && value.text.contains(['.', ',']) {
-                self.has_doubtful_mark = value.form != Form::Exact && DOUBTFUL_MARK.is_match(&value.text);
-                self.are_marks_known = !self.has_doubtful_mark;
+                self.is_ambiguous = value.form != Form::Exact && AMBIGUOUS_MARK.is_match(&value.text);
+                self.are_marks_known = !self.is_ambiguous;
             }
             if self.signs.len() < 2 && value.form != Form::Exact {
                 self.signs.insert(value.text.replace(|c: char| c.is_numeric() || " .,'+-−".contains(c), ""));
@@ -128,23 +120,15 @@ impl Column {
         }
     }
 
-    /// How many values it has.
-    pub fn count(&self) -> usize {
-        self.count
-    }
-
     fn guess(&self) -> Option<&Guess> {
-        let may_be_numbers = self.signs.len() < 2 && !self.has_doubtful_mark;
-        let mut guesses = self.guesses.iter().filter(|guess| match guess.reader.datatype().is_numeric() {
-            true => may_be_numbers && (guess.notation.is_empty() || self.has_comma),
-            false => true,
+        let may_be_numbers = self.signs.len() < 2 && !self.is_ambiguous;
+        let mut guesses = self.guesses.iter().filter(|Guess { reader, notation }| {
+            !reader.datatype().is_numeric() || may_be_numbers && (notation.is_empty() || self.has_comma)
         });
         let first = guesses.next()?;
         // Where two formats fit, no value shows whether the day or the month comes first.
-        let is_doubtful = !first.notation.is_empty()
-            && first.reader.datatype() == Datatype::Date
-            && guesses.next().is_some();
-        (!is_doubtful).then_some(first)
+        let has_format = !first.notation.is_empty() && first.reader.datatype() == Datatype::Date;
+        (!has_format || guesses.next().is_none()).then_some(first)
     }
 
     /// `None` for links.
@@ -164,16 +148,14 @@ impl Column {
 
     /// Whether each of several records has a value that no other has.
     pub fn is_key(&self) -> bool {
+        use Datatype::{Date, Decimal, Integer, String};
         self.count > 1
             && self.keys.is_some()
-            && matches!(
-                self.datatype(),
-                Some(Datatype::String | Datatype::Integer | Datatype::Decimal | Datatype::Date)
-            )
+            && matches!(self.datatype(), Some(String | Integer | Decimal | Date))
     }
 }
 
-/// A reader that is told the type may drop a unit or a leading zero. A guess must lose nothing.
+/// Whether reading the text as this type loses nothing, such as a unit or a leading zero.
 fn looks_like(datatype: Datatype, Text { text, form, .. }: &Text) -> bool {
     match datatype {
         Datatype::Integer | Datatype::Decimal => {

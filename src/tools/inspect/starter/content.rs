@@ -1,4 +1,4 @@
-//! The part of a page that is its own, without the menus and footers that every page of the site has.
+//! The main content of a page: its visible nodes without boilerplate such as menus and footers.
 
 use ego_tree::NodeId;
 use itertools::Itertools;
@@ -6,8 +6,8 @@ use rustc_hash::FxHashMap;
 
 use crate::base::html::Boilerplate::{Controls, Dropdown, Footer, Head, Menu, Sidebar};
 use crate::base::html::{self, Node, Selector};
+use crate::tools::inspect::dom;
 
-/// The visible nodes of a page, less its boilerplate.
 pub struct Content<'a> {
     root: Node<'a>,
     /// In document order.
@@ -49,7 +49,7 @@ impl<'a> Content<'a> {
         self.lengths.get(&node.id()).copied().unwrap_or(0)
     }
 
-    /// Whether so many bytes of text are enough to be what the page is about.
+    /// Whether this many bytes are at least a third of the page's text.
     pub fn is_main(&self, length: usize) -> bool {
         length * 3 >= self.length(self.root)
     }
@@ -59,7 +59,7 @@ impl<'a> Content<'a> {
         Selector::parse(source).is_ok_and(|selector| selector.select(self.root) == nodes)
     }
 
-    /// By its tag, id or class if that is enough, which outlasts changes elsewhere on the page.
+    /// A selector for the node: by tag, id or class if possible, which survives other changes to the page.
     pub fn selector(&self, node: Node) -> String {
         let tag = html::name(node).unwrap_or_default();
         let classed = |node| classes(node).map(|class| format!(".{}", html::escaped(class)));
@@ -79,12 +79,7 @@ fn is_boilerplate(node: Node) -> bool {
     html::is_hidden(node) || html::is_boilerplate(node, &[Menu, Sidebar, Footer, Dropdown, Controls, Head])
 }
 
-/// An element's first few classes. The later ones only style it.
+/// An element's first few classes. The later ones are usually for styling.
 pub fn classes<'a>(node: Node<'a>) -> impl Iterator<Item = &'a str> {
-    html::attribute(node, "class").unwrap_or_default().split_whitespace().take(4)
-}
-
-/// Whether a node is an element with one of these names.
-pub fn is_named(node: Node, names: &[&str]) -> bool {
-    html::name(node).is_some_and(|name| names.contains(&name))
+    dom::classes(node).take(4)
 }

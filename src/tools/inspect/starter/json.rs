@@ -1,4 +1,4 @@
-//! The records of a JSON document, and the items that a page embeds.
+//! Finds the records of a JSON document, and the main item that a page embeds.
 
 use std::io::BufRead;
 
@@ -6,10 +6,11 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 use serde_json::Value as Json;
 
-use super::outline::{Group, RECORDS, VALUES};
+use super::outline::{Group, RECORDS, VALUES, value};
 use crate::base::html::Node;
 use crate::extract::mapping::Syntax;
 use crate::extract::source::Page;
+use crate::extract::wrapper::sheet::SCHEMA;
 use crate::extract::wrapper::{embedded, json_step};
 use crate::tools::inspect::quote::yaml;
 
@@ -18,9 +19,9 @@ const DEPTH: usize = 4;
 /// Below this depth an embedded item describes its publisher's logo and the like.
 const ITEM_DEPTH: usize = 2;
 
-/// The embedded class with the most to say, and whether it is about this page rather than the whole site.
+/// The embedded class with the most values, and whether it describes this page rather than the whole site.
 pub fn main_item(root: Node, page: &Page) -> Option<(Group, bool)> {
-    const OF_THE_SITE: [&str; 10] = [
+    const SITE_CLASSES: [&str; 10] = [
         "WebPage",
         "WebSite",
         "Organization",
@@ -34,15 +35,15 @@ pub fn main_item(root: Node, page: &Page) -> Option<(Group, bool)> {
     ];
     let embedded = embedded::read(root, &page.base, &Syntax::ALL);
     let classes = embedded.classes().into_iter().filter(|class| class.chars().all(char::is_alphanumeric));
-    // OpenGraph's classes, in lower case, are none of schema.org's.
+    // OpenGraph's classes are in lower case, and are not schema.org classes.
     let classes = classes.filter(|class| class.starts_with(char::is_uppercase));
     let groups = classes.take(VALUES).map(|class| {
-        let is_own = !OF_THE_SITE.contains(&&*class);
-        let values = keys(&embedded.items(&format!("https://schema.org/{class}")), ITEM_DEPTH);
+        let is_own = !SITE_CLASSES.contains(&&*class);
+        let values = keys(&embedded.items(&format!("{SCHEMA}{class}")), ITEM_DEPTH);
         (Group { each: Some(format!("{{embedded: schema:{class}}}")), values, title: class }, is_own)
     });
     let groups = groups.filter(|(group, _)| !group.values.is_empty());
-    // A blog calls every page an article, also one that is about a recipe or a product.
+    // Blogs mark every page as an article, even one about a recipe or a product.
     let weight = |class: &str| if class.ends_with("Article") || class == "BlogPosting" { 1 } else { 2 };
     groups.max_by_key(|(group, is_own)| (*is_own, group.values.len() * weight(&group.title)))
 }
@@ -75,12 +76,10 @@ pub fn of_document(title: String, json: &Json) -> Group {
     }
     let whole = Group { title, each: Some("$".to_owned()), values: keys([json], DEPTH) };
     let longest = lists.into_iter().rev().max_by_key(|(_, _, items)| items.len());
-    let listed = longest.map(|(title, path, items)| {
-        (items.len(), Group { title, each: Some(yaml(&format!("{path}[*]"))), values: keys(items, DEPTH) })
-    });
-    listed
-        .filter(|(count, group)| count * group.values.len() >= whole.values.len())
-        .map_or(whole, |(_, group)| group)
+    let Some((title, path, items)) = longest else { return whole };
+    let (count, values) = (items.len(), keys(items, DEPTH));
+    let each = Some(yaml(&format!("{path}[*]")));
+    if count * values.len() >= whole.values.len() { Group { title, each, values } } else { whole }
 }
 
 /// Whether the object holds records under their codes: three or more objects that begin with the same key.
@@ -94,7 +93,7 @@ fn keys<'j>(records: impl IntoIterator<Item = &'j Json>, depth: usize) -> Vec<(S
     for record in records.into_iter().take(RECORDS) {
         add_keys(record, &[], depth, &mut titles);
     }
-    titles.into_iter().take(VALUES).map(|(path, title)| (title, format!("json: {}", yaml(&path)))).collect()
+    titles.into_iter().take(VALUES).map(|(path, title)| value(&title, "json", &path)).collect()
 }
 
 fn add_keys(json: &Json, keys: &[&str], depth: usize, titles: &mut IndexMap<String, String>) {
@@ -111,14 +110,11 @@ fn add_keys(json: &Json, keys: &[&str], depth: usize, titles: &mut IndexMap<Stri
                 ["text", "name"].into_iter().find(|key| items.iter().any(|item| item.get(key).is_some()));
             titles.extend(key.map(|key| (format!("{}[*].{key}", path()), keys.join(" "))));
         }
-        // Facts have no order, and coordinates mean nothing without theirs.
+        // Facts are unordered, so each coordinate needs a property of its own.
         Json::Array(items) if keys.last() == Some(&"coordinates") && items.iter().all(Json::is_number) => {
-            let axes = ["x", "y", "z"].iter().take(items.len()).enumerate();
-            titles.extend(
-                axes.map(|(index, axis)| {
-                    (format!("{}[{index}]", path()), format!("{} {axis}", keys.join(" ")))
-                }),
-            );
+            for (index, axis) in ["x", "y", "z"].iter().take(items.len()).enumerate() {
+                titles.insert(format!("{}[{index}]", path()), format!("{} {axis}", keys.join(" ")));
+            }
         }
         Json::Object(_) | Json::Null => {}
         _ => drop(titles.insert(path(), keys.join(" "))),

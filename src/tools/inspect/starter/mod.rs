@@ -1,4 +1,7 @@
-//! A project that runs at once: a ready example, or one made to fit a page.
+//! Generates a project that runs at once: a fixed example, or one that fits a given page.
+//!
+//! `outline` finds the page's records and values with a heuristic per structure (`tables`, `cards`, `labels`,
+//! `json`, `xml`). `plan` reads those values, infers their types (`column`), and writes the project's files.
 
 mod cards;
 mod column;
@@ -19,6 +22,7 @@ use super::quote::yaml;
 use super::samples;
 use crate::base::error::{At, Error, Result};
 use crate::base::iri::web_address;
+use crate::base::vocab::{OWL, RDFS, XSD};
 use crate::base::{html, project};
 use crate::extract::mapping;
 use crate::extract::source::{Link, Location, Page, PageCopy};
@@ -63,8 +67,7 @@ impl Starter {
             && matches!(page.location, Location::File(_))
             && !start.starts_with("file:");
         let published = is_saved.then(|| as_published(page)).flatten();
-        let plan =
-            Plan::of(published.as_ref().unwrap_or(page)).map_err(|reason| Error::page(input, reason))?;
+        let plan = Plan::of(published.as_ref().unwrap_or(page)).map_err(|why| Error::page(input, why))?;
         let start = yaml(&start);
         let address = match published {
             Some(page) => format!("  address: {{{start}: {}}}\n", yaml(&page.address)),
@@ -77,12 +80,8 @@ impl Starter {
     }
 
     fn new(mapping: &str, ontology: &str, query: &str) -> Self {
-        let known = crate::base::prefixes::Prefixes::well_known();
-        let standard =
-            ["owl", "rdfs", "xsd"].into_iter().filter_map(|prefix| Some((prefix, known.get(prefix)?)));
-        let prefixes = [("ex", NAMESPACE)].into_iter().chain(standard);
-        let prefixes: String =
-            prefixes.map(|(prefix, iri)| format!("@prefix {prefix}: <{iri}> .\n")).collect();
+        let prefixes = [("ex", NAMESPACE), ("owl", OWL), ("rdfs", RDFS), ("xsd", XSD)];
+        let prefixes = prefixes.map(|(prefix, iri)| format!("@prefix {prefix}: <{iri}> .\n")).concat();
         let files = vec![
             (Self::MAPPING, format!("# yaml-language-server: $schema={SCHEMA}\n{mapping}")),
             (SCHEMA, format!("{:#}\n", mapping::json_schema())),
@@ -92,7 +91,7 @@ impl Starter {
         Self { files }
     }
 
-    /// Writes the files and gives their paths. If one exists already, none is written.
+    /// Writes the files and returns their paths. If one already exists, none is written.
     pub fn write(&self, folder: &Path) -> Result<Vec<PathBuf>> {
         let folder = folder.strip_prefix(".").unwrap_or(folder);
         let paths: Vec<PathBuf> = self.files.iter().map(|(name, _)| folder.join(name)).collect();
@@ -107,7 +106,7 @@ impl Starter {
     }
 }
 
-/// A saved page at the web address that it gives as its own.
+/// The saved page under the address of its `rel=canonical` link.
 fn as_published(page: &Page) -> Option<Page> {
     let tree = html::parse(&page.text().0, &html::Needs::whole()).ok()?;
     let link =
@@ -118,13 +117,13 @@ fn as_published(page: &Page) -> Option<Page> {
     copy.open(&samples::any_page().ok()?).ok()?
 }
 
-/// The way from a folder to a file: relative, unless the two share only the root.
+/// The path from a folder to a file: relative, unless the two share only the root.
 pub fn path_from(folder: &Path, file: &Path) -> String {
     let (folder, file) = (project::absolute(folder), project::absolute(file));
     let shared = folder.components().zip(file.components()).take_while(|(one, other)| one == other).count();
     let up = folder.components().skip(shared).map(|_| Component::ParentDir);
     let path = if shared > 1 { up.chain(file.components().skip(shared)).collect() } else { file.clone() };
     let path = path.to_string_lossy();
-    // In a start, braces make a range.
+    // In `source.start`, braces would be read as a range.
     if path.contains(['{', '}']) { project::Project::outside(&file) } else { path.into_owned() }
 }

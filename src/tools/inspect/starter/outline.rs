@@ -1,4 +1,4 @@
-//! Where a page keeps its records, and which values they have.
+//! Finds the groups of records in a page of any format, and the values that they have.
 
 use std::io::BufReader;
 
@@ -10,12 +10,13 @@ use crate::base::html;
 use crate::base::value::Locale;
 use crate::extract::mapping::Format;
 use crate::extract::source::Page;
+use crate::extract::wrapper;
 use crate::extract::wrapper::rows::Rows;
 use crate::tools::inspect::quote::yaml;
 
 /// The most values that are taken from a record.
 pub const VALUES: usize = 200;
-/// The records whose keys are looked at.
+/// How many records are searched for keys.
 pub const RECORDS: usize = 1000;
 
 pub struct Outline {
@@ -38,7 +39,7 @@ impl Outline {
         let stream = || page.stream().map_err(|cause| cause.to_string());
         let group = match page.format {
             Format::Html => return Self::of_html(page),
-            Format::Xml => xml::records(crate::extract::wrapper::xml::parse(&page.text().0)?.tree.root()),
+            Format::Xml => xml::records(wrapper::xml::parse(&page.text().0)?.tree.root()),
             Format::Csv => Some(of_rows(title, Rows::new(stream()?, &[])?.headers())),
             Format::JsonLines => Some(json::of_lines(title, BufReader::new(stream()?))),
             Format::Json => Some(of_json(title, &page.text().0)?),
@@ -55,17 +56,14 @@ impl Outline {
         let (content, mut groups) = (Content::of(root), Vec::new());
         let mut item = json::main_item(root, page);
         groups.extend(item.take_if(|(_, is_own)| *is_own).map(|(group, _)| group));
-        // An embedded item says more exactly what the labels say.
+        // An embedded item is more exact than the labels.
         let labels = if groups.is_empty() { labels::own(&content) } else { Vec::new() };
         groups.extend(tables::headed(&content));
-        let list = groups
-            .is_empty()
-            .then(|| tables::headless(&content).or_else(|| cards::largest(&content, &labels)));
-        // Beside a table, a label or two are only remarks.
-        let fewest = if groups.is_empty() { 1 } else { 3 };
-        groups.extend(
-            list.flatten().or_else(|| (labels.len() >= fewest).then(|| labels::record(&content, &labels))),
-        );
+        let is_first = groups.is_empty();
+        let list = is_first.then(|| tables::headless(&content).or_else(|| cards::largest(&content, &labels)));
+        // Beside a table, one or two labels are only remarks.
+        let has_labels = labels.len() >= if is_first { 1 } else { 3 };
+        groups.extend(list.flatten().or_else(|| has_labels.then(|| labels::record(&content, &labels))));
         if groups.is_empty() {
             groups.extend(item.map(|(group, _)| group));
         }
@@ -83,10 +81,10 @@ fn of_json(title: String, text: &str) -> Result<Group, String> {
 }
 
 fn of_rows(title: String, first: &[String]) -> Group {
-    // A file that starts with a number starts with data.
+    // A file that starts with a number has no header row.
     let is_headless = first.first().is_some_and(|cell| cell.parse::<u64>().is_ok());
     let headers = if is_headless { &positions(first.len()) } else { first };
-    let values = headers.iter().take(VALUES).map(|header| column(header)).collect();
+    let values = headers.iter().take(VALUES).map(|header| value(header, "column", header)).collect();
     Group { title, each: Some("row".to_owned()), values }
 }
 
@@ -95,7 +93,7 @@ pub fn positions(count: usize) -> Vec<String> {
     (1..=count).map(|position| format!("column {position}")).collect_vec()
 }
 
-/// The value under a header.
-pub fn column(header: &str) -> (String, String) {
-    (header.to_owned(), format!("column: {}", yaml(header)))
+/// A value with this title that is picked by one YAML key, such as `css`.
+pub fn value(title: &str, key: &str, text: &str) -> (String, String) {
+    (title.to_owned(), format!("{key}: {}", yaml(text)))
 }

@@ -1,9 +1,9 @@
-//! Reads a page's records as text, and writes the mapping, ontology and query that fit them.
+//! Reads a page's records as text, and generates the mapping, ontology and query for them.
 
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
-use itertools::Itertools;
+use itertools::{Itertools, iproduct};
 use oxigraph::model::Literal;
 
 use super::column::Column;
@@ -15,11 +15,11 @@ use crate::extract::source::Page;
 use crate::extract::wrapper::{self, Place, Survey};
 use crate::tools::inspect::quote::yaml;
 
-/// The words of a title that go into a name.
+/// How many words of a title go into a name.
 pub const NAME_WORDS: usize = 4;
-/// The properties that the query shows.
+/// How many properties the query shows.
 const QUERIED: usize = 6;
-/// The last words of titles that name a record for good. A rank is unique too, but passes from one thing to another.
+/// Last words of titles that mark a stable key. A rank is unique too, but moves from one record to another.
 const KEY_WORDS: [&str; 14] = [
     "id", "uuid", "guid", "key", "code", "sku", "isbn", "ean", "slug", "ref", "nr", "no", "nummer", "number",
 ];
@@ -69,7 +69,7 @@ impl Plan {
                 classes.push(Class { name: String::new(), title: group.title, each: group.each, properties });
             }
         }
-        // An entity's name is its class's in lower case, and must be its own too.
+        // An entity's name is its class name in lower case, and must also be unique.
         let mut entities = HashSet::new();
         for class in &mut classes {
             let name = capitalised(&camel_case(&class.title, "record"));
@@ -77,21 +77,21 @@ impl Plan {
                 free_name(&name, |name| !ranges.contains_key(name) && entities.insert(name.to_lowercase()));
         }
         if classes.is_empty() {
-            return Err(if page.format == Format::Html { NO_START } else { "found no record to start from" }
-                .to_owned());
+            let is_html = page.format == Format::Html;
+            return Err(if is_html { NO_START } else { "found no record to start from" }.to_owned());
         }
         // The query shows the first.
-        classes.sort_by_key(|class| {
-            Reverse(class.properties.iter().map(|property| property.column.count()).sum::<usize>())
-        });
+        let size = |class: &Class| class.properties.iter().map(|one| one.column.count).sum::<usize>();
+        classes.sort_by_key(|class| Reverse(size(class)));
         Ok(Self { locale: tag, classes })
     }
 
+    fn properties(&self) -> impl Iterator<Item = &Property> {
+        self.classes.iter().flat_map(|class| &class.properties)
+    }
+
     pub fn has_links(&self) -> bool {
-        self.classes
-            .iter()
-            .flat_map(|class| &class.properties)
-            .any(|property| property.column.datatype().is_none())
+        self.properties().any(|property| property.column.datatype().is_none())
     }
 
     /// `source` is the YAML under that key.
@@ -125,15 +125,13 @@ impl Plan {
             format!("ex:{name} a owl:{kind} ; rdfs:label {}{range} .\n", Literal::from(title))
         };
         let classes = self.classes.iter().map(|class| term(&class.name, "Class", &class.title, ""));
-        let properties = self.classes.iter().flat_map(|class| &class.properties);
-        let properties = properties.unique_by(|property| &property.name).map(
-            |Property { name, title, column, .. }| match column.datatype() {
-                Some(range) => {
-                    term(name, "DatatypeProperty", title, &format!(" ; rdfs:range xsd:{}", range.name()))
-                }
-                None => term(name, "ObjectProperty", title, ""),
-            },
-        );
+        let properties = self.properties().unique_by(|property| &property.name);
+        let properties = properties.map(|Property { name, title, column, .. }| match column.datatype() {
+            Some(range) => {
+                term(name, "DatatypeProperty", title, &format!(" ; rdfs:range xsd:{}", range.name()))
+            }
+            None => term(name, "ObjectProperty", title, ""),
+        });
         classes.chain(["\n".to_owned()]).chain(properties).collect()
     }
 
@@ -149,18 +147,17 @@ impl Plan {
     }
 }
 
-/// A value that is called a key, or else an early name or date, if it is each record's own.
+/// The property for the id: one that is named like a key, or else an early text or date. It must be unique.
 ///
-/// Other numbers, and values further on, differ only by chance.
+/// Other numbers and later columns may be unique only by chance.
 fn key(properties: &[Property]) -> Option<&Property> {
     let plain = properties.iter().filter(|property| KEY_WORDS.contains(&&*property.name));
     let qualified = properties.iter().take(3).find(|Property { name, title, .. }| {
         let last_word = name.rfind(char::is_uppercase).map_or(&**name, |start| &name[start..]).to_lowercase();
         KEY_WORDS.contains(&&*last_word) || last_word.ends_with("nummer") || title == "column 1"
     });
-    let names = properties
-        .iter()
-        .filter(|property| property.column.datatype().is_some_and(|datatype| !datatype.is_numeric()));
+    let names =
+        properties.iter().filter(|one| one.column.datatype().is_some_and(|range| !range.is_numeric()));
     plain.chain(qualified).chain(names.take(2)).find(|property| property.column.is_key())
 }
 
@@ -178,28 +175,23 @@ fn read_columns(group: &Group, page: &Page, locale: &Locale) -> Result<Vec<Optio
     let mut columns = group.values.iter().map(column).collect_vec();
     let survey = Survey::default().into();
     wrapper::survey(&draft, page, &survey, &mut |document, _| {
-        for (record, (column, field)) in
-            document.records.iter().cartesian_product(draft.fields.iter().enumerate())
-        {
+        for (record, (column, field)) in iproduct!(document.records, draft.fields.iter().enumerate()) {
             columns[column].add(&record.values[field.slot]);
         }
         Ok(())
     })?;
-    let is_sound = |field| survey.borrow().tally(Place::Field(field)).refused == 0;
-    Ok(columns
-        .into_iter()
-        .enumerate()
-        .map(|(field, column)| (is_sound(field) && column.count() > 0).then_some(column))
-        .collect())
+    let is_readable = |field| survey.borrow().tally(Place::Field(field)).refused == 0;
+    let columns = columns.into_iter().enumerate();
+    Ok(columns.map(|(field, column)| (is_readable(field) && column.count > 0).then_some(column)).collect())
 }
 
-/// The name, with a number after it if that is what it takes.
+/// The first of `name`, `name_2`, `name_3` and so on that `claim` accepts.
 fn free_name(name: &str, mut claim: impl FnMut(&str) -> bool) -> String {
     let mut names = std::iter::once(name.to_owned()).chain((2..).map(|number| format!("{name}_{number}")));
     names.find(|name| claim(name)).unwrap_or_default()
 }
 
-/// A name that Turtle, SPARQL and YAML all take as it is.
+/// A name that needs no escaping in Turtle, SPARQL or YAML.
 fn camel_case(title: &str, fallback: &str) -> String {
     let fits = |character: char| {
         character.is_ascii_alphanumeric()

@@ -1,16 +1,17 @@
-//! Tells tables of records from tables of labelled values, and from those that only lay a page out.
+//! Classifies HTML tables as lists of records, as labelled values, or as page layout.
 
 use std::cmp::Reverse;
 
 use itertools::Itertools;
 
-use super::content::{Content, is_named};
+use super::content::Content;
 use super::labels::is_label;
-use super::outline::{Group, VALUES, column, positions};
+use super::outline::{Group, VALUES, positions, value};
 use super::plan::NAME_WORDS;
 use crate::base::html::{self, Node};
 use crate::extract::mapping::Names;
 use crate::extract::wrapper::layout::{self, ExtraRows, Tables};
+use crate::tools::inspect::dom::{is_named, lineage};
 use crate::tools::inspect::quote::yaml;
 
 /// The most tables that are taken from a page: its largest.
@@ -28,7 +29,7 @@ pub fn headed(content: &Content) -> Vec<Group> {
     headed.take(TABLES).collect()
 }
 
-/// A table of records with no headers, if its rows are alike and it is what the page is about.
+/// A table of records with no headers, if its rows have equal length and it is the page's main content.
 pub fn headless(content: &Content) -> Option<Group> {
     let table = largest_first(content).next().filter(|&table| content.is_main(content.length(table)))?;
     let width = rows(table).map(|row| row.len()).all_equal_value().ok()?;
@@ -72,13 +73,13 @@ pub fn is_headed(table: Node) -> bool {
     is_innermost(table) && has_header(table)
 }
 
-/// The rows with text in several cells, less the empty cells that space them.
+/// The rows with text in several cells, without their empty spacer cells.
 fn filled_rows(table: Node<'_>) -> impl Iterator<Item = Vec<Node<'_>>> {
     let filled = rows(table).update(|row| row.retain(|&cell| !text(cell).is_empty()));
     filled.filter(|row| row.len() > 1)
 }
 
-/// Whether the first row of several cells names the columns. In plain cells, its words have to show that.
+/// Whether the first row with several cells is a header. Without `<th>` or `<thead>`, its text decides.
 fn has_header(table: Node) -> bool {
     let mut rows = filled_rows(table);
     let Some(first) = rows.next() else { return false };
@@ -90,7 +91,7 @@ fn has_header(table: Node) -> bool {
     if first.iter().all(is_marked) {
         return true;
     }
-    // Two plain cells are a label and its value, unless the second stands above figures.
+    // Two plain cells are a label and its value, unless the second is above a column of numbers.
     let is_figure = |row: Vec<Node>| {
         text(row[1]).contains(char::is_numeric) && !text(row[1]).contains(char::is_alphabetic)
     };
@@ -103,19 +104,16 @@ fn has_header(table: Node) -> bool {
 fn group<'a>(content: &Content, table: Node<'a>, headers: &[String], tables: &mut Tables<'a>) -> Group {
     let mut values = Vec::new();
     for header in headers.iter().take(VALUES) {
-        let cells = tables
-            .column(table, &Names::new(std::slice::from_ref(header)), ExtraRows::default())
-            .unwrap_or_default();
-        let (title, pick) = column(header);
+        let names = Names::new(std::slice::from_ref(header));
+        let cells = tables.column(table, &names, ExtraRows::default()).unwrap_or_default();
+        let (title, pick) = value(header, "column", header);
         let is_footnote = |node: Node| is_named(node, &["sup"]) && text(node).contains('[');
         let has_footnote = cells.iter().flat_map(Node::descendants).any(is_footnote);
         let without = if has_footnote { format!(", without: {}", yaml(FOOTNOTE)) } else { String::new() };
         values.push((title.clone(), format!("{pick}{without}")));
         if cells.iter().filter(|&&cell| starts_link(cell)).count() * 2 > cells.len() {
-            values.push((
-                format!("{} link", title.split_whitespace().take(NAME_WORDS - 1).join(" ")),
-                format!("{pick}, css: a @href, first: true"),
-            ));
+            let title = title.split_whitespace().take(NAME_WORDS - 1).join(" ");
+            values.push((format!("{title} link"), format!("{pick}, css: a @href, first: true")));
         }
     }
     let title = title(table).unwrap_or_else(|| "row".to_owned());
@@ -131,7 +129,7 @@ fn starts_link(cell: Node) -> bool {
 /// Its caption, or else the heading above it.
 fn title(table: Node) -> Option<String> {
     let caption = table.children().find(|&node| is_named(node, &["caption"]));
-    let before = std::iter::once(table).chain(table.ancestors()).flat_map(|node| node.prev_siblings());
+    let before = lineage(table).flat_map(|node| node.prev_siblings());
     let mut headings = before.filter_map(|node| layout::headings(&[node]).pop());
     caption.map(text).or_else(|| headings.next())
 }

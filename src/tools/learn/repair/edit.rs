@@ -19,13 +19,13 @@ pub enum Target {
 pub struct Edit {
     pub target: Target,
     pub value: Json,
-    /// What speaks for the new value.
+    /// The evidence for the new value.
     pub evidence: String,
 }
 
-/// What becomes of the old value. Pages that were not redesigned may still need it.
+/// What happens to the old rule. Pages that were not redesigned may still need it.
 #[derive(Clone, Copy)]
-pub enum Old {
+pub enum OldRule {
     Dropped,
     TriedFirst,
     TriedLast,
@@ -58,12 +58,8 @@ impl<'t> Source<'t> {
     fn entity(&self, mapping: &Mapping, id: EntityId) -> Option<&Node> {
         let entity = &mapping.entities[id];
         let Some(parent) = entity.parent else { return self.root.get("entities")?.get(&entity.name) };
-        let values = self
-            .entity(mapping, parent)?
-            .get("properties")?
-            .entries()?
-            .iter()
-            .flat_map(|(_, value)| value.items());
+        let properties = self.entity(mapping, parent)?.get("properties")?.entries()?;
+        let values = properties.iter().flat_map(|(_, value)| value.items());
         let position = mapping.entities[parent].children.iter().position(|&child| child == id)?;
         values.filter(|value| is_entity(value)).nth(position)
     }
@@ -87,25 +83,24 @@ impl<'t> Source<'t> {
     }
 
     /// The text with the edits made. A mapping that is JSON stays JSON.
-    pub fn edited(&self, mapping: &Mapping, edits: &[Edit], old: Old) -> Option<String> {
+    pub fn edited(&self, mapping: &Mapping, edits: &[Edit], old: OldRule) -> Option<String> {
         let is_json = serde_json::from_str::<Json>(self.text).is_ok();
         let newline = if self.text.contains("\r\n") { "\r\n" } else { "\n" };
         let mut changes: Vec<(Range<usize>, String)> = Vec::new();
         for Edit { target, value, .. } in edits {
             let (key, node) = self.entry(mapping, *target)?;
             let value = match old {
-                Old::Dropped => value.clone(),
-                Old::TriedFirst => either(flow::read(node), value.clone()),
-                Old::TriedLast => either(value.clone(), flow::read(node)),
+                OldRule::Dropped => value.clone(),
+                OldRule::TriedFirst => either(flow::read(node), value.clone()),
+                OldRule::TriedLast => either(value.clone(), flow::read(node)),
             };
             let written = if is_json { value.to_string() } else { flow::write(&value) };
             let range = self.range(key, node)?;
             let is_below = key.is_some() && self.text[range.clone()].starts_with(char::is_whitespace);
             let line = self.text[..range.start].rfind('\n').map_or(0, |end| end + 1);
-            let indent =
-                &self.text[line..][..self.text[line..].bytes().take_while(|&byte| byte == b' ').count()];
+            let indent: String = self.text[line..].chars().take_while(|&c| c == ' ').collect();
             let comments =
-                self.comments(node, &range).into_iter().map(|comment| format!("{indent}{comment}{newline}"));
+                self.comments(node, &range).into_iter().map(|text| format!("{indent}{text}{newline}"));
             changes.push((line..line, comments.collect()));
             changes.push((range, format!("{}{written}", if is_below { " " } else { "" })));
         }
@@ -117,7 +112,7 @@ impl<'t> Source<'t> {
         Some(text)
     }
 
-    /// The bytes of a value. One on the lines below its key starts at the key's colon, and an alias is its name.
+    /// The byte range of a value. A block value starts after its key's colon. An alias is only its name.
     fn range(&self, key: Option<&Node>, value: &Node) -> Option<Range<usize>> {
         let end = self.text.get(..value.end)?.trim_end().len();
         let Some(key) = key else { return Some(value.span.start..end) };
@@ -130,7 +125,7 @@ impl<'t> Source<'t> {
         Some(if self.text[colon..value.span.start].contains('\n') { colon } else { value.span.start }..end)
     }
 
-    /// The comments among the lines of a value, which go above its new form.
+    /// The comments inside a value, which are moved above the new value.
     fn comments(&self, value: &Node, range: &Range<usize>) -> Vec<&'t str> {
         let (mut pending, mut scalars) = (vec![value], Vec::new());
         while let Some(node) = pending.pop() {
@@ -140,16 +135,15 @@ impl<'t> Source<'t> {
                 Kind::Map(entries) => pending.extend(entries.iter().flat_map(|(key, value)| [key, value])),
             }
         }
-        let inside =
-            scalars.into_iter().filter(|span| range.contains(&span.start)).sorted_by_key(|span| span.start);
-        let edges = inside.flat_map(|span| [span.start, span.end]);
+        let inside = scalars.iter().filter(|span| range.contains(&span.start));
+        let edges = inside.sorted_by_key(|span| span.start).flat_map(|span| [span.start, span.end]);
         let gaps = std::iter::once(range.start).chain(edges).chain([range.end]).tuples();
         let lines = gaps.filter_map(|(start, end)| self.text.get(start..end)).flat_map(str::lines);
         lines.filter_map(|line| Some(&line[line.find('#')?..])).collect()
     }
 }
 
-/// The first value that finds something. What is said of the value as a whole moves out of the alternatives.
+/// Combines two values with `any`. Keys that apply to the whole value move out of the alternatives.
 fn either(mut first: Json, mut second: Json) -> Json {
     let mut whole = json!({"any": []});
     for key in ["required", "pages"] {

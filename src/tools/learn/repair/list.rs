@@ -1,29 +1,31 @@
-//! An entity's old records beside the elements of the new page.
+//! Aligns an entity's old records with the elements of the new page, and learns a new `each` if needed.
+
+use std::iter::repeat;
 
 use itertools::Itertools;
 
-use super::past::{OldRecord, Unit};
-use super::resemble::{self, Column};
+use super::history::{Group, OldRecord};
+use super::similarity::{self, Column};
 use crate::base::html::Node;
 use crate::extract::mapping::{EntityId, FieldId, Mapping};
 use crate::extract::wrapper::sheet::Sheet;
-use crate::tools::learn::goal::spread;
-use crate::tools::learn::records::{self, Clues};
+use crate::tools::learn::records::{self, Evidence};
+use crate::tools::learn::spec::spread;
 
 /// How many old records of a page are looked for.
 const SOUGHT: usize = 24;
-/// A shorter key stands on any page by chance.
+/// A shorter key occurs on any page by chance.
 const KEY_BYTES: usize = 3;
 
 pub struct List<'s, 'a> {
     pub sheet: &'s Sheet<'a>,
     pub old: Vec<OldRecord>,
-    /// The elements that the mapping takes for records now.
+    /// The elements that the mapping's `each` selects now.
     pub nodes: Vec<Node<'a>>,
     /// The old records whose key is still on the page, each with its position in `old`.
-    present: Vec<(usize, Clues<'s, 'a>)>,
-    /// How many of each one's clues are about its key. They come first.
-    key_clues: usize,
+    present: Vec<(usize, Evidence<'s, 'a>)>,
+    /// How many of each record's values belong to its key. They come first.
+    key_count: usize,
 }
 
 /// The records of an entity, as the wrapper finds them.
@@ -37,26 +39,24 @@ fn nodes<'a>(mapping: &Mapping, entity: EntityId, sheet: &Sheet<'a>) -> Vec<Node
 }
 
 impl<'s, 'a> List<'s, 'a> {
-    pub fn new(mapping: &Mapping, unit: &Unit, sheet: &'s Sheet<'a>, old: Vec<OldRecord>) -> Self {
-        let mut list =
-            Self { sheet, nodes: nodes(mapping, unit.entity, sheet), old, present: Vec::new(), key_clues: 0 };
-        let Some(key) = unit.key(&list.old).filter(|_| mapping.entities[unit.entity].each.is_some()) else {
+    pub fn new(mapping: &Mapping, group: &Group, sheet: &'s Sheet<'a>, old: Vec<OldRecord>) -> Self {
+        let nodes = nodes(mapping, group.entity, sheet);
+        let mut list = Self { sheet, nodes, old, present: Vec::new(), key_count: 0 };
+        let Some(key) = group.key(&list.old).filter(|_| mapping.entities[group.entity].each.is_some()) else {
             return list;
         };
-        let fields = unit.fields.iter().sorted_by_key(|recalled| recalled.field != key.field);
-        let goals = fields
-            .flat_map(|recalled| unit.goals(recalled).into_iter().map(|(goal, _)| (recalled.field, goal)));
-        let goals = goals.collect_vec();
-        list.key_clues = goals.iter().filter(|(field, _)| *field == key.field).count();
+        let specs = group.key_first(key).flat_map(|one| repeat(one.field).zip(group.specs(one)));
+        let specs = specs.map(|(field, (spec, _))| (field, spec)).collect_vec();
+        list.key_count = specs.iter().filter(|(field, _)| *field == key.field).count();
         let has_key =
             |at: &usize| list.old[*at].get(&key.field).is_some_and(|values| values[0].len() >= KEY_BYTES);
         let keyed = (0..list.old.len()).filter(has_key).collect_vec();
         let sought = spread(&keyed, SOUGHT).map(|&at| {
-            let values = goals.iter().filter_map(|(field, goal)| Some((goal, &*list.old[at].get(field)?[0])));
-            (at, Clues::new(sheet, values))
+            let values = specs.iter().filter_map(|(field, spec)| Some((spec, &*list.old[at].get(field)?[0])));
+            (at, Evidence::new(sheet, values))
         });
         list.present =
-            sought.filter(|(_, clues)| clues.holds_first(sheet.trial.root, list.key_clues)).collect();
+            sought.filter(|(_, evidence)| evidence.holds_first(sheet.trial.root, list.key_count)).collect();
         list
     }
 
@@ -65,9 +65,9 @@ impl<'s, 'a> List<'s, 'a> {
         if self.nodes == [self.sheet.trial.root] {
             return self.nodes.iter().copied().zip(&self.old).collect();
         }
-        let found = self.present.iter().filter_map(|(at, clues)| {
-            let (node, _) = clues.among(&self.nodes)?;
-            clues.holds_first(node, self.key_clues).then_some((node, &self.old[*at]))
+        let found = self.present.iter().filter_map(|(at, evidence)| {
+            let (node, _) = evidence.among(&self.nodes)?;
+            evidence.holds_first(node, self.key_count).then_some((node, &self.old[*at]))
         });
         found.unique_by(|(node, _)| node.id()).collect()
     }
@@ -82,24 +82,20 @@ impl<'s, 'a> List<'s, 'a> {
     }
 }
 
-/// A new `each`, and what it rests on.
-pub fn learn_each(unit: &Unit, lists: Vec<List>) -> Option<(String, String)> {
-    let (sought, present) = lists.iter().fold((0, 0), |(sought, present), list| {
-        (sought + list.old.len().min(SOUGHT), present + list.present.len())
-    });
+/// A new `each`, and the evidence for it.
+pub fn learn_each(group: &Group, lists: Vec<List>) -> Option<(String, String)> {
+    let sought: usize = lists.iter().map(|list| list.old.len().min(SOUGHT)).sum();
+    let present: usize = lists.iter().map(|list| list.present.len()).sum();
     if present >= sought.min(2) {
-        let clues = lists.into_iter().flat_map(|list| list.present).map(|(_, clues)| clues).collect_vec();
-        return Some((
-            records::learn(&clues, &[])?,
-            format!("{present} of {sought} old records were found again"),
-        ));
+        let evidence =
+            lists.into_iter().flat_map(|list| list.present).map(|(_, evidence)| evidence).collect_vec();
+        let each = records::learn(&evidence, &[])?;
+        return Some((each, format!("{present} of {sought} old records were found again")));
     }
     let list = lists.iter().max_by_key(|list| list.old.len())?;
-    let key = unit.key(&list.old)?.field;
-    let fields = unit.fields.iter().sorted_by_key(|recalled| recalled.field != key);
-    let goals =
-        fields.map(|recalled| (unit.goals(recalled).remove(0).0, list.column(recalled.field))).collect_vec();
-    let looks = goals.iter().map(|(goal, column)| (goal, column.looks())).collect_vec();
-    let each = resemble::records(list.sheet, &looks, list.old.len())?;
+    let fields = group.key_first(group.key(&list.old)?);
+    let specs = fields.map(|one| (group.specs(one).remove(0).0, list.column(one.field))).collect_vec();
+    let looks = specs.iter().map(|(spec, column)| (spec, column.looks())).collect_vec();
+    let each = similarity::records(list.sheet, &looks, list.old.len())?;
     Some((each, "no old record is left, but these look like them".to_owned()))
 }

@@ -1,11 +1,16 @@
-//! Mends a mapping whose pages were redesigned, with the facts that the store holds as examples.
+//! Wrapper reinduction: repairs a mapping after a redesign, with the stored facts as training examples.
+//!
+//! `history` turns the old facts of the held pages back into records. `list` and `relearn` learn the broken
+//! selectors from the old values that are still there, and `similarity` finds those whose values all changed.
+//! `edit` puts the new rules into the mapping's text. `validation` accepts the result only if it fits a held
+//! page and does not change the facts of the pages that still work.
 
 mod edit;
-mod hearing;
+mod history;
 mod list;
-mod mend;
-mod past;
-mod resemble;
+mod relearn;
+mod similarity;
+mod validation;
 
 use std::io::Write;
 use std::path::PathBuf;
@@ -13,9 +18,10 @@ use std::path::PathBuf;
 use itertools::Itertools;
 use serde::Serialize;
 
-use self::edit::{Edit, Old, Source};
-use self::hearing::{Hearing, Judgement};
-use self::mend::Mender;
+use self::edit::{Edit, OldRule, Source};
+use self::relearn::Relearner;
+use self::validation::{HeldPage, ValidationSet};
+use super::flow;
 use crate::base::bytes;
 use crate::base::error::{At, Error, Result};
 use crate::extract::mapping::Mapping;
@@ -30,7 +36,7 @@ use crate::tools::assessment::Assessment;
 pub struct Repair {
     /// The mapping's file.
     pub path: PathBuf,
-    /// The new text. It may hold what the file holds, secrets too.
+    /// The new text. Like the file, it may contain secrets.
     #[serde(skip)]
     pub text: String,
     /// The change, as a unified diff.
@@ -41,7 +47,7 @@ pub struct Repair {
     pub fits: Vec<String>,
     /// What is still wrong: a page that stays held, or a field that was not found again.
     pub remaining: Vec<String>,
-    /// The share of the held pages that it fits, to be recorded.
+    /// The share of the held pages that it fits, in the form that a knowledge base records.
     #[serde(skip)]
     pub assessment: Assessment,
 }
@@ -54,12 +60,12 @@ pub struct Mended {
     pub field: String,
     /// Its new value, as one line of YAML.
     pub rule: String,
-    /// What speaks for it.
+    /// The evidence for the new value.
     pub evidence: String,
 }
 
 impl Repair {
-    /// Replaces the mapping's file, all at once.
+    /// Replaces the mapping's file atomically.
     pub fn write(&self) -> Result<()> {
         let path = self.path.canonicalize().at(&self.path)?;
         let mut file = tempfile::NamedTempFile::new_in(path.with_file_name("")).at(&path)?;
@@ -71,114 +77,92 @@ impl Repair {
 
 /// Proposes a repair for the pages that the mapping's last run held. It writes nothing, and makes no request.
 ///
-/// `None` means that there is nothing to mend. If the data is gone from the pages, that is an error.
+/// Returns `None` if there is nothing to repair, and an error if the data is gone from the pages.
 pub fn repair(kb: &KnowledgeBase, mapping: &Mapping) -> Result<Option<Repair>> {
     let generation = kb.current()?;
     if !generation.manifest().mappings.contains_key(&mapping.name) {
-        return Err(Error::NoRepair(format!(
-            "the knowledge base has no facts from `{}` to repair it by",
-            mapping.name
-        )));
+        let message = format!("the knowledge base has no facts from `{}` to learn from", mapping.name);
+        return Err(Error::NoRepair(message));
     }
-    let mut hearing = Hearing::new(&generation, mapping)?;
-    let mut judgements = hearing.judge(mapping)?.into_iter();
-    hearing.held.retain(|_| judgements.next().is_some_and(|judgement| !judgement.reasons.is_empty()));
-    if hearing.held.is_empty() {
+    let mut set = ValidationSet::new(&generation, mapping)?;
+    let mut results = set.validate(mapping)?.into_iter();
+    set.held.retain(|_| results.next().is_some_and(|result| !result.reasons.is_empty()));
+    if set.held.is_empty() {
         return Ok(None);
     }
     let content = std::fs::read(&mapping.path).at(&mapping.path)?;
     let text = bytes::decode(&content);
     let changed = || Error::NoRepair(format!("{} has changed since it was read", mapping.path.display()));
     let source = Source::new(&text).ok_or_else(changed)?;
-    let (edits, gone) = learn_again(mapping, &source, &hearing)?;
+    let (edits, gone) = learn_again(mapping, &source, &set)?;
 
-    let verdict = hearing.judge(mapping)?;
-    let mut obstacle = first_reason(&hearing, &verdict);
-    for old in [Old::Dropped, Old::TriedFirst, Old::TriedLast].into_iter().filter(|_| !edits.is_empty()) {
+    let before = set.validate(mapping)?;
+    let mut obstacle = set.first_reason(&before);
+    let choices = [OldRule::Dropped, OldRule::TriedFirst, OldRule::TriedLast];
+    for old in choices.into_iter().filter(|_| !edits.is_empty()) {
         let Some((new_text, new)) = compiled(mapping, &source, &edits, old) else { continue };
-        let judgements = hearing.judge(&new)?;
-        if judgements.iter().all(|judgement| !judgement.reasons.is_empty()) {
-            obstacle = first_reason(&hearing, &judgements);
-        } else if hearing.agrees(mapping, &new)? {
-            let pages = hearing.held.iter().map(|held| &held.page.address).zip(&judgements);
-            let (fitting, held): (Vec<_>, Vec<_>) = pages.partition(|(_, judged)| judged.reasons.is_empty());
-            let held =
-                held.into_iter().map(|(page, judged)| format!("{page} stays held: {}", judged.reasons[0]));
-            let name = mapping.path.file_name().unwrap_or_default().to_string_lossy();
-            let diff = similar::TextDiff::from_lines(&*text, &*new_text);
-            let tried = hearing.held.iter().map(|held| &held.page).collect_vec();
-            return Ok(Some(Repair {
-                assessment: Assessment::of_repair(&new, &tried, fitting.len()),
-                path: mapping.path.clone(),
-                diff: diff.unified_diff().context_radius(1).header(&name, &name).to_string(),
-                mended: edits
-                    .into_iter()
-                    .map(|edit| Mended {
-                        field: edit.target.name(mapping),
-                        rule: super::flow::write(&edit.value),
-                        evidence: edit.evidence,
-                    })
-                    .collect(),
-                fits: fitting.into_iter().map(|(page, _)| page.clone()).collect(),
-                remaining: held
-                    .chain(gone.iter().map(|name| format!("`{name}` was not found again")))
-                    .collect(),
-                text: new_text,
-            }));
-        } else {
-            obstacle = "what fits the held pages would change the facts of the others".to_owned();
+        let results = set.validate(&new)?;
+        if results.iter().all(|result| !result.reasons.is_empty()) {
+            obstacle = set.first_reason(&results);
+            continue;
+        } else if !set.agrees(mapping, &new)? {
+            obstacle = "the rules that fit the held pages would change the facts of other pages".to_owned();
+            continue;
         }
+        let tried = set.held.iter().map(|held| &held.page).collect_vec();
+        let (mut fits, mut remaining) = (Vec::new(), Vec::new());
+        for (page, result) in tried.iter().zip(&results) {
+            match result.reasons.first() {
+                None => fits.push(page.address.clone()),
+                Some(reason) => remaining.push(format!("{} stays held: {reason}", page.address)),
+            }
+        }
+        remaining.extend(gone.iter().map(|name| format!("`{name}` was not found again")));
+        let mended = edits.into_iter().map(|Edit { target, value, evidence }| Mended {
+            field: target.name(mapping),
+            rule: flow::write(&value),
+            evidence,
+        });
+        let mended = mended.collect();
+        let name = mapping.path.file_name().unwrap_or_default().to_string_lossy();
+        let diff = similar::TextDiff::from_lines(&*text, &*new_text);
+        let diff = diff.unified_diff().context_radius(1).header(&name, &name).to_string();
+        let (path, assessment) = (mapping.path.clone(), Assessment::of_repair(&new, &tried, fits.len()));
+        return Ok(Some(Repair { path, text: new_text, diff, mended, fits, remaining, assessment }));
     }
-    Err(Error::NoRepair(match &gone[..] {
-        _ if verdict.iter().all(|judged| judged.has_only_slipped) => format!(
-            "no repair was found, and nothing was changed: {}; if the new values are right, take them with `run --accept`",
-            first_reason(&hearing, &verdict)
-        ),
-        [] => format!("no repair was found, and nothing was changed: {obstacle}"),
-        _ => format!(
-            "the data of `{}` seems to be gone, so nothing was changed: {obstacle}",
-            gone.iter().format("`, `")
-        ),
+    let failure = "no repair was found, and nothing was changed";
+    Err(Error::NoRepair(if before.iter().all(|result| result.has_only_drift) {
+        let reason = set.first_reason(&before);
+        format!("{failure}: {reason}; if the new values are right, accept them with `run --accept`")
+    } else if gone.is_empty() {
+        format!("{failure}: {obstacle}")
+    } else {
+        format!("the data of `{}` seems to be gone, so nothing was changed: {obstacle}", gone.join("`, `"))
     }))
 }
 
-/// The edits, and the names of the fields that were not found again. Lists go first, since fields are read in them.
-fn learn_again(mapping: &Mapping, source: &Source, hearing: &Hearing) -> Result<(Vec<Edit>, Vec<String>)> {
-    let mut edits = with_mender(mapping, source, hearing, |mender| {
-        mender.lists_edits().into_iter().chain(mender.follow_edit()).collect_vec()
+/// Returns the edits, and the fields that were not found again. Lists come first, as fields are read in them.
+fn learn_again(mapping: &Mapping, source: &Source, set: &ValidationSet) -> Result<(Vec<Edit>, Vec<String>)> {
+    let mut edits = on_held(mapping, source, &set.held, |relearner| {
+        relearner.list_edits().into_iter().chain(relearner.follow_edit()).collect_vec()
     });
-    let with_lists = compiled(mapping, source, &edits, Old::Dropped);
+    let with_lists = compiled(mapping, source, &edits, OldRule::Dropped);
     let mapping = with_lists.as_ref().map_or(mapping, |(_, mapping)| mapping);
-    let slipped = hearing.judge(mapping)?.into_iter().flat_map(|judgement| judgement.slipped).collect();
-    let (fields, gone) = with_mender(mapping, source, hearing, |mender| mender.field_edits(&slipped));
+    let drifted = set.validate(mapping)?.into_iter().flat_map(|result| result.drifted).collect();
+    let (fields, gone) = on_held(mapping, source, &set.held, |relearner| relearner.field_edits(&drifted));
     edits.extend(fields);
     Ok((edits, gone))
 }
 
-fn with_mender<T>(
-    mapping: &Mapping,
-    source: &Source,
-    hearing: &Hearing,
-    work: impl FnOnce(Mender) -> T,
-) -> T {
-    let parsed = hearing
-        .held
-        .iter()
-        .filter_map(|held| Some((held, Parsed::new(mapping, &held.page).ok()?)))
-        .collect_vec();
+fn on_held<T>(mapping: &Mapping, source: &Source, held: &[HeldPage], work: impl FnOnce(Relearner) -> T) -> T {
+    let parsed = held.iter().filter_map(|held| Some((held, Parsed::new(mapping, &held.page).ok()?)));
+    let parsed = parsed.collect_vec();
     let pages = parsed.iter().map(|(held, parsed)| (*held, Sheet::new(parsed.trial()))).collect_vec();
-    work(Mender { mapping, source, pages: &pages })
+    work(Relearner { mapping, source, pages: &pages })
 }
 
-fn compiled(mapping: &Mapping, source: &Source, edits: &[Edit], old: Old) -> Option<(String, Mapping)> {
+fn compiled(mapping: &Mapping, source: &Source, edits: &[Edit], old: OldRule) -> Option<(String, Mapping)> {
     let text = source.edited(mapping, edits, old)?;
     let mapping = Mapping::parse(&text, &mapping.path).ok()?;
     Some((text, mapping))
-}
-
-fn first_reason(hearing: &Hearing, judgements: &[Judgement]) -> String {
-    let mut reasons = hearing.held.iter().zip(judgements);
-    let first = reasons
-        .find_map(|(held, judged)| Some(format!("{}: {}", held.page.address, judged.reasons.first()?)));
-    first.unwrap_or_default()
 }
