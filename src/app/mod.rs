@@ -1,4 +1,6 @@
-//! Layer 7: the interfaces of the program. They parse requests and format answers, and call the layers above for the work.
+//! Layer 7: the command line, the HTTP server, the MCP server and the annotator.
+//!
+//! Each parses a request, calls the earlier layers, and formats the answer. They share `service`.
 
 pub mod annotate;
 pub mod cli;

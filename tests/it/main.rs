@@ -11,6 +11,7 @@ mod departures;
 mod docs;
 mod drift;
 mod formats;
+mod help;
 mod inspect;
 mod language;
 mod learn;

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use crate::base::html::{self, Node};
 
-/// The attributes that hold values, each with what a person calls it.
+/// The attributes that hold values, each with its name in the user interface.
 const ATTRIBUTES: [(&str, &str); 7] = [
     ("href", "link"),
     ("src", "source"),

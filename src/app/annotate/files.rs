@@ -1,4 +1,4 @@
-//! Saves the mapping and its examples, and replaces nobody's work unasked.
+//! Saves the mapping and its examples. It replaces a file with other content only if the user agrees.
 
 use std::collections::HashMap;
 use std::fs;
@@ -19,7 +19,7 @@ pub struct Files {
 
 #[derive(Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Saving {
+pub enum SaveResult {
     Written(Vec<String>),
     /// Nothing was written, because these files hold something else.
     Taken(Vec<String>),
@@ -31,7 +31,7 @@ impl Files {
         Self { mapping: mapping.to_owned(), examples, saved: Mutex::default() }
     }
 
-    pub fn save(&self, mapping: &str, examples: &str, may_replace: bool) -> Result<Saving> {
+    pub fn save(&self, mapping: &str, examples: &str, may_replace: bool) -> Result<SaveResult> {
         let mut saved = self.saved.locked();
         let files = [(&self.examples, examples), (&self.mapping, mapping)];
         let is_ours = |path: &Path| {
@@ -42,12 +42,12 @@ impl Files {
         let taken = paths.clone().filter(|path| path.symlink_metadata().is_ok() && !is_ours(path));
         let taken: Vec<String> = taken.map(name).collect();
         if !taken.is_empty() && !may_replace {
-            return Ok(Saving::Taken(taken));
+            return Ok(SaveResult::Taken(taken));
         }
         for (path, text) in files {
             fs::create_dir_all(path.with_file_name("")).and_then(|()| fs::write(path, text)).at(path)?;
             saved.insert(path.clone(), text.to_owned());
         }
-        Ok(Saving::Written(paths.map(name).collect()))
+        Ok(SaveResult::Written(paths.map(name).collect()))
     }
 }

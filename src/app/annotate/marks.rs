@@ -1,4 +1,4 @@
-//! What the user has said about the pages, and the examples file that says the same.
+//! The values that the user has marked on the pages, and their conversion to an examples file.
 
 use indexmap::IndexMap;
 use serde::Deserialize;
@@ -14,7 +14,7 @@ type Values = IndexMap<String, Vec<String>>;
 pub struct Marks {
     is_list: bool,
     class: Option<String>,
-    /// The datatypes of terms whose range is not to decide.
+    /// The datatypes that the user chose. They override the ranges of the terms.
     types: IndexMap<String, String>,
     pub pages: Vec<PageMarks>,
 }
@@ -32,7 +32,7 @@ impl Marks {
         let mut keys = settings.clone();
         keys.extend(self.class.iter().map(|class| ("a".to_owned(), json!(class))));
         keys.insert("list".to_owned(), json!(self.is_list));
-        // One value is taken for the only one. Two stand for all that are like them.
+        // A single marked value is the only one wanted. Several are samples of a longer list.
         let mut values = self.pages.iter().flat_map(|page| &page.records).flat_map(Values::values);
         if values.any(|values| values.len() > 1) {
             keys.insert("partial".to_owned(), json!(true));
@@ -47,16 +47,16 @@ impl Marks {
         for (page, location) in self.pages.iter().zip(locations) {
             lines.push(format!("  - page: {}", flow::scalar(location)));
             lines.push(format!("    records:{}", if page.records.is_empty() { " []" } else { "" }));
-            lines.extend(page.records.iter().map(|record| format!("      - {}", written(record))));
+            lines.extend(page.records.iter().map(|record| format!("      - {}", inline_yaml(record))));
             if !page.rejected.is_empty() {
-                lines.push(format!("    rejected: {}", written(&page.rejected)));
+                lines.push(format!("    rejected: {}", inline_yaml(&page.rejected)));
             }
         }
         lines.join("\n") + "\n"
     }
 }
 
-fn written(values: &Values) -> String {
+fn inline_yaml(values: &Values) -> String {
     let entries = values.iter().map(|(term, values)| match &values[..] {
         [only] => (term.clone(), json!(only)),
         all => (term.clone(), json!(all)),

@@ -1,13 +1,14 @@
-//! A page in the browser, where clicks become examples and examples a mapping.
+//! The annotator: a web page on which the user clicks example values, and gets a learned mapping.
 //!
-//! The browser keeps the marks. It sends them all (`marks`), and is told what was learned from them (`session`).
-//! It never gets a page's markup, only a harmless copy of its tree (`replica`).
+//! The browser keeps the marked values, and sends them all with each request (`marks`). The server learns a
+//! mapping from them (`session`) and saves it (`files`). The browser never gets a page's markup, only a
+//! sanitized copy of its tree (`sanitize`).
 
 mod choices;
 mod files;
 mod marks;
-mod replica;
 mod routes;
+mod sanitize;
 mod session;
 
 pub use self::routes::serve;

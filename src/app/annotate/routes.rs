@@ -1,4 +1,4 @@
-//! The annotator over HTTP. All that tells of the pages or changes a file needs the token.
+//! The HTTP routes of the annotator. Each route that reveals the pages or writes a file needs the token.
 
 use std::net::SocketAddr;
 use std::sync::Arc;
@@ -7,43 +7,35 @@ use axum::extract::{Path, Query};
 use axum::http::{HeaderMap, header};
 use axum::response::{Html, IntoResponse};
 use axum::routing::{get, post};
-use axum::{Json, Router};
+use axum::{Json, Router, middleware};
 use serde::Deserialize;
-use tokio::net::TcpListener;
 
 use super::marks::Marks;
-use super::replica::{self, Replica};
+use super::sanitize::{self, SanitizedPage};
 use super::{Session, choices};
 use crate::app::server::guard::{Guard, Token};
 use crate::app::server::reply::Reply;
-use crate::app::server::{assets, signalled};
-use crate::app::service::{self, Refusal};
+use crate::app::server::{assets, listen, log_request};
+use crate::app::service::{self, RequestError};
 use crate::base::error::{Error, Result};
 
-/// In the frame that shows a page, nothing runs and nothing loads.
+/// The Content Security Policy of the frame that shows a page. It allows no script and no request.
 const FRAME_POLICY: &str = "sandbox allow-same-origin; default-src 'none'; style-src 'unsafe-inline'; \
     img-src data:; font-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'self'";
 
-const ASSETS: &[(&str, &str)] = &[
-    ("annotate.css", include_str!("assets/annotate.css")),
-    ("app.js", include_str!("assets/app.js")),
-    ("chooser.js", include_str!("assets/chooser.js")),
-    ("frame.css", include_str!("assets/frame.css")),
-    ("frame.js", include_str!("assets/frame.js")),
-    ("grouping.js", include_str!("assets/grouping.js")),
-    ("marks.js", include_str!("assets/marks.js")),
-    ("panels.js", include_str!("assets/panels.js")),
-];
+const ASSETS: &[(&str, &str)] = assets::embed! {
+    "annotate.css", "app.js", "chooser.js", "frame.css", "frame.js", "grouping.js", "marks.js", "panels.js"
+};
 
 type State = axum::extract::State<Arc<Session>>;
 
 #[derive(Deserialize)]
-struct Consent {
+struct SaveParameters {
     #[serde(default)]
     replace: bool,
 }
 
-/// Serves until SIGTERM or SIGINT. `listening` is told the address.
+/// Serves until SIGTERM or SIGINT. `listening` is called with the bound address.
 pub fn serve(
     session: Session,
     bind: &str,
@@ -51,12 +43,10 @@ pub fn serve(
     listening: impl FnOnce(SocketAddr) -> Result<()>,
 ) -> Result<()> {
     service::runtime()?.block_on(async {
-        let cannot_listen = |cause| Error::Failed(format!("cannot listen on {bind}: {cause}"));
-        let socket = TcpListener::bind(bind).await.map_err(cannot_listen)?;
-        let signalled = signalled().map_err(cannot_listen)?;
-        listening(socket.local_addr().map_err(cannot_listen)?)?;
+        let (socket, signalled) = listen(bind, listening).await?;
+        let server = axum::serve(socket, routes(session, token));
         tokio::select! {
-            served = axum::serve(socket, routes(session, token)) => served.map_err(cannot_listen),
+            served = server => served.map_err(Error::system(format!("listen on {bind}"))),
             () = signalled => Ok(()),
         }
     })
@@ -75,11 +65,11 @@ fn routes(session: Session, token: &Token) -> Router {
         .route("/pages/{page}/{node}", token.protect(get(node)))
         .route("/learn", token.protect(post(learn)))
         .route("/save", token.protect(post(save)));
-    Guard::default().protect(routes.with_state(Arc::new(session)))
+    Guard::default().protect(routes.with_state(Arc::new(session))).layer(middleware::from_fn(log_request))
 }
 
 async fn asset(Path(name): Path<String>, headers: HeaderMap) -> Reply {
-    assets::among(ASSETS, &name, &headers)
+    assets::respond(ASSETS, &name, &headers)
 }
 
 async fn outline(session: State) -> impl IntoResponse {
@@ -87,28 +77,28 @@ async fn outline(session: State) -> impl IntoResponse {
 }
 
 async fn page(session: State, Path(page): Path<usize>) -> Reply {
-    work(move || Ok(Json(Replica::of(&session.tree(page)?)).into_response())).await
+    blocking(move || Ok(Json(SanitizedPage::of(&session.tree(page)?)).into_response())).await
 }
 
 async fn node(session: State, Path((page, number)): Path<(usize, usize)>) -> Reply {
-    work(move || {
+    blocking(move || {
         let tree = session.tree(page)?;
-        let node = replica::nodes(&tree).nth(number);
+        let node = sanitize::nodes(&tree).nth(number);
         Ok(Json(choices::of(node.ok_or_else(|| Error::Usage(format!("there is no node {number}")))?)))
     })
     .await
 }
 
 async fn learn(session: State, Json(marks): Json<Marks>) -> Reply {
-    work(move || session.learn(&marks).map(Json)).await
+    blocking(move || session.learn(&marks).map(Json)).await
 }
 
-async fn save(session: State, Query(consent): Query<Consent>, Json(marks): Json<Marks>) -> Reply {
-    work(move || session.save(&marks, consent.replace).map(Json)).await
+async fn save(session: State, Query(parameters): Query<SaveParameters>, Json(marks): Json<Marks>) -> Reply {
+    blocking(move || session.save(&marks, parameters.replace).map(Json)).await
 }
 
-/// Parsing and learning take too long for a thread that serves.
-async fn work<T: IntoResponse>(task: impl FnOnce() -> Result<T> + Send + 'static) -> Reply {
+/// Runs a task on a blocking thread, because parsing and learning would stall the async runtime.
+async fn blocking<T: IntoResponse>(task: impl FnOnce() -> Result<T> + Send + 'static) -> Reply {
     let done = tokio::task::spawn_blocking(|| task().map(T::into_response)).await;
-    done.unwrap_or_else(|cause| Err(Error::Failed(cause.to_string()))).map_err(Refusal::from)
+    done.unwrap_or_else(|cause| Err(Error::Failed(cause.to_string()))).map_err(RequestError::from)
 }

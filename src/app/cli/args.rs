@@ -1,14 +1,16 @@
-//! The commands and their flags. Help comes from here.
+//! The commands and their flags. The doc comments are the help texts.
 
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use clap::{Parser, Subcommand};
+use clap::{ArgAction, Parser, Subcommand};
 
+use super::{annotate, extract, link, push, recommend, reuse, serve};
 use crate::rdf::{export, sparql};
 use crate::store::Part;
 
-const EXIT_CODES: &str = "Exit codes: 0 done; 1 failed, and the store is as it was; 2 a mistake in the arguments, \
-    the mapping or the query; 3 done, but the report has something to see to, such as a held page or a refused value.";
+const EXIT_CODES: &str = "Exit codes: 0 done; 1 failed, and the store is unchanged; 2 an error in the arguments, \
+    the mapping or the query; 3 done, but the report needs attention, such as a held page or a refused value.";
 
 /// Turns web pages into a reasoned knowledge base that answers SPARQL
 #[derive(Parser)]
@@ -22,11 +24,14 @@ pub struct Arguments {
     /// Write the report or the error as one JSON object
     #[arg(long, global = true)]
     pub json: bool,
+    /// Log to standard error: -v info, -vv debug, -vvv trace. It overrides RUST_LOG
+    #[arg(long, short, global = true, action = ArgAction::Count)]
+    pub verbose: u8,
 }
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Fetch, extract, reason, verify and publish
+    /// Run mappings: fetch, extract, reason, verify and publish
     Run {
         /// The mapping files
         #[arg(required = true, value_name = "MAPPING")]
@@ -37,16 +42,16 @@ pub enum Command {
         /// Replay the page archive, and make no request
         #[arg(long)]
         offline: bool,
-        /// Take the pages that verification would hold
+        /// Accept the pages that verification would hold
         #[arg(long)]
         accept: bool,
-        /// Keep this many generations from now on [at first: 10]
+        /// Keep this many generations from now on [initially: 10]
         #[arg(long, value_name = "COUNT")]
-        keep: Option<std::num::NonZeroUsize>,
+        keep: Option<NonZeroUsize>,
     },
     /// Write a mapping's facts to standard output, with no store
-    Extract(super::extract::Arguments),
-    /// Write a starter project that runs at once
+    Extract(extract::Arguments),
+    /// Create a starter project that is ready to run
     Init {
         /// Where to write it; no file is ever overwritten
         #[arg(default_value = ".")]
@@ -55,7 +60,7 @@ pub enum Command {
         #[arg(long, value_name = "PATH_OR_URL")]
         from: Option<String>,
     },
-    /// Show a mapping's mistakes, and what each of its fields finds on sample pages
+    /// Show a mapping's errors, and what each field finds on sample pages
     Check {
         /// The mapping file
         mapping: PathBuf,
@@ -72,7 +77,7 @@ pub enum Command {
         #[arg(long, requires = "examples")]
         record: bool,
     },
-    /// Write a mapping from example values on a few pages
+    /// Learn a mapping from example values on a few pages
     Learn {
         /// The examples file
         examples: PathBuf,
@@ -83,7 +88,7 @@ pub enum Command {
         #[arg(long, requires = "output")]
         record: bool,
     },
-    /// Mend a mapping whose pages are held, with their old facts as examples
+    /// Repair a mapping whose pages are held, using their old facts as examples
     Repair {
         /// The mapping file
         mapping: PathBuf,
@@ -95,7 +100,7 @@ pub enum Command {
         record: bool,
     },
     /// Make a mapping by clicking on values in the browser
-    Annotate(super::annotate::Annotate),
+    Annotate(annotate::Annotate),
     /// Load ontologies, data or rules; a file that was loaded before is replaced
     Load {
         /// Files of RDF or of SPARQL CONSTRUCT rules (.rq), or folders of RDF files
@@ -105,7 +110,7 @@ pub enum Command {
         #[arg(long)]
         accept: bool,
     },
-    /// Take a file, a mapping or a link set out, with all that followed from it
+    /// Remove a file, a mapping or a link set, and the facts inferred from it
     Unload {
         /// Paths, names of mappings or linkages, or names of graphs
         #[arg(required = true, value_name = "FILE_OR_MAPPING")]
@@ -119,7 +124,7 @@ pub enum Command {
         /// [default: table, or turtle for a graph]
         #[arg(long, ignore_case = true)]
         format: Option<sparql::Format>,
-        /// Ask an earlier generation
+        /// Query an earlier generation
         #[arg(long, value_name = "GENERATION")]
         at: Option<u64>,
     },
@@ -138,15 +143,15 @@ pub enum Command {
         #[arg(long, value_name = "GENERATION")]
         at: Option<u64>,
     },
-    /// Find the same things in two sets of entities, and link them
-    Link(super::link::Arguments),
-    /// Answer over HTTP, with SPARQL, Linked Data and a web page, and keep mappings fresh
-    Serve(Box<super::serve::Serve>),
-    /// Answer an agent over the Model Context Protocol, on standard input and output
-    Mcp(super::serve::QueryLimits),
+    /// Find and link the matching entities in two sets
+    Link(link::Arguments),
+    /// Serve SPARQL, Linked Data and a web page, and run mappings on a schedule
+    Serve(Box<serve::Serve>),
+    /// Serve the Model Context Protocol to an agent, on standard input and output
+    Mcp(serve::QueryLimits),
     /// Report contradictions, and values that the ontology expects but no page gives
     Verify,
-    /// Show a fact's page, element and mapping line, or its proof
+    /// Explain a fact: show its page, element and mapping line, or its proof
     Why {
         /// An IRI or a prefixed name
         subject: String,
@@ -157,11 +162,11 @@ pub enum Command {
         object: String,
     },
     /// Learn from ratings: test a model, recommend items, or compare sets of ratings
-    Recommend(super::recommend::Recommend),
-    /// Write a bundle from which anyone can repeat the knowledge base, or verify one
-    Pack(super::reuse::Pack),
+    Recommend(recommend::Recommend),
+    /// Write a bundle that reproduces the knowledge base, or verify one
+    Pack(reuse::Pack),
     /// Find the mapping whose known pages have the same template as this one
-    Suggest(super::reuse::Suggest),
+    Suggest(reuse::Suggest),
     /// Show what the knowledge base holds, and which pages are held
     Status,
     /// List the generations that are kept
@@ -180,12 +185,12 @@ pub enum Command {
     },
     /// Rebuild the store, which frees the space of removed facts
     Compact {
-        /// Keep this many generations from now on [at first: 10]
+        /// Keep this many generations from now on [initially: 10]
         #[arg(long, value_name = "COUNT")]
-        keep: Option<std::num::NonZeroUsize>,
+        keep: Option<NonZeroUsize>,
     },
     /// Upload the facts to a SPARQL server; a later push sends only the difference
-    Push(super::push::Arguments),
+    Push(push::Arguments),
     /// Write the completions for a shell
     Completions {
         /// The shell
@@ -198,7 +203,7 @@ pub enum Command {
     },
     /// Write the JSON Schema of mapping files, for editors
     Schema {
-        /// That of linkage files instead
+        /// Write the schema of linkage files instead
         #[arg(long)]
         linkage: bool,
     },

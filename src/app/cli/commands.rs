@@ -8,70 +8,64 @@ use clap::CommandFactory;
 
 use super::args::{Arguments, Command};
 use super::console::{self, Console};
-use super::{Ending, inspect, serve, state};
+use super::state::{self, open};
+use super::{Outcome, annotate, extract, inspect, learn, link, push, serve};
+use crate::app::mcp;
 use crate::base::error::{At, Error, Result};
 use crate::base::{bytes, limits};
-use crate::extract::mapping::Mapping;
+use crate::extract::mapping::{Mapping, json_schema, linkage_schema};
 use crate::pipeline::{self, RunOptions};
 use crate::rdf::sparql;
-use crate::store::{self, Generation, KnowledgeBase};
+use crate::store::{self, KnowledgeBase};
 
-pub fn run(arguments: Arguments, console: Console) -> Result<Ending> {
+pub fn run(arguments: Arguments, console: Console) -> Result<Outcome> {
     let kb = KnowledgeBase::at(arguments.store);
-    let keeping =
+    let with_keep =
         |keep: Option<NonZeroUsize>| keep.map_or(kb.clone(), |keep| kb.clone().with_keep(keep.get()));
     match arguments.command {
         Command::Run { mappings, inputs, offline, accept, keep } => {
             let (mappings, bar) = (load_mappings(&mappings)?, console::progress_bar());
-            let report = pipeline::run(
-                &keeping(keep),
-                &mappings,
-                &RunOptions { inputs, offline, accept },
-                &|done, known| {
-                    bar.set_length(known as u64);
-                    bar.set_position(done as u64);
-                },
-            );
+            let options = RunOptions { inputs, offline, accept };
+            let report = pipeline::run(&with_keep(keep), &mappings, &options, &|done, known| {
+                bar.set_length(known as u64);
+                bar.set_position(done as u64);
+            });
             drop(bar);
             let report = report?;
             console.change(&report, true)?;
-            return Ok(Ending::of(report.is_clean()));
+            return Ok(Outcome::of(report.is_clean()));
         }
-        Command::Extract(arguments) => return super::extract::run(arguments, console),
+        Command::Extract(arguments) => return extract::run(arguments, console),
         Command::Init { folder, from } => inspect::init(&folder, from.as_deref(), console),
         Command::Check { mapping, examples: Some(examples), record, .. } => {
-            return super::learn::score(&mapping, &examples, record.then_some(&kb), console);
+            return learn::score(&mapping, &examples, record.then_some(&kb), console);
         }
         Command::Check { mapping, inputs, flagged, .. } => {
             return inspect::check(&mapping, &[inputs, flagged].concat(), console);
         }
         Command::Learn { examples, output, record } => {
-            return super::learn::learn(&examples, output.as_deref(), record.then_some(&kb), console);
+            return learn::learn(&examples, output.as_deref(), record.then_some(&kb), console);
         }
         Command::Repair { mapping, write, record } => {
-            return super::learn::repair(&kb, &mapping, write, record, console);
+            return learn::repair(&kb, &mapping, write, record, console);
         }
-        Command::Annotate(arguments) => super::annotate::run(&arguments, console),
+        Command::Annotate(arguments) => annotate::run(&arguments, console),
         Command::Load { files, accept } => console.change(&pipeline::load(&kb, &files, accept)?, false),
         Command::Unload { targets } => console.change(&pipeline::unload(&kb, &targets)?, false),
         Command::Query { query, format, at } => {
             let (text, generation) = (query_text(&query)?, open(&kb, at)?);
-            generation.answer(
-                &text,
-                format.or(console.json.then_some(sparql::Format::Json)),
-                console::stdout(),
-            )?;
-            generation
-                .misspellings(&text)?
-                .iter()
-                .for_each(|hint| console::tell(format_args!("note: {hint}\n")));
+            let format = format.or(console.json.then_some(sparql::Format::Json));
+            generation.answer(&text, format, console::stdout())?;
+            for hint in generation.misspellings(&text)? {
+                console::print_stderr(format_args!("note: {hint}\n"));
+            }
             Ok(())
         }
-        Command::Link(arguments) => return super::link::link(&kb, &arguments, console),
+        Command::Link(arguments) => return link::link(&kb, &arguments, console),
         Command::Serve(arguments) => {
             serve::serve(kb, load_mappings(&arguments.mappings)?, *arguments, console)
         }
-        Command::Mcp(limits) => crate::app::mcp::serve(kb, limits.into()),
+        Command::Mcp(limits) => mcp::serve(kb, limits.into()),
         Command::Export { site: Some(folder), at, .. } => serve::site(open(&kb, at)?, &folder, console),
         Command::Export { format, only, at, .. } => {
             store::export(&open(&kb, at)?, format, only, console::stdout())
@@ -91,8 +85,8 @@ pub fn run(arguments: Arguments, console: Console) -> Result<Ending> {
         Command::History => state::history(&kb, console),
         Command::Diff { from, to } => state::diff(&kb, from, to, console),
         Command::Rollback { generation } => state::published(&kb, store::rollback(&kb, generation)?, console),
-        Command::Compact { keep } => state::published(&kb, store::compact(&keeping(keep))?, console),
-        Command::Push(arguments) => return super::push::run(&kb, arguments, console),
+        Command::Compact { keep } => state::published(&kb, store::compact(&with_keep(keep))?, console),
+        Command::Push(arguments) => return push::run(&kb, arguments, console),
         Command::Completions { shell } => {
             // The generator panics if it cannot write.
             let mut script = Vec::new();
@@ -103,18 +97,14 @@ pub fn run(arguments: Arguments, console: Console) -> Result<Ending> {
             .and_then(|()| clap_mangen::generate_to(Arguments::command(), &folder))
             .at(&folder),
         Command::Schema { linkage } => {
-            let schema = if linkage {
-                crate::extract::mapping::linkage_schema()
-            } else {
-                crate::extract::mapping::json_schema()
-            };
+            let schema = if linkage { linkage_schema() } else { json_schema() };
             Console { json: true }.answer(&schema, "")
         }
     }?;
-    Ok(Ending::Done)
+    Ok(Outcome::Done)
 }
 
-/// The mistakes of every mapping are shown, not only the first one's.
+/// Loads all the mappings, so that the errors of each are shown. The caller prints the last error.
 fn load_mappings(paths: &[PathBuf]) -> Result<Vec<Mapping>> {
     let (mut mappings, mut last_error) = (Vec::new(), None);
     for path in paths {
@@ -126,10 +116,6 @@ fn load_mappings(paths: &[PathBuf]) -> Result<Vec<Mapping>> {
         }
     }
     last_error.map_or(Ok(mappings), Err)
-}
-
-fn open(kb: &KnowledgeBase, at: Option<u64>) -> Result<Generation> {
-    at.map_or_else(|| kb.current(), |number| kb.generation(number))
 }
 
 pub fn query_text(argument: &str) -> Result<String> {

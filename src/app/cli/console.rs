@@ -7,7 +7,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
 use serde_json::json;
 
-use super::terminal::{Harmless, harmless};
+use super::terminal::{EscapingWriter, escape_controls};
 use crate::base::error::{Error, Result};
 use crate::pipeline::Report;
 
@@ -16,24 +16,27 @@ pub struct Console {
     pub json: bool,
 }
 
-/// For data, which is exact unless it goes to a terminal.
+/// Standard output for data. Control characters are escaped only if it is a terminal.
 pub fn stdout() -> impl Write + Send {
     let out = io::stdout();
     let out: Box<dyn Write + Send> =
-        if out.is_terminal() { Box::new(Harmless::new(out)) } else { Box::new(out) };
+        if out.is_terminal() { Box::new(EscapingWriter::new(out)) } else { Box::new(out) };
     BufWriter::with_capacity(64 << 10, out)
 }
 
-/// It draws only on a terminal.
+/// It is drawn only on a terminal, and not between log lines.
 pub fn progress_bar() -> ProgressBar {
+    if tracing::enabled!(tracing::Level::INFO) {
+        return ProgressBar::hidden();
+    }
     let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} pages, {elapsed}")
         .unwrap_or_else(|_| ProgressStyle::default_bar());
     ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear)
 }
 
-/// Nothing can be done about a standard error that is closed.
-pub fn tell(text: impl Display) {
-    let _ = io::stderr().write_all(harmless(&text.to_string()).as_bytes());
+/// Writes to standard error, with control characters escaped. It ignores a closed stream.
+pub fn print_stderr(text: impl Display) {
+    let _ = io::stderr().write_all(escape_controls(&text.to_string()).as_bytes());
 }
 
 pub fn published(generation: Option<u64>) -> String {
@@ -42,9 +45,9 @@ pub fn published(generation: Option<u64>) -> String {
 }
 
 impl Console {
-    /// The answer of a command that reads: as text, or as JSON.
+    /// Prints the answer of a command that reads to standard output, as text or as JSON.
     pub fn answer(self, value: &impl Serialize, text: impl Display) -> Result<()> {
-        let mut out = BufWriter::new(Harmless::new(io::stdout()));
+        let mut out = BufWriter::new(EscapingWriter::new(io::stdout()));
         if self.json {
             serde_json::to_writer_pretty(&mut out, value)
                 .map_err(io::Error::from)
@@ -56,13 +59,18 @@ impl Console {
         .map_err(Error::Output)
     }
 
-    /// The report of a command that writes.
+    /// Prints the report of a command that writes: as text to standard error, or as JSON to standard output.
     pub fn report(self, value: &impl Serialize, text: impl Display) -> Result<()> {
         if self.json {
             return self.answer(value, "");
         }
-        tell(text);
+        print_stderr(text);
         Ok(())
+    }
+
+    /// The report of a command whose data goes to standard output. Even as JSON, it goes to standard error.
+    pub fn report_to_stderr(self, value: &impl Serialize, text: impl Display) {
+        if self.json { print_stderr(format_args!("{}\n", json!(value))) } else { print_stderr(text) }
     }
 
     pub fn change(self, report: &Report, has_pages: bool) -> Result<()> {
@@ -71,18 +79,18 @@ impl Console {
         self.report(report, format_args!("{}{pages}facts: {}\n{published}\n", report.details(), report.facts))
     }
 
-    /// A change to the store that a command made besides its answer.
-    pub fn aside(self, report: &Report) -> Result<()> {
+    /// Reports a secondary change to the store, such as that of `--record`. JSON output leaves it out.
+    pub fn side_effect(self, report: &Report) -> Result<()> {
         if self.json { Ok(()) } else { self.change(report, false) }
     }
 
     pub fn failure(self, error: &Error) {
         let mut value = json!({"error": error.to_string()});
         if let Error::Mapping(mistakes) = error {
-            tell(mistakes);
+            print_stderr(mistakes);
             value["mistakes"] = json!(mistakes);
         } else {
-            tell(format_args!("error: {error}\n"));
+            print_stderr(format_args!("error: {error}\n"));
         }
         let _ = self.answer(&value, "");
     }

@@ -4,15 +4,15 @@ use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
-use clap::builder::{PossibleValue, TypedValueParser};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use itertools::Itertools;
 
-use super::Ending;
+use super::Outcome;
 use super::console::{self, Console};
 use crate::base::bytes;
 use crate::base::error::{At, Result};
 use crate::extract::mapping::Mapping;
-use crate::pipeline::{ExtractOptions, Output};
+use crate::pipeline::{ExtractOptions, Output, extract_with};
 use crate::rdf::export;
 
 /// How many lines of `--inputs-from` are read at once.
@@ -37,21 +37,16 @@ pub struct Arguments {
     /// Add what follows from one fact and the ontology
     #[arg(long)]
     infer: bool,
-    /// Do not fail if no record is found, as befits one share of a larger job
+    /// Do not fail if no record is found, for example in one part of a larger job
     #[arg(long)]
     allow_empty: bool,
 }
 
-pub fn run(arguments: Arguments, console: Console) -> Result<Ending> {
+pub fn run(arguments: Arguments, console: Console) -> Result<Outcome> {
     let Arguments { mapping, inputs, flagged, inputs_from, format, infer, allow_empty } = arguments;
     let (mapping, options) = (Mapping::load(mapping)?, ExtractOptions { output: format, infer, allow_empty });
     let report = match inputs_from {
-        None => crate::pipeline::extract_with(
-            &mapping,
-            [Ok([inputs, flagged].concat())],
-            options,
-            console::stdout(),
-        ),
+        None => extract_with(&mapping, [Ok([inputs, flagged].concat())], options, console::stdout()),
         Some(list) => {
             let list = if list == Path::new("-") { Path::new("/dev/stdin") } else { &list };
             let lines = BufReader::new(bytes::decoding(bytes::open(list).at(list)?, None)).lines();
@@ -61,20 +56,17 @@ pub fn run(arguments: Arguments, console: Console) -> Result<Ending> {
                 .filter_ok(|input| !input.is_empty())
                 .chunks(BATCH);
             let batches = inputs.into_iter().map(|batch| batch.collect::<Result<_, _>>().at(list));
-            crate::pipeline::extract_with(&mapping, batches, options, console::stdout())
+            extract_with(&mapping, batches, options, console::stdout())
         }
     }?;
-    if console.json {
-        console::tell(format_args!("{}\n", serde_json::json!(report)));
-    } else {
-        let facts = report.facts.added + report.facts.inferred;
-        console::tell(format_args!("{}{}; facts: {facts}\n", report.details(), report.page_summary()));
-    }
-    Ok(Ending::of(report.is_clean()))
+    let facts = report.facts.added + report.facts.inferred;
+    let text = format_args!("{}{}; facts: {facts}\n", report.details(), report.page_summary());
+    console.report_to_stderr(&report, text);
+    Ok(Outcome::of(report.is_clean()))
 }
 
 fn output() -> impl TypedValueParser<Value = Output> {
     let formats = export::Format::value_variants().iter().filter_map(ValueEnum::to_possible_value);
-    clap::builder::PossibleValuesParser::new(formats.chain([PossibleValue::new("records")]))
+    PossibleValuesParser::new(formats.chain([PossibleValue::new("records")]))
         .map(|name| export::Format::from_str(&name, true).map_or(Output::Records, Output::Facts))
 }

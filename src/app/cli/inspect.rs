@@ -5,17 +5,17 @@ use std::path::Path;
 use itertools::Itertools;
 use serde_json::json;
 
-use super::Ending;
+use super::Outcome;
 use super::console::Console;
 use crate::base::error::Result;
 use crate::base::iri::web_address;
 use crate::extract::mapping::Mapping;
 use crate::tools::inspect::{self, Starter};
 
-pub fn check(mapping: &Path, inputs: &[String], console: Console) -> Result<Ending> {
+pub fn check(mapping: &Path, inputs: &[String], console: Console) -> Result<Outcome> {
     let coverage = inspect::check(&Mapping::load(mapping)?, inputs)?;
     console.answer(&coverage, &coverage)?;
-    Ok(Ending::of(coverage.is_clean()))
+    Ok(Outcome::of(coverage.is_clean()))
 }
 
 pub fn init(folder: &Path, page: Option<&str>, console: Console) -> Result<()> {

@@ -1,11 +1,11 @@
-//! The commands that write or mend a mapping from examples.
+//! The commands that learn, score or repair a mapping from examples.
 
 use std::path::Path;
 
 use itertools::Itertools;
 use serde_json::json;
 
-use super::Ending;
+use super::Outcome;
 use super::console::{self, Console};
 use crate::base::error::{At, Error, Result};
 use crate::extract::mapping::Mapping;
@@ -18,7 +18,7 @@ pub fn learn(
     output: Option<&Path>,
     record_in: Option<&KnowledgeBase>,
     console: Console,
-) -> Result<Ending> {
+) -> Result<Outcome> {
     let examples = Examples::load(path)?;
     let learned = examples.learn(output.unwrap_or(Path::new("learned.yaml")))?;
     if let Some(output) = output {
@@ -35,19 +35,20 @@ pub fn learn(
     if !console.json {
         let unexplained =
             learned.unexplained.iter().map(|example| format!("unexplained: {example}\n")).join("");
-        let doubts = learned.doubts.iter().map(|doubt| format!("doubt: {doubt}\n")).join("");
+        let warnings = learned.doubts.iter().map(|warning| format!("warning: {warning}\n")).join("");
         let help = "if one is wrong, add its record to the examples, or its value to `rejected`\n";
-        let help = if doubts.is_empty() { "" } else { help };
+        let help = if warnings.is_empty() { "" } else { help };
         let written = output.map(|output| format!("wrote {}\n", output.display())).unwrap_or_default();
         let (records, values) = (learned.records, learned.matches.len());
-        console::tell(format_args!(
-            "{unexplained}{doubts}{help}on the example pages: records: {records}; values: {values}\n{written}"
+        console::print_stderr(format_args!(
+            "{unexplained}{warnings}{help}on the example pages: records: {records}; values: {values}\n{written}"
         ));
     }
     if let Some((kb, output)) = record_in.zip(output) {
-        console.aside(&assessment::record(kb, &examples.score(&Mapping::load(output)?)?.assessment)?)?;
+        console
+            .side_effect(&assessment::record(kb, &examples.score(&Mapping::load(output)?)?.assessment)?)?;
     }
-    Ok(Ending::of(learned.unexplained.is_empty()))
+    Ok(Outcome::of(learned.unexplained.is_empty()))
 }
 
 pub fn score(
@@ -55,13 +56,13 @@ pub fn score(
     path: &Path,
     record_in: Option<&KnowledgeBase>,
     console: Console,
-) -> Result<Ending> {
+) -> Result<Outcome> {
     let score = Examples::load(path)?.score(&Mapping::load(mapping)?)?;
     if let Some(kb) = record_in {
-        console.aside(&assessment::record(kb, &score.assessment)?)?;
+        console.side_effect(&assessment::record(kb, &score.assessment)?)?;
     }
     console.answer(&score, &score)?;
-    Ok(Ending::of(score.unexplained.is_empty()))
+    Ok(Outcome::of(score.unexplained.is_empty()))
 }
 
 pub fn repair(
@@ -70,32 +71,28 @@ pub fn repair(
     write: bool,
     record: bool,
     console: Console,
-) -> Result<Ending> {
+) -> Result<Outcome> {
     let Some(repair) = learn::repair(kb, &Mapping::load(mapping)?)? else {
         console.report(
             &json!({"mended": []}),
             "nothing to repair: the mapping fits every held page that can be read\n",
         )?;
-        return Ok(Ending::Done);
+        return Ok(Outcome::Done);
     };
     if write {
         repair.write()?;
     }
     if record {
-        console.aside(&assessment::record(kb, &repair.assessment)?)?;
+        console.side_effect(&assessment::record(kb, &repair.assessment)?)?;
     }
     console.answer(&repair, &repair.diff)?;
     if !console.json {
-        let mended =
-            repair.mended.iter().map(|mended| format!("mended: {}: {}", mended.field, mended.evidence));
+        let fixes = repair.mended.iter().map(|fix| format!("repaired: {}: {}", fix.field, fix.evidence));
         let next = match write {
-            true => format!("wrote {}; run it again to take the held pages", mapping.display()),
+            true => format!("wrote {}; run it again to update the held pages", mapping.display()),
             false => "nothing was written; add `--write` to make this change".to_owned(),
         };
-        console::tell(format_args!(
-            "{}\n",
-            mended.chain(repair.remaining.iter().cloned()).chain([next]).join("\n")
-        ));
+        console::print_stderr(fixes.chain(repair.remaining.iter().cloned()).chain([next]).join("\n") + "\n");
     }
-    Ok(Ending::of(repair.remaining.is_empty()))
+    Ok(Outcome::of(repair.remaining.is_empty()))
 }

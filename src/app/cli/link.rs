@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use super::Ending;
+use super::Outcome;
 use super::console::{self, Console};
 use crate::base::error::{Error, Result};
 use crate::pipeline::link::{self, Link};
@@ -36,7 +36,7 @@ enum Format {
     Csv,
 }
 
-pub fn link(kb: &KnowledgeBase, arguments: &Arguments, console: Console) -> Result<Ending> {
+pub fn link(kb: &KnowledgeBase, arguments: &Arguments, console: Console) -> Result<Outcome> {
     let report = link::link(kb, &arguments.linkage, arguments.dry_run)?;
     let mut out = console::stdout();
     let written = match arguments.format.or((arguments.dry_run && !console.json).then_some(Format::Text)) {
@@ -46,18 +46,16 @@ pub fn link(kb: &KnowledgeBase, arguments: &Arguments, console: Console) -> Resu
         None => Ok(()),
     };
     written.and_then(|()| out.flush()).map_err(Error::Output)?;
-    let outcome = match arguments.dry_run {
+    let result = match arguments.dry_run {
         true => "a dry run changes nothing".to_owned(),
         false => format!("facts: {}\n{}", report.facts, console::published(report.generation)),
     };
-    console.report(&report, format_args!("{report}{outcome}\n"))?;
+    console.report(&report, format_args!("{report}{result}\n"))?;
     if arguments.record {
-        console.aside(&assessment::record(
-            kb,
-            &reuse::assess_links(&kb.current()?, &arguments.linkage, &report)?,
-        )?)?;
+        let measures = reuse::assess_links(&kb.current()?, &arguments.linkage, &report)?;
+        console.side_effect(&assessment::record(kb, &measures)?)?;
     }
-    Ok(Ending::of(report.left_out.is_empty()))
+    Ok(Outcome::of(report.left_out.is_empty()))
 }
 
 /// Writes the first `width` columns.

@@ -4,7 +4,7 @@ use std::env;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 
-use super::Ending;
+use super::Outcome;
 use super::console::Console;
 use crate::base::error::Result;
 use crate::store::KnowledgeBase;
@@ -21,7 +21,7 @@ pub struct Arguments {
     /// The graph that takes the facts, or `default`
     #[arg(long, value_name = "IRI", default_value = "urn:ontoscrape:facts")]
     graph: String,
-    /// Empty the graph first, whoever filled it
+    /// Empty the graph first, including facts from other sources
     #[arg(long)]
     replace: bool,
     /// The query endpoint, if it is in an unusual place
@@ -35,7 +35,7 @@ pub struct Arguments {
     store_url: Option<String>,
 }
 
-pub fn run(kb: &KnowledgeBase, arguments: Arguments, console: Console) -> Result<Ending> {
+pub fn run(kb: &KnowledgeBase, arguments: Arguments, console: Console) -> Result<Outcome> {
     let Arguments { url, graph, replace, query_url, update_url, store_url } = arguments;
     let variable = |name| env::var(name).ok().filter(|value| !value.is_empty());
     let basic = variable("ONTOSCRAPE_PUSH_USER").map(|user| {
@@ -43,26 +43,16 @@ pub fn run(kb: &KnowledgeBase, arguments: Arguments, console: Console) -> Result
         format!("Basic {}", BASE64_STANDARD.encode(format!("{user}:{password}")))
     });
     let authorization = variable("ONTOSCRAPE_PUSH_TOKEN").map(|token| format!("Bearer {token}")).or(basic);
-    let remote = Remote {
-        url,
-        graph: (graph != "default").then(|| graph.clone()),
-        query_url,
-        update_url,
-        store_url,
-        authorization,
-        replace,
-    };
+    let named_graph = (graph != "default").then(|| graph.clone());
+    let remote = Remote { url, graph: named_graph, query_url, update_url, store_url, authorization, replace };
     let pushed @ Pushed { generation, added, removed, foreign } = push::push(kb, &remote)?;
     let note = if foreign > 0 {
-        format!("note: the graph also holds {foreign} facts that are not ours; `--replace` removes them\n")
+        format!("note: the graph also holds {foreign} facts from another source; `--replace` removes them\n")
     } else {
         String::new()
     };
-    console.report(
-        &pushed,
-        format_args!(
-            "{note}pushed generation {generation} to the graph {graph}: {added} added, {removed} removed\n"
-        ),
-    )?;
-    Ok(Ending::of(foreign == 0))
+    let done =
+        format!("pushed generation {generation} to the graph {graph}: {added} added, {removed} removed");
+    console.report(&pushed, format_args!("{note}{done}\n"))?;
+    Ok(Outcome::of(foreign == 0))
 }

@@ -70,14 +70,14 @@ impl Recommend {
             Task::Evaluate { ratings, model, record } => {
                 let evaluation = read(&ratings, "ratings")?.evaluate(model)?;
                 if record {
-                    console.aside(&assessment::record(kb, &evaluation.assessment)?)?;
+                    console.side_effect(&assessment::record(kb, &evaluation.assessment)?)?;
                 }
                 console.answer(&evaluation, &evaluation)
             }
             Task::For { user, ratings, model, top, save } => {
                 let advice = read(&ratings, "ratings")?.recommend(&user, model, top.get())?;
                 if save {
-                    console.aside(&recommend::save_advice(kb, &advice)?)?;
+                    console.side_effect(&recommend::save_advice(kb, &advice)?)?;
                 }
                 console.answer(&advice, &advice)
             }

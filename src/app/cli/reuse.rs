@@ -15,7 +15,7 @@ pub struct Pack {
     /// The bundle's folder; to write one, it must be new or empty
     #[arg(default_value = "bundle")]
     bundle: PathBuf,
-    /// Repeat the bundle with no network, and compare the hash of its facts
+    /// Rebuild from the bundle with no network, and compare the hash of its facts
     #[arg(long)]
     verify: bool,
 }
@@ -50,11 +50,9 @@ pub struct Suggest {
 impl Suggest {
     pub fn run(self, kb: &KnowledgeBase, console: Console) -> Result<()> {
         let (library, page) = (Library::open(&self.library, kb)?, NewPage::read(&self.page)?);
-        library
-            .notes()
-            .iter()
-            .filter(|_| !console.json)
-            .for_each(|note| console::tell(format_args!("note: {note}\n")));
+        for note in library.notes().iter().filter(|_| !console.json) {
+            console::print_stderr(format_args!("note: {note}\n"));
+        }
         if !self.run {
             let suggestion = library.suggest(&page);
             return console.answer(&suggestion, &suggestion);
@@ -63,11 +61,7 @@ impl Suggest {
         if suggestion.fitting().is_none() {
             return Err(Error::Failed(suggestion.to_string().trim_end().to_owned()));
         }
-        console::tell(if console.json {
-            format!("{}\n", serde_json::json!(suggestion))
-        } else {
-            suggestion.to_string()
-        });
+        console.report_to_stderr(&suggestion, &suggestion);
         Ok(())
     }
 }

@@ -1,6 +1,6 @@
-//! The commands that stay and answer: `serve` and `mcp`.
+//! The commands that start a server (`serve`, `mcp`), and `export --site`.
 
-use std::num::{NonZeroU32, NonZeroUsize};
+use std::num::{NonZeroU16, NonZeroU32};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -29,10 +29,10 @@ pub struct Serve {
     /// Where to listen; port 0 takes a free one
     #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1:7878")]
     bind: String,
-    /// The address under which a proxy or a host name shows the server
+    /// The URL at which clients reach the server, through a proxy or a host name
     #[arg(long, value_name = "URL", value_parser = folder_url)]
     public_url: Option<Url>,
-    /// Let the pages of this site read the answers
+    /// Allow cross-origin requests (CORS) from this site
     #[arg(long = "allow-origin", value_name = "URL", value_parser = web_address)]
     origins: Vec<Url>,
     /// The example queries of the web page
@@ -53,12 +53,12 @@ pub struct QueryLimits {
     /// Stop a query that runs for longer
     #[arg(long, value_name = "SECONDS", default_value = "30")]
     timeout: NonZeroU32,
-    /// Stop a query during which the process grows by more
+    /// Stop a query if the process's memory grows by more while it runs
     #[arg(long, value_name = "MB", default_value = "1024")]
     max_memory: NonZeroU32,
     /// How many queries run at once [default: 4 for each core]
     #[arg(long, value_name = "COUNT")]
-    max_queries: Option<std::num::NonZeroU16>,
+    max_queries: Option<NonZeroU16>,
 }
 
 impl From<QueryLimits> for Limits {
@@ -66,9 +66,7 @@ impl From<QueryLimits> for Limits {
         Self {
             time: Duration::from_secs(limits.timeout.get().into()),
             memory: bytes(limits.max_memory),
-            concurrency: limits
-                .max_queries
-                .map_or(4 * sync::cores(), |count| NonZeroUsize::from(count).get()),
+            concurrency: limits.max_queries.map_or(4 * sync::cores(), |count| count.get().into()),
         }
     }
 }
@@ -104,10 +102,10 @@ pub fn serve(kb: KnowledgeBase, mappings: Vec<Mapping>, arguments: Serve, consol
         answer_bytes: bytes(max_answer),
         preloaded_facts: preload,
     };
-    server::serve(kb, mappings, options, listening, log)
+    server::serve(kb, mappings, options, listening, print_event)
 }
 
-fn log(event: Event<'_>) {
+fn print_event(event: Event<'_>) {
     let (mapping, text) = match event {
         Event::Ran(mapping, Ok(report)) => {
             let published = report.generation.map_or_else(
@@ -117,11 +115,12 @@ fn log(event: Event<'_>) {
             (mapping, format!("{published}; {}\n{}", report.page_summary(), report.details()))
         }
         Event::Ran(mapping, Err(error)) => (mapping, format!("the run failed: {error}")),
-        Event::BrokenEdit(mapping, error) => {
-            (mapping, format!("the edit is not taken, and the last good version goes on\n{error}"))
-        }
+        Event::BrokenEdit(mapping, error) => (
+            mapping,
+            format!("the edited mapping has errors, so the last valid version is still used\n{error}"),
+        ),
     };
-    console::tell(format_args!("{:.0} {}: {}\n", Timestamp::now(), mapping.name(), text.trim_end()));
+    console::print_stderr(format_args!("{:.0} {}: {}\n", Timestamp::now(), mapping.name(), text.trim_end()));
 }
 
 pub fn site(generation: Generation, folder: &Path, console: Console) -> Result<()> {

@@ -1,46 +1,46 @@
-//! Keeps the text of pages and files from commanding a terminal.
+//! Escapes control characters, so that text from pages and files cannot send escape sequences to a terminal.
 
 use std::io::{self, Write};
 
 use crate::base::hint;
 
-/// Spells out, as `\uXXXX`, each control character but tabs and line ends.
-pub fn harmless(text: &str) -> String {
+/// Replaces each control character with `\uXXXX`, except tabs and line ends.
+pub fn escape_controls(text: &str) -> String {
     hint::escape(text, |at, c| c.is_control() && !matches!(c, '\t' | '\n') && !text[at..].starts_with("\r\n"))
 }
 
-/// Passes on what is written as [`harmless`] text.
-pub struct Harmless<W> {
+/// Applies [`escape_controls`] to all that is written.
+pub struct EscapingWriter<W> {
     out: W,
     /// The end of the last write, where it may have cut a character or a line end in two.
-    unfinished: Vec<u8>,
+    pending: Vec<u8>,
 }
 
-impl<W: Write> Harmless<W> {
+impl<W: Write> EscapingWriter<W> {
     pub fn new(out: W) -> Self {
-        Self { out, unfinished: Vec::new() }
+        Self { out, pending: Vec::new() }
     }
 
-    fn pass_on(&mut self) -> io::Result<()> {
-        let text = harmless(&String::from_utf8_lossy(&self.unfinished));
-        self.unfinished.clear();
+    fn write_pending(&mut self) -> io::Result<()> {
+        let text = escape_controls(&String::from_utf8_lossy(&self.pending));
+        self.pending.clear();
         self.out.write_all(text.as_bytes())
     }
 }
 
-impl<W: Write> Write for Harmless<W> {
+impl<W: Write> Write for EscapingWriter<W> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let end = bytes.iter().rposition(|&byte| byte.is_ascii() && byte != b'\r').map_or(0, |last| last + 1);
         if end > 0 {
-            self.unfinished.extend(&bytes[..end]);
-            self.pass_on()?;
+            self.pending.extend(&bytes[..end]);
+            self.write_pending()?;
         }
-        self.unfinished.extend(&bytes[end..]);
+        self.pending.extend(&bytes[end..]);
         Ok(bytes.len())
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        self.pass_on()?;
+        self.write_pending()?;
         self.out.flush()
     }
 }
@@ -50,9 +50,9 @@ mod tests {
     use super::*;
 
     #[test]
-    fn controls_are_spelled_out_however_the_text_is_cut() {
+    fn control_characters_are_escaped_for_any_chunk_size() {
         for size in 1..8 {
-            let mut writer = Harmless::new(Vec::new());
+            let mut writer = EscapingWriter::new(Vec::new());
             for piece in "a\u{1b}[2J\t\u{9b}é\r\nb\r茶".as_bytes().chunks(size) {
                 writer.write_all(piece).unwrap();
             }

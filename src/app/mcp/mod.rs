@@ -1,15 +1,19 @@
-//! The same inquiries for agents: the Model Context Protocol on standard input and output.
+//! A Model Context Protocol server for agents, on standard input and output.
+//!
+//! Each method of `Tools` is one read-only tool, which answers from the newest generation. The doc comments of
+//! the methods and of their arguments are the descriptions that the agent sees.
 
 mod rows;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use rmcp::handler::server::wrapper::Parameters;
 use rmcp::model::{Implementation, ServerCapabilities, ServerConfig};
 use rmcp::{ServerHandler, ServiceExt, schemars, tool, tool_handler, tool_router};
 use serde::Deserialize;
 
-use crate::app::service::{self, Document, Latest, Limits, Refusal, Snapshot, Workers};
+use crate::app::service::{self, Document, LatestSnapshot, Limits, RequestError, Snapshot, Workers};
 use crate::base::error::{Error, Result};
 use crate::base::limits;
 use crate::rdf::sparql::Halt;
@@ -25,13 +29,13 @@ const INSTRUCTIONS: &str = "A read-only RDF knowledge base of facts from web pag
 /// Answers one client until it closes standard input.
 pub fn serve(kb: KnowledgeBase, limits: Limits) -> Result<()> {
     kb.current()?;
-    let tools = Tools { latest: Arc::new(Latest::new(kb, 0)?), workers: Workers::new(limits) };
+    let tools = Tools { latest: Arc::new(LatestSnapshot::new(kb, 0)?), workers: Workers::new(limits) };
     let runtime = service::runtime()?;
     let served = runtime.block_on(async {
         let service = tools.serve(rmcp::transport::stdio()).await.map_err(|cause| cause.to_string())?;
         service.waiting().await.map(drop).map_err(|cause| cause.to_string())
     });
-    runtime.shutdown_timeout(std::time::Duration::from_secs(1));
+    runtime.shutdown_timeout(Duration::from_secs(1));
     served.map_err(|cause| Error::Failed(format!("the MCP session failed: {cause}")))
 }
 
@@ -67,7 +71,7 @@ struct FactArguments {
 
 #[derive(Clone)]
 struct Tools {
-    latest: Arc<Latest>,
+    latest: Arc<LatestSnapshot>,
     workers: Workers,
 }
 
@@ -85,10 +89,8 @@ impl Tools {
     /// Answer a SPARQL query over the stated and inferred facts. Known prefixes need no declaration. Rows come as tab-separated Turtle terms.
     #[tool(annotations(read_only_hint = true, open_world_hint = false))]
     async fn query(&self, Parameters(QueryArguments { query, limit }): Parameters<QueryArguments>) -> Answer {
-        self.ask(move |snapshot, halt| {
-            rows::answer(snapshot, &query, limit.unwrap_or(ROWS).min(limits::MCP_ROWS), halt)
-        })
-        .await
+        let limit = limit.unwrap_or(ROWS).min(limits::MCP_ROWS);
+        self.ask(move |snapshot, halt| rows::answer(snapshot, &query, limit, halt)).await
     }
 
     /// Find entities by their label, name or title.
@@ -119,14 +121,14 @@ impl Tools {
 impl Tools {
     async fn ask(
         &self,
-        question: impl FnOnce(&Snapshot, &Halt) -> Result<String, Refusal> + Send + 'static,
+        job: impl FnOnce(&Snapshot, &Halt) -> Result<String, RequestError> + Send + 'static,
     ) -> Answer {
         let latest = self.latest.clone();
         let answer = self.workers.clone().run(move |halt| {
-            latest.follow()?;
-            question(&*latest.get()?, halt)
+            latest.update()?;
+            job(&*latest.get()?, halt)
         });
-        answer.await.map_err(|refusal| refusal.to_string())
+        answer.await.map_err(|error| error.to_string())
     }
 }
 

@@ -1,14 +1,14 @@
-//! A query's answer in few words: prefixed names, and only its first lines.
+//! Formats the answer to a query for an agent: with prefixed names, and cut off at a limit.
 
 use itertools::Itertools;
 use oxigraph::sparql::{QueryEvaluationError, QueryResults};
 
-use crate::app::service::{Refusal, Snapshot};
+use crate::app::service::{RequestError, Snapshot};
 use crate::base::limits;
 use crate::rdf::sparql::{self, Halt, Query};
 
-pub fn answer(snapshot: &Snapshot, text: &str, limit: usize, halt: &Halt) -> Result<String, Refusal> {
-    let prefixes = &snapshot.prefixes;
+pub fn answer(snapshot: &Snapshot, text: &str, limit: usize, halt: &Halt) -> Result<String, RequestError> {
+    let prefixes = snapshot.prefixes();
     let answer = match snapshot.execute(&Query::parse(text, prefixes)?, halt)? {
         QueryResults::Boolean(value) => value.to_string(),
         QueryResults::Graph(triples) => {
@@ -25,11 +25,8 @@ pub fn answer(snapshot: &Snapshot, text: &str, limit: usize, halt: &Halt) -> Res
             format!("{head}\n{}", first(rows, limit)?)
         }
     };
-    Ok(snapshot
-        .generation
-        .misspellings(text)?
-        .iter()
-        .fold(answer, |answer, hint| format!("{answer}\n# {hint}")))
+    let hints = snapshot.generation.misspellings(text)?;
+    Ok(hints.iter().fold(answer, |answer, hint| format!("{answer}\n# {hint}")))
 }
 
 fn first(

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::reply::{Parameters, Reply, required};
 use super::{App, State};
-use crate::app::service::{Refusal, Snapshot};
+use crate::app::service::{RequestError, Snapshot, history};
 use crate::base::bytes;
 use crate::base::error::{Error, Result};
 use crate::extract::mapping::Mapping;
@@ -20,30 +20,30 @@ use crate::tools::{learn, reuse};
 const MATCHES: usize = 50;
 const EXAMPLES: usize = 200;
 const GENERATIONS: usize = 10;
-/// So many of a mapping's held pages are listed.
+/// The limit on the held pages that are listed for one mapping.
 const HELD: usize = 200;
 
 /// Healthy means that the newest generation answers. A failing site shows in the status and the metrics.
 pub async fn health(app: State) -> Reply {
     let latest = app.latest.clone();
-    let snapshot = tokio::task::block_in_place(move || latest.follow().map(|()| latest.get()))??;
+    let snapshot = tokio::task::block_in_place(move || latest.update().map(|()| latest.get()))??;
     Ok(Json(json!({"status": "ok", "generation": snapshot.generation.number()})).into_response())
 }
 
 pub async fn refresh(app: State, parameters: Parameters) -> Reply {
     let mappings = app.schedule.refresh(parameters.get("mapping").map(String::as_str));
     if mappings.is_empty() {
-        return Err(Refusal::NotFound("the server was started with no such mapping".to_owned()));
+        return Err(RequestError::NotFound("the server was started with no such mapping".to_owned()));
     }
     Ok((StatusCode::ACCEPTED, Json(json!({"mappings": mappings}))).into_response())
 }
 
 pub async fn status(app: State) -> Reply {
-    Ok(Json(tokio::task::block_in_place(|| state(&app))?).into_response())
+    Ok(Json(tokio::task::block_in_place(|| status_json(&app))?).into_response())
 }
 
-fn state(app: &App) -> Result<Value> {
-    // A run that is listed has been followed, so the activities are read first.
+fn status_json(app: &App) -> Result<Value> {
+    // Read the activities first, so that the snapshot includes every run that they list.
     let (activities, kb) = (app.schedule.activities(), &app.latest.kb);
     let snapshot = app.latest.get().ok();
     let manifest = snapshot.as_ref().map(|snapshot| snapshot.generation.manifest());
@@ -63,8 +63,7 @@ fn state(app: &App) -> Result<Value> {
         let held = pipeline::held_pages(kb, name)?;
         (source["held_count"], source["held"]) = (held.len().into(), json!(held[..held.len().min(HELD)]));
     }
-    let generations = kb.numbers()?.into_iter().rev().filter_map(|number| kb.generation(number).ok());
-    let history = generations.take(GENERATIONS).map(|generation| {
+    let history = history::newest_first(kb)?.take(GENERATIONS).map(|generation| {
         let manifest = generation.manifest();
         json!({"generation": generation.number(), "created": manifest.created, "command": manifest.command, "change": manifest.change})
     });
@@ -103,7 +102,7 @@ pub async fn repair(app: State, parameters: Parameters) -> Reply {
         let entry = generation.manifest().mappings.get(&name);
         let mapping = entry.and_then(|entry| Mapping::load(generation.project().locate(&entry.path)).ok());
         let mapping = mapping
-            .ok_or_else(|| Refusal::NotFound("there is no such mapping, or it has mistakes".to_owned()))?;
+            .ok_or_else(|| RequestError::NotFound("there is no such mapping, or it has errors".to_owned()))?;
         let proposal = match learn::repair(&generation.kb, &mapping) {
             Ok(Some(repair)) => json!({"mended": repair.mended, "notes": repair.remaining}),
             Ok(None) => json!({"mended": [], "notes": ["the mapping fits every held page that can be read"]}),
@@ -123,7 +122,7 @@ pub async fn examples(app: State) -> Reply {
         let files = files.filter(|file| matches!(&*bytes::extension(file.path()), "rq" | "sparql"));
         let examples = files.filter_map(|file| {
             let text = bytes::decode(&std::fs::read(file.path()).ok()?).into_owned();
-            Query::parse(&text, &snapshot.prefixes).ok()?;
+            Query::parse(&text, snapshot.prefixes()).ok()?;
             Some(json!({"name": file.path().strip_prefix(&folder).ok()?.with_extension("").to_str()?, "text": text}))
         });
         Ok(Json(examples.take(EXAMPLES).collect::<Value>()).into_response())

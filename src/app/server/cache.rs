@@ -1,4 +1,4 @@
-//! Recent short answers. A generation never changes, so none of them can go stale.
+//! A cache of recent short answers. The key includes the generation, so an entry never goes stale.
 
 use std::collections::HashMap;
 use std::mem::take;
@@ -19,7 +19,7 @@ pub type Answer = (&'static str, Bytes);
 #[derive(Default)]
 pub struct Answers(Mutex<Halves>);
 
-/// When the young half is full it becomes the old one, and what was not asked for since is dropped.
+/// Approximates LRU. A full young half replaces the old one, and a hit moves an entry to the young half.
 #[derive(Default)]
 struct Halves {
     young: HashMap<blake3::Hash, Answer>,

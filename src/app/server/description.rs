@@ -1,15 +1,13 @@
-//! What the service and its data are: a SPARQL service description, with VoID.
+//! The SPARQL service description of the server, with a VoID description of its data.
 
 use axum::http::{HeaderMap, header};
-use oxigraph::model::vocab::rdf;
-use oxigraph::model::{BlankNode, GraphNameRef, Literal, NamedNode, NamedOrBlankNode, Term, Triple};
+use oxigraph::model::vocab::{rdf, xsd};
+use oxigraph::model::{BlankNode, Literal, NamedNode, NamedOrBlankNode, Term, Triple};
 
-use super::negotiate::{GRAPHS, Wish};
+use super::negotiate::{Accept, GRAPHS};
 use super::reply::{Parameters, Reply, header_text, tagged};
 use super::{App, State};
-use crate::app::service::Snapshot;
-use crate::base::error::Error;
-use crate::rdf::export::Writer;
+use crate::app::service::{Snapshot, serialize};
 
 const SD: &str = "http://www.w3.org/ns/sparql-service-description#";
 const VOID: &str = "http://rdfs.org/ns/void#";
@@ -27,22 +25,16 @@ const FORMATS: [&str; 10] = [
 ];
 
 pub async fn get(app: State, parameters: Parameters, headers: HeaderMap) -> Reply {
-    respond(&app, &headers, &Wish::of(&headers, parameters.get("format")))
+    respond(&app, &headers, &Accept::of(&headers, parameters.get("format")))
 }
 
-pub fn respond(app: &App, headers: &HeaderMap, wish: &Wish) -> Reply {
-    let ((media_type, format), snapshot) = (wish.choose(GRAPHS)?, app.latest.get()?);
+pub fn respond(app: &App, headers: &HeaderMap, accept: &Accept) -> Reply {
+    let ((media_type, format), snapshot) = (accept.choose(GRAPHS)?, app.latest.get()?);
     let direct = || format!("http://{}/", header_text(headers, header::HOST));
     let root = app.options.public_url.as_ref().map_or_else(direct, ToString::to_string);
-    let (mut prefixes, mut body) = (snapshot.prefixes.clone(), Vec::new());
+    let mut prefixes = snapshot.prefixes().clone();
     prefixes.insert("sd", SD);
-    let mut writer = Writer::new(format, &prefixes, &mut body);
-    describe(&snapshot, &root)
-        .iter()
-        .try_for_each(|triple| writer.write(triple.as_ref().in_graph(GraphNameRef::DefaultGraph)))
-        .and_then(|()| writer.finish())
-        .map_err(Error::Output)?;
-    Ok(tagged(headers, media_type, body))
+    Ok(tagged(headers, media_type, serialize(&describe(&snapshot, &root), format, &prefixes)?))
 }
 
 fn describe(snapshot: &Snapshot, root: &str) -> Vec<Triple> {
@@ -71,17 +63,14 @@ fn describe(snapshot: &Snapshot, root: &str) -> Vec<Triple> {
     add(&graph, void("dataDump"), own("dump?format=ntriples").into());
     add(&graph, void("uriLookupEndpoint"), own("resource?iri=").into());
     add(&graph, void("triples"), Literal::from(manifest.facts).into());
-    let modified =
-        Literal::new_typed_literal(manifest.created.to_string(), oxigraph::model::vocab::xsd::DATE_TIME);
+    let modified = Literal::new_typed_literal(manifest.created.to_string(), xsd::DATE_TIME);
     add(&graph, iri("http://purl.org/dc/terms/", "modified"), modified.into());
     snapshot.bases().for_each(|base| add(&graph, void("uriSpace"), Literal::from(base).into()));
 
-    let classes =
-        manifest.statistics.classes().map(|counted| (["classPartition", "class", "entities"], counted));
-    let properties = manifest
-        .statistics
-        .predicates()
-        .map(|counted| (["propertyPartition", "property", "triples"], counted));
+    let statistics = &manifest.statistics;
+    let classes = statistics.classes().map(|count| (["classPartition", "class", "entities"], count));
+    let properties =
+        statistics.predicates().map(|count| (["propertyPartition", "property", "triples"], count));
     for (number, ([partition, of, size], (term, count))) in classes.chain(properties).enumerate() {
         let part = NamedOrBlankNode::from(BlankNode::new_unchecked(format!("part{number}")));
         add(&graph, void(partition), part.clone().into());

@@ -6,28 +6,27 @@ use std::sync::{Arc, Mutex};
 use axum::http::{HeaderMap, HeaderName};
 use axum::response::IntoResponse;
 use axum::response::sse::{Event, KeepAlive, Sse};
-use oxigraph::model::Triple;
 use serde_json::json;
 use tokio::sync::mpsc;
 use tokio_stream::wrappers::ReceiverStream;
 
-use super::negotiate::Wish;
-use super::reply::{Parameters, Reply, header_text, mistake, typed};
+use super::negotiate::Accept;
+use super::reply::{Parameters, Reply, bad_request, header_text, typed};
 use super::{App, State};
-use crate::app::service::{Refusal, Snapshot};
+use crate::app::service::history::{self, Changes};
+use crate::app::service::{RequestError, Snapshot};
 use crate::base::error::Error;
 use crate::base::sync::Locked;
-use crate::store::{self, Difference};
 
-/// The last difference, which most readers ask for: it takes a pass over both generations.
+/// Caches the last difference. Most readers ask for the same one, and computing it scans both generations.
 #[derive(Default)]
 pub struct Feed(Mutex<Option<([u64; 2], Arc<str>)>>);
 
 impl Feed {
-    fn changes(&self, snapshot: &Snapshot, from: u64) -> Result<Arc<str>, Refusal> {
+    fn changes(&self, snapshot: &Snapshot, from: u64) -> Result<Arc<str>, RequestError> {
         let (generation, to) = (&snapshot.generation, snapshot.generation.number());
         if from == to {
-            return Ok(as_json([from, to], &Difference::default()));
+            return Ok(json!(Changes { from, to, ..Changes::default() }).to_string().into());
         }
         let mut last = self.0.locked();
         if let Some((_, changes)) = last.as_ref().filter(|(span, _)| *span == [from, to]) {
@@ -36,26 +35,23 @@ impl Feed {
         let earlier = match generation.kb.generation(from) {
             Ok(earlier) if from < to => earlier,
             Ok(_) | Err(Error::NoGeneration { .. }) => {
-                return Err(Refusal::Gone(format!("generation {from} is not kept; start again from /dump")));
+                return Err(RequestError::Gone(format!(
+                    "generation {from} is not kept; start again from /dump"
+                )));
             }
             Err(error) => return Err(error.into()),
         };
-        Ok(last.insert(([from, to], as_json([from, to], &store::diff(&earlier, generation)?))).1.clone())
+        let changes = json!(history::changes(&earlier, generation)?).to_string();
+        Ok(last.insert(([from, to], changes.into())).1.clone())
     }
-}
-
-fn as_json([from, to]: [u64; 2], difference: &Difference) -> Arc<str> {
-    let lines = |triples: &[Triple]| triples.iter().map(|triple| format!("{triple} .")).collect::<Vec<_>>();
-    let (added, removed) = (lines(&difference.added), lines(&difference.removed));
-    json!({"from": from, "to": to, "added": added, "removed": removed}).to_string().into()
 }
 
 pub async fn get(app: State, parameters: Parameters, headers: HeaderMap) -> Reply {
     let resumed =
         Some(header_text(&headers, HeaderName::from_static("last-event-id"))).filter(|id| !id.is_empty());
     let since = resumed.or(parameters.get("since").map(String::as_str)).map(str::parse::<u64>);
-    let since = since.transpose().map_err(|_| mistake("`since` is the number of a generation"))?;
-    if Wish::of(&headers, None).prefers("text/event-stream") {
+    let since = since.transpose().map_err(|_| bad_request("`since` must be the number of a generation"))?;
+    if Accept::of(&headers, None).prefers("text/event-stream") {
         let since = since.or(app.latest.get().ok().map(|snapshot| snapshot.generation.number()));
         let (events, receiver) = mpsc::channel(1);
         tokio::spawn(async move {
@@ -73,7 +69,7 @@ pub async fn get(app: State, parameters: Parameters, headers: HeaderMap) -> Repl
     Ok(typed("application/json", changes(&app, snapshot, since).await?.to_string()))
 }
 
-async fn changes(app: &Arc<App>, snapshot: Arc<Snapshot>, since: u64) -> Result<Arc<str>, Refusal> {
+async fn changes(app: &Arc<App>, snapshot: Arc<Snapshot>, since: u64) -> Result<Arc<str>, RequestError> {
     let (bulk, app) = (app.bulk.clone(), app.clone());
     bulk.run(move |_| app.feed.changes(&snapshot, since)).await
 }
@@ -84,19 +80,21 @@ async fn send_events(
     mut since: Option<u64>,
     events: &mpsc::Sender<Result<Event, Infallible>>,
 ) -> Option<()> {
-    let mut moves = app.latest.subscribe();
+    let mut updates = app.latest.subscribe();
     events.send(Ok(Event::default().comment("following"))).await.ok()?;
     loop {
-        let newest = moves.borrow_and_update().clone();
+        let newest = updates.borrow_and_update().clone();
         if let Some(snapshot) = newest.filter(|snapshot| Some(snapshot.generation.number()) != since) {
             let to = snapshot.generation.number();
             let event = match changes(app, snapshot, since.replace(to).unwrap_or(0)).await {
                 Ok(changes) => Event::default().event("change").data(&*changes),
-                Err(Refusal::Gone(_)) => Event::default().event("reset").data(json!({"to": to}).to_string()),
+                Err(RequestError::Gone(_)) => {
+                    Event::default().event("reset").data(json!({"to": to}).to_string())
+                }
                 Err(_) => return None,
             };
             events.send(Ok(event.id(to.to_string()))).await.ok()?;
         }
-        moves.changed().await.ok()?;
+        updates.changed().await.ok()?;
     }
 }

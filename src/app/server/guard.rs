@@ -1,5 +1,7 @@
-//! Keeps other sites' pages, open in the user's browser, from reading or steering a local server.
+//! Protects a local server from other sites' pages in the user's browser (DNS rebinding and cross-site
+//! request forgery). It checks `Host` and `Origin`, sets the CORS and security headers, and checks the token.
 
+use std::io;
 use std::net::IpAddr;
 use std::sync::Arc;
 
@@ -16,27 +18,27 @@ use url::Url;
 use super::reply::{header_text, plain};
 use crate::base::error::{Error, Result};
 
-/// No script runs but our own files, whatever a scraped text may slip into a page.
+/// The Content Security Policy. Only our own script files run, even if scraped text gets into the markup.
 const POLICY: &str =
     "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'self'; frame-ancestors 'self'";
 
-/// Checks `Host` and `Origin`. The default lets in only the server's own pages.
+/// Checks `Host` and `Origin`. The default allows only the server's own pages.
 #[derive(Default)]
 pub struct Guard {
-    /// The host name and the origin under which a proxy shows the server.
+    /// The host name and the origin of the server behind a reverse proxy.
     public: Option<(String, String)>,
     /// The other origins that may read.
-    readers: Vec<String>,
-    /// Whether the command has flags for those two, which a complaint can then name.
+    allowed_origins: Vec<String>,
+    /// Whether the command has flags for those two, which a message can then name.
     has_flags: bool,
 }
 
 impl Guard {
-    pub fn new(public_url: Option<&Url>, readers: &[Url]) -> Self {
+    pub fn new(public_url: Option<&Url>, allowed_origins: &[Url]) -> Self {
         let origin = |url: &Url| url.origin().ascii_serialization();
         Self {
             public: public_url.map(|url| (url.host_str().unwrap_or_default().to_owned(), origin(url))),
-            readers: readers.iter().map(origin).collect(),
+            allowed_origins: allowed_origins.iter().map(origin).collect(),
             has_flags: true,
         }
     }
@@ -45,7 +47,7 @@ impl Guard {
         routes.layer(from_fn_with_state(Arc::new(self), check))
     }
 
-    /// A site can point a name of its own at this machine, but cannot be at home on our address.
+    /// DNS rebinding needs a host name that the other site controls, so IP addresses and `localhost` are safe.
     fn knows_host(&self, host: &str) -> bool {
         let Ok(authority) = host.parse::<Authority>() else { return false };
         let name = authority.host();
@@ -54,24 +56,24 @@ impl Guard {
             || self.public.as_ref().is_some_and(|(public, _)| name.eq_ignore_ascii_case(public))
     }
 
-    /// Gives the origin if it is another site's that may read, and a complaint if the request is refused.
+    /// Returns the origin of an allowed cross-origin request, or a message if the request is refused.
     fn admit(&self, headers: &HeaderMap) -> Result<Option<HeaderValue>, String> {
-        let complain = |fault: &str, remedy| {
+        let refuse = |fault: &str, remedy| {
             Err(if self.has_flags { format!("{fault}; {remedy}") } else { fault.to_owned() })
         };
         let host = header_text(headers, header::HOST);
         if !self.knows_host(host) {
-            return complain("this server does not go by that host name", "`--public-url` gives it one");
+            return refuse("this server does not accept that host name", "set it with `--public-url`");
         }
         let Some(origin) = headers.get(header::ORIGIN) else { return Ok(None) };
         let is_own = origin.as_bytes().strip_prefix(b"http://") == Some(host.as_bytes())
             || self.public.as_ref().is_some_and(|(_, public)| origin == public);
         if is_own {
             Ok(None)
-        } else if self.readers.iter().any(|reader| origin == reader) {
+        } else if self.allowed_origins.iter().any(|reader| origin == reader) {
             Ok(Some(origin.clone()))
         } else {
-            complain("pages of other sites may not use this server", "`--allow-origin` lets one")
+            refuse("pages of other sites may not use this server", "allow a site with `--allow-origin`")
         }
     }
 }
@@ -79,7 +81,7 @@ impl Guard {
 async fn check(State(guard): State<Arc<Guard>>, request: Request, next: Next) -> Response {
     let reader = match guard.admit(request.headers()) {
         Ok(reader) => reader,
-        Err(complaint) => return plain(StatusCode::FORBIDDEN, complaint),
+        Err(message) => return plain(StatusCode::FORBIDDEN, message),
     };
     let mut response = if reader.is_some() && request.method() == Method::OPTIONS {
         let allowed = [(header::ACCESS_CONTROL_ALLOW_HEADERS, "accept, content-type, last-event-id")];
@@ -91,7 +93,7 @@ async fn check(State(guard): State<Arc<Guard>>, request: Request, next: Next) ->
     headers.entry(header::CONTENT_SECURITY_POLICY).or_insert(HeaderValue::from_static(POLICY));
     headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
     headers.insert("cross-origin-resource-policy", HeaderValue::from_static("same-origin"));
-    if !guard.readers.is_empty() {
+    if !guard.allowed_origins.is_empty() {
         headers.append(header::VARY, HeaderValue::from_static("origin"));
     }
     if let Some(reader) = reader {
@@ -102,7 +104,7 @@ async fn check(State(guard): State<Arc<Guard>>, request: Request, next: Next) ->
     response
 }
 
-/// The secret that a request must bear to change anything.
+/// The secret that a request must send to change anything.
 #[derive(Clone)]
 pub struct Token(String);
 
@@ -114,7 +116,7 @@ impl Token {
     pub fn random() -> Result<Self> {
         let mut bytes = [0; 16];
         getrandom::fill(&mut bytes)
-            .map_err(|cause| Error::Failed(format!("cannot make a token: {cause}")))?;
+            .map_err(|cause| Error::system("make a token")(io::Error::other(cause)))?;
         Ok(Self(format!("{:032x}", u128::from_le_bytes(bytes))))
     }
 
@@ -136,7 +138,7 @@ async fn authorize(State(expected): State<blake3::Hash>, request: Request, next:
     }) {
         return next.run(request).await;
     }
-    let complaint =
+    let message =
         plain(StatusCode::UNAUTHORIZED, "this needs the server's token, as `Authorization: Bearer TOKEN`");
-    ([(header::WWW_AUTHENTICATE, "Bearer")], complaint).into_response()
+    ([(header::WWW_AUTHENTICATE, "Bearer")], message).into_response()
 }

@@ -1,15 +1,19 @@
-//! The knowledge channel over HTTP: requests in, answers out.
+//! The HTTP server (the papers' knowledge channel): SPARQL, Linked Data, a change feed and a web page.
+//!
+//! `routes` lists every endpoint. A request passes the `guard`, and its handler runs the work on a worker with
+//! a snapshot of the newest generation. A schedule runs the mappings in the background. `site` writes the
+//! same Linked Data pages as static files.
 
 pub mod assets;
 pub mod guard;
 pub mod reply;
 
-mod address;
 mod api;
 mod cache;
 mod description;
 mod extract;
 mod feed;
+mod iris;
 mod linked;
 mod metrics;
 mod negotiate;
@@ -21,9 +25,10 @@ mod sparql;
 use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use axum::extract::DefaultBodyLimit;
+use axum::extract::{DefaultBodyLimit, Request};
+use axum::response::Response;
 use axum::routing::{get, post};
 use axum::serve::ListenerExt;
 use axum::{Router, middleware};
@@ -34,23 +39,23 @@ use url::Url;
 
 use self::guard::{Guard, Token};
 pub use self::site::export_site;
-use crate::app::service::{self, Latest, Limits, Refusal, Snapshot, Workers};
+use crate::app::service::{self, LatestSnapshot, Limits, RequestError, Snapshot, Workers};
 use crate::base::error::{Error, Result};
 use crate::base::limits;
 use crate::extract::mapping::Mapping;
 use crate::pipeline::{Event, Listener, Schedule};
 use crate::store::KnowledgeBase;
 
-/// How often the store is looked at for generations that other processes publish.
-const FOLLOW_TICK: Duration = Duration::from_millis(200);
+/// How often the store is polled for generations that other processes publish.
+const POLL_INTERVAL: Duration = Duration::from_millis(200);
 /// How long requests, and a run that is writing, get to finish after a signal.
 const GRACE: Duration = Duration::from_secs(10);
-/// Dumps and passes over every fact take turns of their own, so that they keep no query waiting.
+/// Dumps and full scans have their own workers, so that they do not delay queries.
 const BULK: Limits = Limits { time: Duration::from_secs(6 * 3600), memory: u64::MAX, concurrency: 8 };
 
 pub struct Options {
     pub bind: String,
-    /// Where a proxy shows the server. It ends with a slash.
+    /// The server's URL behind a reverse proxy. It ends with a slash.
     pub public_url: Option<Url>,
     /// Other sites whose pages may read the answers.
     pub origins: Vec<Url>,
@@ -62,10 +67,10 @@ pub struct Options {
     pub preloaded_facts: u64,
 }
 
-/// What every handler can reach.
+/// The state that all handlers share.
 struct App {
     options: Options,
-    latest: Arc<Latest>,
+    latest: Arc<LatestSnapshot>,
     schedule: Schedule,
     workers: Workers,
     bulk: Workers,
@@ -78,18 +83,18 @@ struct App {
 type State = axum::extract::State<Arc<App>>;
 
 impl App {
-    /// Has a worker answer from the newest generation.
+    /// Runs a job on a worker, with the newest generation.
     async fn ask<T: Send + 'static>(
         &self,
         workers: &Workers,
-        question: impl FnOnce(&Snapshot) -> Result<T, Refusal> + Send + 'static,
-    ) -> Result<T, Refusal> {
+        job: impl FnOnce(&Snapshot) -> Result<T, RequestError> + Send + 'static,
+    ) -> Result<T, RequestError> {
         let snapshot = self.latest.get()?;
-        workers.clone().run(move |_| question(&snapshot)).await
+        workers.clone().run(move |_| job(&snapshot)).await
     }
 }
 
-/// Serves until SIGTERM or SIGINT. `listening` is told the address, and `listener` what the schedule does.
+/// Serves until SIGTERM or SIGINT. `listening` gets the bound address, and `listener` the schedule's events.
 pub fn serve(
     kb: KnowledgeBase,
     mappings: Vec<Mapping>,
@@ -100,17 +105,15 @@ pub fn serve(
     if mappings.is_empty() {
         kb.current()?;
     }
-    let (runtime, latest) = (service::runtime()?, Arc::new(Latest::new(kb, options.preloaded_facts)?));
+    let (runtime, latest) =
+        (service::runtime()?, Arc::new(LatestSnapshot::new(kb, options.preloaded_facts)?));
     let served = runtime.block_on(async {
-        let cannot_listen = |cause| Error::Failed(format!("cannot listen on {}: {cause}", options.bind));
-        let socket = TcpListener::bind(&options.bind).await.map_err(cannot_listen)?;
-        let signalled = signalled().map_err(cannot_listen)?;
-        listening(socket.local_addr().map_err(cannot_listen)?)?;
+        let (socket, signalled) = listen(&options.bind, listening).await?;
 
-        let follower = latest.clone();
+        let watched = latest.clone();
         let listener: Listener = Arc::new(move |event| {
-            // Whoever hears of a run then gets its facts. A failure shows in `/health`.
-            let _ = follower.follow();
+            // Serve a run's facts before reporting it. A failure shows in `/health`.
+            let _ = watched.update();
             listener(event);
         });
         let app = Arc::new(App {
@@ -119,7 +122,7 @@ pub fn serve(
             bulk: Workers::new(BULK),
             answers: cache::Answers::default(),
             feed: feed::Feed::default(),
-            metrics: metrics::Metrics::default(),
+            metrics: metrics::Metrics::new(),
             is_stopping: watch::Sender::new(false),
             latest,
             options,
@@ -135,9 +138,9 @@ async fn run(app: Arc<App>, socket: TcpListener, signalled: impl Future<Output =
     let latest = app.latest.clone();
     tokio::spawn(async move {
         loop {
-            tokio::time::sleep(FOLLOW_TICK).await;
+            tokio::time::sleep(POLL_INTERVAL).await;
             let latest = latest.clone();
-            let _ = tokio::task::spawn_blocking(move || latest.follow()).await;
+            let _ = tokio::task::spawn_blocking(move || latest.update()).await;
         }
     });
     let mut is_stopping = app.is_stopping.subscribe();
@@ -150,15 +153,31 @@ async fn run(app: Arc<App>, socket: TcpListener, signalled: impl Future<Output =
     let _ = tokio::time::timeout(GRACE, async { tokio::join!(server, schedule) }).await;
 }
 
-/// Ends at the first SIGTERM or SIGINT after this call.
-pub fn signalled() -> std::io::Result<impl Future<Output = ()>> {
-    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
-    Ok(async move {
+/// Binds the socket and passes its address to `listening`. The future ends at the next SIGTERM or SIGINT.
+pub async fn listen<F: FnOnce(SocketAddr) -> Result<()>>(
+    bind: &str,
+    listening: F,
+) -> Result<(TcpListener, impl Future<Output = ()> + use<F>)> {
+    let cannot_listen = || Error::system(format!("listen on {bind}"));
+    let socket = TcpListener::bind(bind).await.map_err(cannot_listen())?;
+    let mut terminate = signal(SignalKind::terminate()).map_err(cannot_listen())?;
+    let mut interrupt = signal(SignalKind::interrupt()).map_err(cannot_listen())?;
+    listening(socket.local_addr().map_err(cannot_listen())?)?;
+    Ok((socket, async move {
         tokio::select! {
             _ = terminate.recv() => {}
             _ = interrupt.recv() => {}
         }
-    })
+    }))
+}
+
+/// Logs a request when its response starts. The query string is left out, because it may hold secrets.
+pub async fn log_request(request: Request, next: middleware::Next) -> Response {
+    let (method, uri, started) = (request.method().clone(), request.uri().clone(), Instant::now());
+    let response = next.run(request).await;
+    let status = response.status().as_u16();
+    tracing::debug!(%method, path = %uri.path(), status, time = ?started.elapsed(), "answered a request");
+    response
 }
 
 fn routes(app: &Arc<App>) -> Router {
@@ -187,5 +206,6 @@ fn routes(app: &Arc<App>) -> Router {
         .layer(DefaultBodyLimit::max(limits::REQUEST_BYTES))
         .layer(middleware::map_response(reply::name_size_limits))
         .with_state(app.clone());
-    guard.protect(routes).layer(middleware::from_fn_with_state(app.clone(), metrics::count))
+    let count = middleware::from_fn_with_state(app.clone(), metrics::count);
+    guard.protect(routes).layer(count).layer(middleware::from_fn(log_request))
 }

@@ -4,7 +4,9 @@ use axum::http::{HeaderMap, header};
 use clap::ValueEnum;
 use itertools::Itertools;
 
-use crate::app::service::Refusal;
+use super::reply::bad_request;
+use crate::app::service::RequestError;
+use crate::base::hint;
 use crate::rdf::{export, sparql};
 
 /// Media types with their formats, the usual one first.
@@ -32,47 +34,47 @@ pub const GRAPHS: &Offers<export::Format> = &[
     ("application/xml", export::Format::RdfXml),
 ];
 
-/// What a request will take.
+/// The formats that a request accepts.
 #[derive(Clone)]
-pub struct Wish {
-    pub accept: String,
-    /// A name as on the command line. Clients send names of their own too, so only a near miss is refused.
+pub struct Accept {
+    pub header: String,
+    /// A name as on the command line. Clients send names of their own too, so only a likely typo is an error.
     pub format: Option<String>,
 }
 
-impl Wish {
+impl Accept {
     pub fn of(headers: &HeaderMap, format: Option<&String>) -> Self {
-        let accept = headers.get_all(header::ACCEPT).iter().filter_map(|line| line.to_str().ok()).join(",");
-        Self { accept, format: format.cloned() }
+        let header = headers.get_all(header::ACCEPT).iter().filter_map(|line| line.to_str().ok()).join(",");
+        Self { header, format: format.cloned() }
     }
 
     pub fn choose<F: ValueEnum + Copy + PartialEq>(
         &self,
         offers: &Offers<F>,
-    ) -> Result<(&'static str, F), Refusal> {
+    ) -> Result<(&'static str, F), RequestError> {
         let named = self.format.as_ref().and_then(|name| F::from_str(name, true).ok());
         if let Some(name) = self.format.as_deref().filter(|_| named.is_none()) {
-            refuse_misspelt(name)?;
+            reject_typo(name)?;
         }
         let best = || offers.iter().rev().max_by_key(|(media_type, _)| self.rank(media_type));
         let chosen = offers.iter().find(|(_, format)| Some(*format) == named);
         let chosen = chosen.or_else(|| best().filter(|(media_type, _)| self.rank(media_type).0 > 0));
         let offered = || offers.iter().map(|(media_type, _)| essence(media_type)).join(", ");
-        chosen.copied().ok_or_else(|| Refusal::Unacceptable(offered()))
+        chosen.copied().ok_or_else(|| RequestError::NotAcceptable(offered()))
     }
 
-    /// Whether it would rather have this than any format of RDF.
+    /// Whether the client prefers this media type to every RDF format.
     pub fn prefers(&self, media_type: &str) -> bool {
         let rank = self.rank(media_type);
         self.format.is_none() && rank.0 > 0 && GRAPHS.iter().all(|(other, _)| self.rank(other) < rank)
     }
 
-    /// The quality in thousandths that the closest range gives a type, and how close that range is.
+    /// The `q` value, in thousandths, of the most specific matching media range, and its specificity.
     fn rank(&self, media_type: &str) -> (u16, u8) {
-        let (media_type, accept) = (essence(media_type), self.accept.trim());
+        let (media_type, accept) = (essence(media_type), self.header.trim());
         let family = media_type.split('/').next().unwrap_or_default();
         let ranges = if accept.is_empty() { "*/*" } else { accept }.split(',').filter_map(|range| {
-            let closeness = match essence(range) {
+            let specificity = match essence(range) {
                 "*/*" | "*" => 0,
                 name if name.strip_suffix("/*").is_some_and(|name| name.eq_ignore_ascii_case(family)) => 1,
                 name if name.eq_ignore_ascii_case(media_type) => 2,
@@ -80,21 +82,16 @@ impl Wish {
             };
             let quality =
                 range.split(';').find_map(|part| part.trim().strip_prefix("q=")?.parse::<f32>().ok());
-            Some(((quality.unwrap_or(1.0) * 1000.0) as u16, closeness))
+            Some(((quality.unwrap_or(1.0) * 1000.0) as u16, specificity))
         });
-        ranges.max_by_key(|&(quality, closeness)| (closeness, quality)).unwrap_or_default()
+        ranges.max_by_key(|&(quality, specificity)| (specificity, quality)).unwrap_or_default()
     }
 }
 
-fn refuse_misspelt(name: &str) -> Result<(), Refusal> {
-    let formats =
-        sparql::Format::value_variants().iter().filter_map(ValueEnum::to_possible_value).collect_vec();
+fn reject_typo(name: &str) -> Result<(), RequestError> {
     let is_word = name.chars().all(char::is_alphabetic) && sparql::Format::from_str(name, true).is_err();
-    match crate::base::hint::nearest(name, formats.iter().map(|format| format.get_name())).filter(|_| is_word)
-    {
-        Some(near) => {
-            Err(super::reply::mistake(format!("there is no format `{name}`; did you mean `{near}`?")))
-        }
+    match hint::nearest(name, sparql::Format::all().map(|format| format.name())).filter(|_| is_word) {
+        Some(near) => Err(bad_request(format!("there is no format `{name}`; did you mean `{near}`?"))),
         None => Ok(()),
     }
 }

@@ -1,7 +1,5 @@
-//! Carries what a worker writes to the client.
-//!
-//! A short answer is sent whole, so a failure still gets its own status. A long one is streamed,
-//! and if it fails, the connection is broken off: it never looks complete.
+//! Sends a worker's output to the client. A short answer is buffered, so a failure still gets an error status.
+//! A long one is streamed. If that fails, the connection is aborted, so the answer never looks complete.
 
 use std::io::{self, Write};
 use std::mem::take;
@@ -13,7 +11,7 @@ use tokio::sync::mpsc;
 use tokio_stream::StreamExt;
 use tokio_stream::wrappers::ReceiverStream;
 
-use crate::app::service::{Refusal, Workers};
+use crate::app::service::{RequestError, Workers};
 use crate::rdf::sparql::Halt;
 
 const CHUNK_BYTES: usize = 256 << 10;
@@ -67,8 +65,8 @@ impl Write for Pipe {
 pub async fn run(
     workers: &Workers,
     max_bytes: u64,
-    job: impl FnOnce(&mut Pipe) -> Result<(), Refusal> + Send + 'static,
-) -> Result<Output, Refusal> {
+    job: impl FnOnce(&mut Pipe) -> Result<(), RequestError> + Send + 'static,
+) -> Result<Output, RequestError> {
     let (chunks, mut receiver) = mpsc::channel(1);
     let last_chunk = chunks.clone();
     let mut work = Box::pin(workers.clone().run(move |halt| {

@@ -1,4 +1,4 @@
-//! What the responses have in common.
+//! Helpers for responses: error statuses, required parameters, caching headers and entity tags.
 
 use std::collections::HashMap;
 use std::fmt::Display;
@@ -8,18 +8,18 @@ use axum::http::StatusCode;
 use axum::http::header::{self, HeaderMap, HeaderName};
 use axum::response::{IntoResponse, Response};
 
-use crate::app::service::{Refusal, Snapshot};
+use crate::app::service::{RequestError, Snapshot};
 use crate::base::error::Error;
-use crate::base::limits;
+use crate::base::{iri, limits};
 
-pub type Reply = Result<Response, Refusal>;
-/// The parameters in an address.
+pub type Reply = Result<Response, RequestError>;
+/// The parameters in the query string.
 pub type Parameters = axum::extract::Query<HashMap<String, String>>;
 
 /// A 304 must repeat these (RFC 9110, 15.4.5).
 const CACHING: [(HeaderName, &str); 2] = [(header::VARY, "accept"), (header::CACHE_CONTROL, "no-cache")];
 
-impl IntoResponse for Refusal {
+impl IntoResponse for RequestError {
     fn into_response(self) -> Response {
         let status = match &self {
             Self::Empty | Self::Busy => {
@@ -29,7 +29,7 @@ impl IntoResponse for Refusal {
             Self::Stopped(_) => StatusCode::UNPROCESSABLE_ENTITY,
             Self::NotFound(_) => StatusCode::NOT_FOUND,
             Self::Gone(_) => StatusCode::GONE,
-            Self::Unacceptable(_) => StatusCode::NOT_ACCEPTABLE,
+            Self::NotAcceptable(_) => StatusCode::NOT_ACCEPTABLE,
             Self::Error(error) if error.is_mistake() => StatusCode::BAD_REQUEST,
             Self::Error(_) => StatusCode::INTERNAL_SERVER_ERROR,
         };
@@ -41,7 +41,7 @@ pub fn plain(status: StatusCode, message: impl Display) -> Response {
     (status, format!("{message}\n")).into_response()
 }
 
-/// The framework's own refusal of a large body does not say how large one may be.
+/// Adds the limits to a 413 response, because axum's message does not name them.
 pub async fn name_size_limits(response: Response) -> Response {
     if response.status() != StatusCode::PAYLOAD_TOO_LARGE {
         return response;
@@ -53,12 +53,12 @@ pub async fn name_size_limits(response: Response) -> Response {
     )
 }
 
-pub fn mistake(message: impl Into<String>) -> Refusal {
+pub fn bad_request(message: impl Into<String>) -> RequestError {
     Error::Usage(message.into()).into()
 }
 
-pub fn required(parameters: &Parameters, name: &str) -> Result<String, Refusal> {
-    parameters.get(name).cloned().ok_or_else(|| mistake(format!("the parameter `{name}` is missing")))
+pub fn required(parameters: &Parameters, name: &str) -> Result<String, RequestError> {
+    parameters.get(name).cloned().ok_or_else(|| bad_request(format!("the parameter `{name}` is missing")))
 }
 
 /// Empty if there is no such header, or it is not text.
@@ -71,24 +71,22 @@ pub fn typed(media_type: &'static str, body: impl Into<Body>) -> Response {
     ([(header::CONTENT_TYPE, media_type)], CACHING, body.into()).into_response()
 }
 
-/// Says which generation gave a response, which is where a reader of the change feed goes on from.
+/// Adds the generation's number as a header. A client can follow the change feed from there.
 pub fn from_generation(snapshot: &Snapshot, mut response: Response) -> Response {
     response.headers_mut().insert("ontoscrape-generation", snapshot.generation.number().into());
     response
 }
 
-/// An entity tag for what these parts determine.
-pub struct Tag(String);
+/// An HTTP entity tag: a hash of the media type and the content.
+pub struct ETag(String);
 
-impl Tag {
+impl ETag {
     pub fn of(media_type: &str, content: &[u8]) -> Self {
-        Self(format!(
-            "\"{}\"",
-            crate::base::iri::digest(blake3::Hasher::new().update(media_type.as_bytes()).update(content))
-        ))
+        let digest = iri::digest(blake3::Hasher::new().update(media_type.as_bytes()).update(content));
+        Self(format!("\"{digest}\""))
     }
 
-    /// The answer to a request that has this version already.
+    /// A 304 response, if the client has this version already.
     pub fn unmodified(&self, request: &HeaderMap) -> Option<Response> {
         let mut known = header_text(request, header::IF_NONE_MATCH).split(',').map(str::trim);
         let is_known = known.any(|tag| tag == "*" || tag.trim_start_matches("W/") == self.0);
@@ -103,6 +101,6 @@ impl Tag {
 /// A body with its entity tag, or 304 if the request has it already.
 pub fn tagged(request: &HeaderMap, media_type: &'static str, body: impl Into<Bytes>) -> Response {
     let body = body.into();
-    let tag = Tag::of(media_type, &body);
+    let tag = ETag::of(media_type, &body);
     tag.unmodified(request).unwrap_or_else(|| tag.mark(typed(media_type, body)))
 }

@@ -4,32 +4,32 @@ use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::path::Path;
 
-use htmlize::{escape_attribute, escape_text};
 use itertools::Itertools;
+use maud::html;
 use oxigraph::model::Term;
 use percent_encoding::percent_decode_str;
 use rayon::prelude::*;
 
 use super::page::{self, DOWNLOADS, Links};
-use super::{address, assets};
+use super::{assets, iris};
 use crate::app::service::{Document, Snapshot};
 use crate::base::error::{At, Error, Result};
 use crate::base::iri;
 use crate::rdf::export::Format;
 use crate::store::{self, Generation};
 
-/// Marks a folder as one that may be replaced. Everything of our own is under `-`.
+/// Marks a folder as one that may be replaced. All of ontoscrape's own files are under `-`.
 const MARKER: &str = "-/ontoscrape-site";
 /// The longest name of a file, and of a page's whole path.
 const NAME_BYTES: usize = 255;
 const PATH_BYTES: usize = 1024;
-/// The front page lists so many documents.
+/// The limit on the documents that the front page lists.
 const LISTED: usize = 2000;
 
-/// The names of the folders on the way to each document.
-type Places<'a> = HashMap<&'a str, Vec<String>>;
+/// The path of each document's folder, as a list of names.
+type Locations<'a> = HashMap<&'a str, Vec<String>>;
 
-/// Writes a page for each IRI under a mapping's base, at the IRI's path, and says how many.
+/// Writes a page for each IRI under a mapping's base, at the IRI's path, and returns their number.
 ///
 /// The folder must be new, empty, or an earlier site, which is then replaced whole.
 pub fn export_site(generation: Generation, folder: &Path) -> Result<usize> {
@@ -54,21 +54,20 @@ pub fn export_site(generation: Generation, folder: &Path) -> Result<usize> {
     for (name, content) in assets::ALL.iter().filter(|(name, _)| !name.ends_with(".js")) {
         write(&folder.join("-/assets").join(name), content)?;
     }
-    let places = places(documents.keys());
+    let locations = locations(documents.keys());
     let titles = documents.par_iter().map(|(iri, nodes)| {
         let Some(document) = Document::of(&snapshot, nodes.iter().cloned().map(Into::into))? else {
             return Ok(None);
         };
-        let (place, node) = (&places[&**iri], &document.entities[0].node);
-        let links = Static { root: "../".repeat(place.len()), places: &places };
-        let path = folder.join(place.join("/"));
+        let (location, node) = (&locations[&**iri], &document.entities[0].node);
+        let links = Static { root: "../".repeat(location.len()), locations: &locations };
+        let path = folder.join(location.join("/"));
         write(&path.join("index.html"), page::of_document(&snapshot, &document, &links)?)?;
         for (format, _) in DOWNLOADS {
-            let mut content = Vec::new();
-            document.write(&snapshot, format, &mut content)?;
+            let content = document.to_rdf(&snapshot, format)?;
             write(&path.join("index").with_extension(format.extension()), content)?;
         }
-        Ok(Some((page::title(&snapshot, node.as_ref())?, href(place))))
+        Ok(Some((page::title(&snapshot, node.as_ref())?, href(location))))
     });
     let titles: Vec<_> = titles.filter_map(Result::transpose).collect::<Result<_>>()?;
     let dump = folder.join("-/dump.nt");
@@ -77,7 +76,7 @@ pub fn export_site(generation: Generation, folder: &Path) -> Result<usize> {
     Ok(titles.len())
 }
 
-/// Hidden files, such as `.git`, are the user's.
+/// Empties the folder, but keeps the user's `CNAME` and hidden files, such as `.git`.
 fn clear(folder: &Path) -> Result<()> {
     for entry in fs::read_dir(folder).at(folder)? {
         let path = entry.at(folder)?.path();
@@ -95,21 +94,21 @@ fn write(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
 }
 
 /// An IRI whose path cannot be a folder's, or is taken, gets a folder named by its hash.
-fn places<'a>(iris: impl Iterator<Item = &'a String>) -> Places<'a> {
+fn locations<'a>(iris: impl Iterator<Item = &'a String>) -> Locations<'a> {
     let mut taken = HashSet::new();
-    let place = |iri: &'a String| {
+    let location = |iri: &'a String| {
         let hashed = || vec!["-".to_owned(), iri::digest(blake3::Hasher::new().update(iri.as_bytes()))];
         (&**iri, folders(iri).filter(|folders| taken.insert(folders.clone())).unwrap_or_else(hashed))
     };
-    iris.map(place).collect()
+    iris.map(location).collect()
 }
 
 fn folders(iri: &str) -> Option<Vec<String>> {
-    let path = address::split(iri)?
+    let path = iris::split(iri)?
         .1
         .strip_prefix('/')
         .filter(|path| !path.contains('?') && path.len() <= PATH_BYTES)?;
-    let is_fit = |name: &String| {
+    let is_valid = |name: &String| {
         (1..=NAME_BYTES).contains(&name.len())
             && name != "-"
             && !name.starts_with('.')
@@ -117,34 +116,33 @@ fn folders(iri: &str) -> Option<Vec<String>> {
             && !name.contains(['/', '\\', '\0'])
     };
     let names = path.strip_suffix('/').unwrap_or(path).split('/');
-    names.map(|name| Some(percent_decode_str(name).decode_utf8().ok()?.into_owned()).filter(is_fit)).collect()
+    names
+        .map(|name| Some(percent_decode_str(name).decode_utf8().ok()?.into_owned()).filter(is_valid))
+        .collect()
 }
 
-fn href(place: &[String]) -> String {
-    place.iter().fold(String::new(), |mut href, name| {
+fn href(location: &[String]) -> String {
+    location.iter().fold(String::new(), |mut href, name| {
         iri::push_part(&mut href, name);
         href + "/"
     })
 }
 
 fn front_page(titles: &[(String, String)]) -> String {
-    let items = titles.iter().sorted().take(LISTED);
-    let items = items.map(|(title, href)| {
-        format!("<li><a href=\"./{}\">{}</a></li>", escape_attribute(href), escape_text(title))
-    });
-    let main = format!(
-        "<h1>Linked Data</h1><p>Pages: {}. <a href=\"-/dump.nt\">Every fact</a> is in one file of N-Triples.</p>\
-         <ul class=\"index\">{}</ul>",
-        titles.len(),
-        items.format("")
-    );
-    page::frame("Linked Data", "./", None, &main)
+    let main = html! {
+        h1 { "Linked Data" }
+        p { "Pages: " (titles.len()) ". " a href="-/dump.nt" { "Every fact" } " is in one file of N-Triples." }
+        ul.index {
+            @for (title, href) in titles.iter().sorted().take(LISTED) { li { a href={ "./" (href) } { (title) } } }
+        }
+    };
+    page::layout("Linked Data", "./", None, main)
 }
 
-/// The links of a page among files.
+/// The links of a page in a static site.
 struct Static<'a> {
     root: String,
-    places: &'a Places<'a>,
+    locations: &'a Locations<'a>,
 }
 
 impl Links for Static<'_> {
@@ -155,11 +153,10 @@ impl Links for Static<'_> {
     }
 
     fn to(&self, node: &Term) -> Option<String> {
-        let anchor =
-            Some(page::anchor(node)).filter(|anchor| !anchor.is_empty()).map(|anchor| format!("#{anchor}"));
+        let anchor = page::anchor(node).map(|anchor| format!("#{anchor}"));
         let Term::NamedNode(node) = node else { return anchor };
-        let place = self.places.get(node.as_str().split('#').next()?)?;
-        Some(format!("{}{}{}", self.root, href(place), anchor.unwrap_or_default()))
+        let location = self.locations.get(node.as_str().split('#').next()?)?;
+        Some(format!("{}{}{}", self.root, href(location), anchor.unwrap_or_default()))
     }
 
     fn download(&self, _node: &Term, format: Format) -> Option<String> {

@@ -9,24 +9,24 @@ use axum::response::{IntoResponse, Redirect};
 use oxigraph::model::NamedNode;
 use url::form_urlencoded;
 
-use super::negotiate::{GRAPHS, HTML, SOLUTIONS, Wish, essence};
+use super::negotiate::{Accept, GRAPHS, HTML, SOLUTIONS, essence};
 use super::pipe::{self, Output, Pipe};
-use super::reply::{Reply, from_generation, header_text, mistake, plain, typed};
+use super::reply::{Reply, bad_request, from_generation, header_text, plain, typed};
 use super::{App, State, description};
-use crate::app::service::{Refusal, Snapshot};
+use crate::app::service::{RequestError, Snapshot};
 use crate::rdf::sparql::{self, Query};
 
-/// A query with all that determines its answer, the generation aside.
-struct Question {
+/// A query with everything that determines its answer, except the generation.
+struct QueryRequest {
     text: String,
     default_graphs: Vec<NamedNode>,
     named_graphs: Vec<NamedNode>,
-    wish: Wish,
+    accept: Accept,
 }
 
 /// What is known of an answer once its query is parsed.
 #[derive(Clone, Copy)]
-struct Form {
+struct AnswerInfo {
     media_type: &'static str,
     is_repeatable: bool,
 }
@@ -39,88 +39,94 @@ pub async fn answer(app: State, method: Method, uri: Uri, headers: HeaderMap, bo
             "application/sparql-query" => parameters.push(("query".to_owned(), text(body.into())?)),
             "application/sparql-update" => return Err(sparql::Error::Update.into()),
             _ => {
-                let complaint = "send application/sparql-query or application/x-www-form-urlencoded";
-                return Ok(plain(StatusCode::UNSUPPORTED_MEDIA_TYPE, complaint));
+                let message = "send application/sparql-query or application/x-www-form-urlencoded";
+                return Ok(plain(StatusCode::UNSUPPORTED_MEDIA_TYPE, message));
             }
         }
     }
     let values = |wanted: &'static str| {
         parameters.iter().filter(move |(name, _)| name == wanted).map(|(_, value)| value)
     };
-    let graphs = |name| -> Result<Vec<NamedNode>, Refusal> {
+    let graphs = |name| -> Result<Vec<NamedNode>, RequestError> {
         let iris = values(name).filter(|iri| !iri.is_empty());
         iris.map(|iri| {
-            NamedNode::new(iri).map_err(|cause| mistake(format!("`{name}` is not an IRI: {cause}")))
+            NamedNode::new(iri).map_err(|cause| bad_request(format!("`{name}` is not an IRI: {cause}")))
         })
         .collect()
     };
-    let wish = Wish::of(&headers, values("format").next());
+    let accept = Accept::of(&headers, values("format").next());
     let text = match values("query").collect::<Vec<_>>()[..] {
         _ if values("update").next().is_some() => return Err(sparql::Error::Update.into()),
         [text] => text.clone(),
-        [] if method != Method::POST && wish.prefers(HTML) => {
+        [] if method != Method::POST && accept.prefers(HTML) => {
             return Ok(Redirect::to("./#/query").into_response());
         }
-        [] if method != Method::POST => return description::respond(&app, &headers, &wish),
-        _ => return Err(mistake("give one `query`")),
+        [] if method != Method::POST => return description::respond(&app, &headers, &accept),
+        _ => return Err(bad_request("the request needs exactly one `query` parameter")),
     };
     let (default_graphs, named_graphs) = (graphs("default-graph-uri")?, graphs("named-graph-uri")?);
     let started = Instant::now();
-    let reply = respond(&app, Question { text, default_graphs, named_graphs, wish }).await;
-    app.metrics.query_took(started.elapsed());
+    let reply = respond(&app, QueryRequest { text, default_graphs, named_graphs, accept }).await;
+    app.metrics.query_seconds.observe(started.elapsed().as_secs_f64());
     reply
 }
 
-async fn respond(app: &App, question: Question) -> Reply {
+async fn respond(app: &App, request: QueryRequest) -> Reply {
     let snapshot = app.latest.get()?;
-    let key = question.key(&snapshot);
+    let key = request.key(&snapshot);
     if let Some((media_type, body)) = app.answers.get(&key) {
-        app.metrics.cache_hit();
+        app.metrics.cache_hits.inc();
         return Ok(from_generation(&snapshot, typed(media_type, body)));
     }
-    let form = Arc::new(OnceLock::new());
+    let info = Arc::new(OnceLock::new());
     let job = {
-        let (snapshot, form) = (snapshot.clone(), form.clone());
-        move |out: &mut Pipe| question.write(&snapshot, &form, out)
+        let (snapshot, info) = (snapshot.clone(), info.clone());
+        move |out: &mut Pipe| request.write(&snapshot, &info, out)
     };
     let output = pipe::run(&app.workers, app.options.answer_bytes, job).await?;
-    let &Form { media_type, is_repeatable } = form.get().expect("the form is set before anything is written");
+    let &AnswerInfo { media_type, is_repeatable } =
+        info.get().expect("the info is set before anything is written");
     if is_repeatable && let Output::Whole(body) = &output {
         app.answers.insert(key, (media_type, body.clone()));
     }
     Ok(from_generation(&snapshot, typed(media_type, output)))
 }
 
-impl Question {
+impl QueryRequest {
     fn key(&self, snapshot: &Snapshot) -> blake3::Hash {
-        let Self { text, default_graphs, named_graphs, wish: Wish { accept, format } } = self;
+        let Self { text, default_graphs, named_graphs, accept: Accept { header, format } } = self;
         let rest =
-            format!("{:?}\n", (snapshot.generation.number(), default_graphs, named_graphs, accept, format));
+            format!("{:?}\n", (snapshot.generation.number(), default_graphs, named_graphs, header, format));
         blake3::Hasher::new().update(rest.as_bytes()).update(text.as_bytes()).finalize()
     }
 
-    fn write(self, snapshot: &Snapshot, form: &OnceLock<Form>, out: &mut Pipe) -> Result<(), Refusal> {
-        let mut query = Query::parse(&self.text, &snapshot.prefixes)?;
+    fn write(
+        self,
+        snapshot: &Snapshot,
+        info: &OnceLock<AnswerInfo>,
+        out: &mut Pipe,
+    ) -> Result<(), RequestError> {
+        let mut query = Query::parse(&self.text, snapshot.prefixes())?;
         if !self.default_graphs.is_empty() || !self.named_graphs.is_empty() {
             query = query.with_dataset(self.default_graphs, self.named_graphs);
         }
         let (media_type, format) = if query.gives_graph() {
-            self.wish.choose(GRAPHS).map(|(media_type, format)| (media_type, format.into()))?
+            self.accept.choose(GRAPHS).map(|(media_type, format)| (media_type, format.into()))?
         } else {
-            self.wish.choose(SOLUTIONS)?
+            self.accept.choose(SOLUTIONS)?
         };
-        form.get_or_init(|| Form { media_type, is_repeatable: query.is_repeatable() });
+        info.get_or_init(|| AnswerInfo { media_type, is_repeatable: query.is_repeatable() });
         let results = snapshot.execute(&query, &out.halt)?;
-        Ok(query.write(results, format, &snapshot.prefixes, out)?)
+        Ok(query.write(results, format, snapshot.prefixes(), out)?)
     }
 }
 
-/// A query with a byte replaced would quietly find nothing.
-fn pairs(form: &[u8]) -> Result<Vec<(String, String)>, Refusal> {
+/// Rejects invalid UTF-8. With replacement characters in it, a query would silently match nothing.
+fn pairs(form: &[u8]) -> Result<Vec<(String, String)>, RequestError> {
     text(percent_encoding::percent_decode(form).collect())?;
     Ok(form_urlencoded::parse(form).into_owned().collect())
 }
 
-fn text(bytes: Vec<u8>) -> Result<String, Refusal> {
-    String::from_utf8(bytes).map_err(|_| mistake("the request is not in UTF-8"))
+fn text(bytes: Vec<u8>) -> Result<String, RequestError> {
+    String::from_utf8(bytes).map_err(|_| bad_request("the request is not in UTF-8"))
 }

@@ -1,20 +1,18 @@
-//! All that is known of an entity: what Linked Data gives for its IRI.
+//! The Linked Data document for an IRI: the facts about the entity, and those that point to it.
 
 use std::collections::HashSet;
-use std::fmt;
-use std::io::Write;
 
 use indexmap::IndexSet;
 use itertools::Itertools;
 use oxigraph::model::vocab::rdf;
 use oxigraph::model::{GraphNameRef, NamedOrBlankNode, Term, Triple};
 
-use super::Snapshot;
+use super::{RequestError, Snapshot};
 use crate::base::error::{Error, Result};
+use crate::base::prefixes::Prefixes;
 use crate::rdf::export::{Format, Writer};
-use crate::store::graphs_stating;
 
-/// So many of the facts that point to an entity are given. A class may have millions.
+/// The limit on facts that point to one entity. A class may have millions.
 const MAX_INCOMING: usize = 500;
 
 /// Some entities, with the blank nodes and fragments that are parts of them.
@@ -31,21 +29,6 @@ pub struct Entity {
     pub has_more_incoming: bool,
 }
 
-/// A fact, and whether it only follows from others.
-pub struct Fact<'a> {
-    pub triple: &'a Triple,
-    pub is_inferred: bool,
-}
-
-impl<'a> Fact<'a> {
-    pub fn of(snapshot: &Snapshot, triple: &'a Triple) -> Result<Self> {
-        Ok(Self {
-            triple,
-            is_inferred: graphs_stating(snapshot.generation.store()?, triple.as_ref())?.is_empty(),
-        })
-    }
-}
-
 impl Document {
     /// `None` if no fact mentions any of the nodes.
     pub fn of(
@@ -55,9 +38,9 @@ impl Document {
         let mut nodes: IndexSet<NamedOrBlankNode> = nodes.into_iter().collect();
         let (asked, mut entities) = (nodes.len(), Vec::new());
         while let Some(node) = nodes.get_index(entities.len()).cloned() {
-            // Membership of a class with no name, such as a restriction, is the reasoner's own affair.
-            let is_telling = |fact: &Triple| fact.predicate != rdf::TYPE || !fact.object.is_blank_node();
-            let facts = sorted(snapshot.facts(Some(node.as_ref()), None, None)?.filter_ok(is_telling))?;
+            // Membership of an anonymous class, such as a restriction, matters only to the reasoner.
+            let is_shown = |fact: &Triple| fact.predicate != rdf::TYPE || !fact.object.is_blank_node();
+            let facts = sorted(snapshot.facts(Some(node.as_ref()), None, None)?.filter_ok(is_shown))?;
             let wanted = if entities.len() < asked { MAX_INCOMING + 1 } else { 0 };
             let mut incoming = sorted(snapshot.facts(None, None, Some(node.as_ref().into()))?.take(wanted))?;
             let has_more_incoming = incoming.len() > MAX_INCOMING;
@@ -70,13 +53,12 @@ impl Document {
     }
 
     /// The entity that an IRI, a prefixed name or a blank node's label names.
-    pub fn named(snapshot: &Snapshot, name: &str) -> Result<Self, super::Refusal> {
+    pub fn named(snapshot: &Snapshot, name: &str) -> Result<Self, RequestError> {
         let node = snapshot
-            .prefixes
+            .prefixes()
             .resource(name)
             .ok_or_else(|| Error::Usage(format!("`{name}` is neither an IRI nor a prefixed name")))?;
-        Self::of(snapshot, [node])?
-            .ok_or_else(|| super::Refusal::NotFound(format!("no fact mentions {name}")))
+        Self::of(snapshot, [node])?.ok_or_else(|| RequestError::NotFound(format!("no fact mentions {name}")))
     }
 
     fn triples(&self) -> impl Iterator<Item = &Triple> {
@@ -86,30 +68,37 @@ impl Document {
         own.chain(incoming.filter(move |fact| !described.contains(&fact.subject)))
     }
 
-    pub fn write(&self, snapshot: &Snapshot, format: Format, out: impl Write) -> Result<()> {
-        let mut writer = Writer::new(format, &snapshot.prefixes, out);
-        self.triples()
-            .try_for_each(|fact| writer.write(fact.as_ref().in_graph(GraphNameRef::DefaultGraph)))
-            .and_then(|()| writer.finish())
-            .map_err(Error::Output)
+    pub fn to_rdf(&self, snapshot: &Snapshot, format: Format) -> Result<Vec<u8>> {
+        serialize(self.triples(), format, snapshot.prefixes())
     }
 
-    /// A line for each of the first facts, which says if it is inferred.
+    /// One line for each of the first `limit` facts. Inferred facts are marked.
     pub fn to_text(&self, snapshot: &Snapshot, limit: usize) -> Result<String> {
-        let facts: Vec<Fact<'_>> =
-            self.triples().take(limit).map(|fact| Fact::of(snapshot, fact)).try_collect()?;
-        let text = fmt::from_fn(|out| {
-            for Fact { triple, is_inferred } in &facts {
-                let mark = if *is_inferred { "  # inferred" } else { "" };
-                writeln!(out, "{} .{mark}", snapshot.prefixes.show_triple(triple.as_ref()))?;
-            }
-            if self.triples().nth(limit).is_some() {
-                writeln!(out, "# There are more than these {limit} facts; a query gives the rest.")?;
-            }
-            Ok(())
-        });
-        Ok(text.to_string())
+        let mut text = String::new();
+        for fact in self.triples().take(limit) {
+            let mark = if snapshot.is_inferred(fact)? { "  # inferred" } else { "" };
+            text += &format!("{} .{mark}\n", snapshot.prefixes().show_triple(fact.as_ref()));
+        }
+        if self.triples().nth(limit).is_some() {
+            text += &format!("# There are more than these {limit} facts; a query gives the rest.\n");
+        }
+        Ok(text)
     }
+}
+
+/// Writes triples in an RDF format.
+pub fn serialize<'a>(
+    triples: impl IntoIterator<Item = &'a Triple>,
+    format: Format,
+    prefixes: &Prefixes,
+) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    let mut writer = Writer::new(format, prefixes, &mut bytes);
+    for triple in triples {
+        writer.write(triple.as_ref().in_graph(GraphNameRef::DefaultGraph)).map_err(Error::Output)?;
+    }
+    writer.finish().map_err(Error::Output)?;
+    Ok(bytes)
 }
 
 /// The object of a fact, if it has no document of its own.

@@ -1,4 +1,4 @@
-//! What things are called, and finding them by that.
+//! Finds the label of an entity, and searches for entities by label.
 
 use icu_normalizer::DecomposingNormalizerBorrowed;
 use itertools::Itertools;
@@ -12,7 +12,7 @@ use crate::base::iri;
 
 /// A property with one of these local names gives a label, in any vocabulary. The first is best.
 const LABELS: [&str; 7] = ["prefLabel", "label", "name", "title", "headline", "fullName", "altLabel"];
-/// So many facts of an entity are searched for its label.
+/// The limit on an entity's facts that are searched for its label.
 const FACTS_SEARCHED: usize = 500;
 
 fn rank(property: &str) -> Option<usize> {
@@ -39,7 +39,7 @@ pub struct Match {
     pub classes: Vec<String>,
 }
 
-/// Every label, folded and as it is written, with what it names.
+/// The search index: for each label, its folded form, its text and its entity.
 pub struct Labels(Vec<(String, String, NamedNode)>);
 
 impl Labels {
@@ -48,12 +48,8 @@ impl Labels {
         let properties = snapshot.generation.manifest().statistics.predicates();
         for (property, _) in properties.filter(|(property, _)| rank(property).is_some()) {
             for fact in snapshot.facts(None, Some(NamedNodeRef::new_unchecked(property)), None)? {
-                if let Triple {
-                    subject: NamedOrBlankNode::NamedNode(entity),
-                    object: Term::Literal(text),
-                    ..
-                } = fact?
-                {
+                let Triple { subject, object, .. } = fact?;
+                if let (NamedOrBlankNode::NamedNode(entity), Term::Literal(text)) = (subject, object) {
                     labels.push((fold(text.value()), text.destruct().0, entity));
                 }
             }
@@ -72,10 +68,10 @@ impl Labels {
             let classes = classes.filter_ok(|fact| fact.object.is_named_node());
             Ok(Match {
                 iri: entity.as_str().to_owned(),
-                name: snapshot.prefixes.show(entity.into()),
+                name: snapshot.prefixes().show(entity.into()),
                 label: label.clone(),
                 classes: classes
-                    .map_ok(|fact| snapshot.prefixes.show(fact.object.as_ref()))
+                    .map_ok(|fact| snapshot.prefixes().show(fact.object.as_ref()))
                     .collect::<Result<_>>()?,
             })
         });
@@ -83,7 +79,7 @@ impl Labels {
     }
 }
 
-/// Without case and accents.
+/// Removes differences of case and accents.
 fn fold(text: &str) -> String {
     let is_accent = |character: &char| ('\u{300}'..='\u{36F}').contains(character);
     let decomposed = DecomposingNormalizerBorrowed::new_nfkd().normalize(text);

@@ -1,4 +1,9 @@
-//! What people and agents ask of a live knowledge base, whatever carries the question.
+//! Read access to a live knowledge base, shared by the HTTP server, the MCP server and the command line.
+//!
+//! [`LatestSnapshot`] gives each request a [`Snapshot`] of the newest generation. [`Workers`] run the
+//! request on a blocking thread, within limits of time, memory and concurrency.
+
+pub mod history;
 
 mod document;
 mod labels;
@@ -6,45 +11,45 @@ mod schema;
 mod snapshot;
 mod workers;
 
-pub use self::document::{Document, Entity, Fact};
+pub use self::document::{Document, Entity, serialize};
 pub use self::labels::label;
-pub use self::snapshot::{Latest, Snapshot};
+pub use self::snapshot::{LatestSnapshot, Snapshot};
 pub use self::workers::{Limits, Workers};
 use crate::base::error::Error;
 use crate::rdf::sparql;
 
-/// The checks that can stop a query make it three times as deep. Only the part in use takes memory.
+/// Cancellation checks make a query's call stack three times as deep. Only the used part takes memory.
 const STACK_BYTES: usize = 128 << 20;
 
-/// Why a question gets no answer.
+/// Why a request gets no answer. The HTTP server maps each variant to a status code.
 #[derive(Debug, thiserror::Error)]
-pub enum Refusal {
+pub enum RequestError {
     #[error("there is no knowledge base yet; the first run has not published one")]
     Empty,
     #[error("too many queries are waiting; try again later")]
     Busy,
-    /// It went past a limit.
+    /// The query exceeded a limit.
     #[error("the query was stopped: {0}")]
     Stopped(String),
     #[error("{0}")]
     NotFound(String),
-    /// It asks about a generation that is no longer kept.
+    /// The request names a generation that is no longer kept.
     #[error("{0}")]
     Gone(String),
-    /// The answer has no format that the asker takes.
-    #[error("the answer can be given as: {0}")]
-    Unacceptable(String),
+    /// The client accepts none of these formats.
+    #[error("the answer is only available as: {0}")]
+    NotAcceptable(String),
     #[error(transparent)]
     Error(#[from] Error),
 }
 
-impl From<sparql::Error> for Refusal {
+impl From<sparql::Error> for RequestError {
     fn from(error: sparql::Error) -> Self {
         Self::Error(error.into())
     }
 }
 
-/// A runtime whose threads have stack enough for any query that the limits allow.
+/// A runtime whose threads have enough stack for any query that the limits allow.
 pub fn runtime() -> Result<tokio::runtime::Runtime, Error> {
     tokio::runtime::Builder::new_multi_thread()
         .thread_stack_size(STACK_BYTES)

@@ -1,4 +1,4 @@
-//! The shape of the data: its classes and properties, and how the facts join them.
+//! A summary of the data: its classes and properties, with counts, and the links between the classes.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -15,9 +15,8 @@ use smallvec::SmallVec;
 use super::Snapshot;
 use crate::base::error::Result;
 use crate::base::prefixes::Prefixes;
+use crate::base::vocab::owl;
 use crate::rdf::ontology::is_built_in;
-
-const OWL_CLASS: NamedNodeRef<'_> = NamedNodeRef::new_unchecked("http://www.w3.org/2002/07/owl#Class");
 
 /// Terms have prefixed names, and the most used come first.
 #[derive(Serialize)]
@@ -40,7 +39,7 @@ struct Usage {
 struct Class {
     #[serde(flatten)]
     usage: Usage,
-    /// The nearest classes above it.
+    /// Its direct superclasses.
     parents: Vec<String>,
     /// The facts of those members that are in none of its subclasses.
     links: Vec<Link>,
@@ -61,7 +60,7 @@ enum Target {
     Unknown,
 }
 
-/// The classes, and for each the numbers of those above it.
+/// The classes, and for each the indexes of its superclasses.
 struct Hierarchy {
     classes: IndexSet<Term>,
     above: Vec<Vec<usize>>,
@@ -88,7 +87,7 @@ impl Hierarchy {
         self.above[lower].contains(&upper) && !self.above[upper].contains(&lower)
     }
 
-    fn lowest(&self, classes: &[usize]) -> Classes {
+    fn most_specific(&self, classes: &[usize]) -> Classes {
         classes
             .iter()
             .copied()
@@ -105,7 +104,7 @@ impl Hierarchy {
                 types.entry(subject.into()).or_default().push(class);
             }
         }
-        types.values_mut().for_each(|classes| *classes = self.lowest(classes));
+        types.values_mut().for_each(|classes| *classes = self.most_specific(classes));
         let mut counts = FxHashMap::default();
         for fact in snapshot.facts(None, None, None)?.filter_ok(|fact| fact.predicate != rdf::TYPE) {
             let Triple { subject, predicate, object } = fact?;
@@ -123,12 +122,12 @@ impl Hierarchy {
 }
 
 impl Schema {
-    /// It takes a pass over every fact.
+    /// Scans every fact.
     pub fn of(snapshot: &Snapshot) -> Result<Self> {
-        let (statistics, prefixes) = (&snapshot.generation.manifest().statistics, &snapshot.prefixes);
+        let (statistics, prefixes) = (&snapshot.generation.manifest().statistics, snapshot.prefixes());
         let mut members: BTreeMap<String, u64> =
             statistics.classes().map(|(class, count)| (class.to_owned(), count)).collect();
-        for kind in [OWL_CLASS, rdfs::CLASS] {
+        for kind in [owl::CLASS, rdfs::CLASS] {
             for fact in snapshot.facts(None, Some(rdf::TYPE), Some(kind.into()))? {
                 if let Term::NamedNode(class) = fact?.subject.into() {
                     members.entry(class.into_string()).or_default();
@@ -160,7 +159,7 @@ impl Schema {
                 hierarchy.above[class].iter().copied().filter(|&upper| hierarchy.is_above(upper, class));
             Class {
                 usage,
-                parents: hierarchy.lowest(&above.collect_vec()).into_iter().map(name).collect(),
+                parents: hierarchy.most_specific(&above.collect_vec()).into_iter().map(name).collect(),
                 links,
             }
         });
@@ -177,7 +176,7 @@ impl Usage {
                 Some(Triple { object: Term::Literal(text), .. }) => Some(text.destruct().0),
                 _ => None,
             };
-        Ok(Self { iri: iri.to_owned(), name: snapshot.prefixes.show(node.into()), comment, count })
+        Ok(Self { iri: iri.to_owned(), name: snapshot.prefixes().show(node.into()), comment, count })
     }
 }
 

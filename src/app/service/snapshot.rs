@@ -1,4 +1,4 @@
-//! The newest generation, with what has been worked out about it.
+//! One generation with its lazily built indexes, and the tracking of the newest generation.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex};
@@ -7,7 +7,7 @@ use oxigraph::model::{GraphNameRef, NamedNode, NamedNodeRef, NamedOrBlankNodeRef
 use oxigraph::sparql::QueryResults;
 use tokio::sync::watch;
 
-use super::Refusal;
+use super::RequestError;
 use super::labels::{Labels, Match};
 use super::schema::Schema;
 use crate::base::error::Result;
@@ -15,23 +15,22 @@ use crate::base::prefixes::Prefixes;
 use crate::base::sync::Locked;
 use crate::pipeline::{self, Explanation};
 use crate::rdf::sparql::{Halt, Query};
-use crate::store::{Generation, KnowledgeBase};
+use crate::store::{Generation, KnowledgeBase, graphs_stating};
 use crate::tools::reuse::Library;
 
 /// The IRIs under the mappings' bases, by the document that describes them.
 pub type Documents = BTreeMap<String, BTreeSet<NamedNode>>;
 
-/// One generation. A question is answered from one snapshot, and so never from a mixture.
+/// One generation. A request uses one snapshot throughout, so it never mixes generations.
 pub struct Snapshot {
     pub generation: Generation,
-    pub prefixes: Prefixes,
     schema: Lazy<Schema>,
     labels: Lazy<Labels>,
     fragments: Lazy<Documents>,
     library: Lazy<Library>,
 }
 
-/// Worked out by the first who asks, while the others wait.
+/// A value that the first caller computes while the others wait. After a failure, the next caller tries again.
 struct Lazy<T>(Mutex<Option<Arc<T>>>);
 
 impl<T> Lazy<T> {
@@ -50,15 +49,17 @@ impl<T> Lazy<T> {
 impl Snapshot {
     pub fn open(generation: Generation) -> Result<Self> {
         generation.store()?;
-        let prefixes = generation.manifest().prefixes();
         Ok(Self {
             generation,
-            prefixes,
             schema: Lazy::new(),
             labels: Lazy::new(),
             fragments: Lazy::new(),
             library: Lazy::new(),
         })
+    }
+
+    pub fn prefixes(&self) -> &Prefixes {
+        self.generation.prefixes()
     }
 
     /// The facts of the default graph that match.
@@ -73,6 +74,11 @@ impl Snapshot {
         Ok(quads.map(|quad| Ok(quad?.into())))
     }
 
+    /// Whether a fact of the default graph is only inferred, and stated by no page or file.
+    pub fn is_inferred(&self, fact: &Triple) -> Result<bool> {
+        Ok(graphs_stating(self.generation.store()?, fact.as_ref())?.is_empty())
+    }
+
     pub fn execute(&self, query: &Query, halt: &Halt) -> Result<QueryResults<'static>> {
         Ok(query.execute_until(self.generation.dataset()?, Some(halt))?)
     }
@@ -81,7 +87,7 @@ impl Snapshot {
         self.schema.get(|| Schema::of(self))
     }
 
-    /// The mappings that a visitor's page may be read by.
+    /// The mappings that can read a visitor's page.
     pub fn library(&self) -> Result<Arc<Library>> {
         self.library.get(|| Library::of(&self.generation))
     }
@@ -96,7 +102,7 @@ impl Snapshot {
         self.generation.manifest().mappings.values().map(|mapping| &*mapping.base)
     }
 
-    /// The documents of the wanted IRIs under the bases. It takes a pass over every fact.
+    /// The documents of the wanted IRIs under the bases. It scans every fact.
     pub fn documents(&self, is_wanted: impl Fn(&str) -> bool) -> Result<Documents> {
         let mut documents = Documents::new();
         for fact in self.facts(None, None, None)? {
@@ -119,37 +125,37 @@ impl Snapshot {
         self.fragments.get(|| self.documents(|iri| iri.contains('#')))
     }
 
-    pub fn why(&self, subject: &str, predicate: &str, object: &str) -> Result<Explanation, Refusal> {
+    pub fn why(&self, subject: &str, predicate: &str, object: &str) -> Result<Explanation, RequestError> {
         pipeline::why(&self.generation, subject, predicate, object)?.ok_or_else(|| {
-            Refusal::NotFound(format!("the knowledge base does not hold {subject} {predicate} {object}"))
+            RequestError::NotFound(format!("the knowledge base does not hold {subject} {predicate} {object}"))
         })
     }
 }
 
-/// Follows a knowledge base from generation to generation, whoever publishes them.
-pub struct Latest {
+/// Tracks the newest generation of a knowledge base, whichever process publishes it.
+pub struct LatestSnapshot {
     pub kb: KnowledgeBase,
     snapshot: watch::Sender<Option<Arc<Snapshot>>>,
-    following: Mutex<()>,
+    updating: Mutex<()>,
     /// A generation of up to this many facts is queried in memory.
     preloaded_facts: u64,
 }
 
-impl Latest {
+impl LatestSnapshot {
     pub fn new(kb: KnowledgeBase, preloaded_facts: u64) -> Result<Self> {
         let latest =
-            Self { kb, snapshot: watch::Sender::new(None), following: Mutex::default(), preloaded_facts };
-        latest.follow().map(|()| latest)
+            Self { kb, snapshot: watch::Sender::new(None), updating: Mutex::default(), preloaded_facts };
+        latest.update().map(|()| latest)
     }
 
-    /// Moves to the newest generation. It is opened first, so no question waits for that.
-    pub fn follow(&self) -> Result<()> {
-        let _following = self.following.locked();
+    /// Moves to the newest generation. It is opened first, so no request waits for that.
+    pub fn update(&self) -> Result<()> {
+        let _updating = self.updating.locked();
         let known = self.get().ok().map(|snapshot| snapshot.generation.number());
         if self.kb.numbers()?.last().copied() != known
             && let Some(mut generation) = self.kb.newest()?
         {
-            // Not later: rows come in another order from memory, which would upset a client that pages.
+            // Preloading changes the order of rows, so doing it later would break a client's paging.
             if generation.manifest().facts <= self.preloaded_facts {
                 generation.preload()?;
             }
@@ -158,11 +164,11 @@ impl Latest {
         Ok(())
     }
 
-    pub fn get(&self) -> Result<Arc<Snapshot>, Refusal> {
-        self.snapshot.borrow().clone().ok_or(Refusal::Empty)
+    pub fn get(&self) -> Result<Arc<Snapshot>, RequestError> {
+        self.snapshot.borrow().clone().ok_or(RequestError::Empty)
     }
 
-    /// Tells of each move.
+    /// Notifies the receiver of each new generation.
     pub fn subscribe(&self) -> watch::Receiver<Option<Arc<Snapshot>>> {
         self.snapshot.subscribe()
     }

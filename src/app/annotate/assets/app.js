@@ -11,7 +11,7 @@ const part = (id) => document.getElementById(id);
 const secret = token();
 const options = { headers: { authorization: `Bearer ${secret}`, "content-type": "application/json" } };
 const post = (path, body) => json(path, { ...options, method: "POST", body });
-const tell = (...notices) => fill(part("notices"), notices);
+const notify = (...notices) => fill(part("notices"), notices);
 
 const session = await json("session", options).catch((error) => {
   fill(part("stage"), failure("Open the whole address that ontoscrape printed, with its #token."));
@@ -21,30 +21,30 @@ const marks = new Marks(`marks ${secret}`, session.pages.length);
 let page = 0;
 let frame = null;
 /** What was learned from the marks, or `null`. */
-let lesson = null;
+let learned = null;
 let view = "Records";
 
 const views = {
-  Records: () => panels.records(lesson, marks, reject),
-  Mapping: () => h("pre", {}, lesson.mapping),
-  Examples: () => h("pre", {}, lesson.examples),
+  Records: () => panels.records(learned, marks, reject),
+  Mapping: () => h("pre", {}, learned.mapping),
+  Examples: () => h("pre", {}, learned.examples),
 };
 
 /** The matches on the page that is shown, each with its element as `at`. */
-const located = () => (lesson?.matches ?? []).filter((match) => match.page === page).map((match) => ({ ...match, at: frame.locate(match) }));
+const located = () => (learned?.matches ?? []).filter((match) => match.page === page).map((match) => ({ ...match, at: frame.locate(match) }));
 
 const matchesAt = (element) => located().filter(({ at }) => at && at.contains(element));
 
 function draw() {
   const light = (kind) => ({ at, node, term }) => ({ element: at ?? frame.nodes[node], kind, hue: marks.hue(term) });
   const { records, rejected } = marks.pages[page];
-  frame.light([...located().map(light("match")), ...records.flat().map(light("example")), ...rejected.map(light("rejected"))]);
+  frame.highlight([...located().map(light("match")), ...records.flat().map(light("example")), ...rejected.map(light("rejected"))]);
   fill(part("examples"), panels.examples(marks, page, (mark) => (marks.remove(page, mark), close(), learn())));
-  fill(part("view"), lesson ? views[view]() : h("p", { class: "muted" }, "The records will show here."));
-  fill(part("summary"), lesson && panels.summary(lesson));
+  fill(part("view"), learned ? views[view]() : h("p", { class: "muted" }, "The records will show here."));
+  fill(part("summary"), learned && panels.summary(learned));
   for (const button of part("views").children) button.setAttribute("aria-pressed", button.textContent === view);
   part("shape").value = marks.isList === false ? "one" : "list";
-  part("save").disabled = !lesson;
+  part("save").disabled = !learned;
 }
 
 async function learn() {
@@ -52,10 +52,10 @@ async function learn() {
   const message = marks.message();
   part("results").ariaBusy = true;
   const answer = marks.terms.length ? await post("learn", message).catch((error) => ({ error })) : null;
-  // A later change has asked again.
+  // A newer request is on its way, so this answer is stale.
   if (message !== marks.message()) return;
-  lesson = answer?.error ? null : answer;
-  tell(answer?.error && failure(answer.error), lesson && panels.disagreements(lesson));
+  learned = answer?.error ? null : answer;
+  notify(answer?.error && failure(answer.error), learned && panels.disagreements(learned));
   part("results").ariaBusy = false;
   draw();
 }
@@ -80,7 +80,7 @@ function recordAround(element, term) {
 
 async function choose(element, selected) {
   const node = frame.number(element);
-  const choices = await json(`pages/${page}/${node}`, options).catch((error) => void tell(failure(error)));
+  const choices = await json(`pages/${page}/${node}`, options).catch((error) => void notify(failure(error)));
   if (!choices || element !== frame.cursor) return;
   if (selected) choices.unshift({ kind: "selection", value: selected });
   const add = (mark, type, chosen) => {
@@ -109,15 +109,15 @@ function reject({ page: own, term, value, element }) {
 }
 
 async function save(replace = false) {
-  if (!lesson) return;
+  if (!learned) return;
   const { written, taken, error } = await post(`save?replace=${replace}`, marks.message()).catch((error) => ({ error }));
-  const keep = h("button", { onclick: () => tell(panels.disagreements(lesson)) }, "Cancel");
-  tell(
+  const keep = h("button", { onclick: () => notify(panels.disagreements(learned)) }, "Cancel");
+  notify(
     error && failure(error),
     written && h("p", { class: "notice good" }, `Saved ${written.join(" and ")}. Try it:\n`, h("code", {}, `ontoscrape extract ${written.at(-1)}`)),
     taken && h("div", { class: "notice warn" }, `Saving would replace ${taken.join(" and ")}.`,
       h("div", { class: "row" }, h("button", { onclick: () => save(true) }, "Replace"), keep)),
-    panels.disagreements(lesson),
+    panels.disagreements(learned),
   );
   keep.focus();
 }
@@ -138,7 +138,7 @@ async function open(number) {
     close();
     draw();
   } catch (error) {
-    tell(failure(error));
+    notify(failure(error));
   }
   part("pages").disabled = false;
 }

@@ -5,7 +5,7 @@ import { termLabel } from "./panels.js";
 
 const SHOWN_TERMS = 60;
 const TYPES = [["", "as the term's range says"], ["string", "text"], ["integer", "a whole number"], ["decimal", "a number"], ["date", "a date"], ["iri", "a link"]];
-const KEYS = [["↑ ↓", "the previous or next value"], ["← →", "the element around or within"], ["Enter", "choose it"], ["Delete", "reject a match"], ["/", "find a value"], ["Ctrl S", "save"]];
+const KEYS = [["↑ ↓", "the previous or next value"], ["← →", "the parent or child element"], ["Enter", "choose it"], ["Delete", "reject a match"], ["/", "find a value"], ["Ctrl S", "save"]];
 
 /** A name with a prefix stays, and words become a term of the user's own. */
 export function termName(text, prefix) {
@@ -17,7 +17,7 @@ export const help = (hasMarks) => [
   h("h2", {}, "Click a value on the page"),
   h("p", { class: "muted" }, hasMarks
     ? "Add another term, click a value that was missed, or click a wrong match to reject it."
-    : "Say what it is, and all the others like it light up. To take a part of a text, select that part."),
+    : "Choose its term, and the similar values are highlighted. To use only part of a text, select that part."),
   h("dl", { class: "keys" }, KEYS.map(([keys, meaning]) => [h("dt", {}, h("kbd", {}, keys)), h("dd", {}, meaning)])),
 ];
 
@@ -44,7 +44,7 @@ export function chooser({ session, marks, choices, matches, records, actions }) 
     choices.map((choice) => option(choice.value, `${choice.kind}: ${choice.value.slice(0, 80)}`)));
   const type = h("select", { id: "type" }, TYPES.map((entry) => option(...entry)));
   const record = h("select", { id: "record" },
-    option("", "the one it stands in"), records.map((_, index) => option(index, `record ${index + 1}`)), option(records.length, "a new one"));
+    option("", "the one that contains it"), records.map((_, index) => option(index, `record ${index + 1}`)), option(records.length, "a new one"));
   const list = h("ul", { id: "terms", role: "listbox", "aria-label": "Terms", tabindex: -1 });
   const term = h("input", {
     id: "term", role: "combobox", "aria-controls": "terms", "aria-expanded": "true", autocomplete: "off", spellcheck: "false",

@@ -1,4 +1,4 @@
-// A page in a sandboxed frame: built from its replica, lit up, and walked through by mouse or keys.
+// A page in a sandboxed frame: built from its sanitized tree, with highlights, and navigation by mouse or keys.
 
 import { h, json, request } from "../assets/dom.js";
 
@@ -9,21 +9,21 @@ export class Frame {
   cursor = null;
   #numbers = new Map();
 
-  /** Shows a page in `stage`. `actions` hear of what the user does there: `choose`, `reject` and `key`. */
+  /** Shows a page in `stage`. `actions` has the callbacks for user input: `choose`, `reject` and `key`. */
   static async open(stage, page, options, actions) {
-    const replica = await json(`pages/${page}`, options);
-    const src = replica.is_quirky ? "/frame/quirky" : "/frame";
+    const tree = await json(`pages/${page}`, options);
+    const src = tree.is_quirky ? "/frame/quirky" : "/frame";
     const element = h("iframe", { src, sandbox: "allow-same-origin", title: "The page. Arrow keys move, and Enter chooses." });
     await new Promise((loaded) => {
       element.addEventListener("load", loaded, { once: true });
       stage.replaceChildren(element);
     });
-    return new Frame(element.contentWindow, replica, await styles, actions);
+    return new Frame(element.contentWindow, tree, await styles, actions);
   }
 
-  constructor(window, replica, styles, actions) {
+  constructor(window, tree, styles, actions) {
     Object.assign(this, { window, document: window.document, nodes: [] });
-    for (const part of replica.nodes) {
+    for (const part of tree.nodes) {
       const node = "text" in part ? this.document.createTextNode(part.text) : this.#build(part);
       this.nodes[part.parent]?.appendChild(node);
       this.#numbers.set(node, this.nodes.push(node) - 1);
@@ -103,7 +103,7 @@ export class Frame {
     element.scrollIntoView({ block: "nearest", inline: "nearest" });
   }
 
-  /** Goes round to the next or the previous element that shows something of its own, and holds `text`. */
+  /** Moves to the next or previous visible element that has its own text and contains `text`. It wraps around. */
   step(direction, text = "") {
     const hasOwnText = (element) => [...element.childNodes].some((child) => child.nodeType === Node.TEXT_NODE && child.data.trim());
     const shown = (element) => (element.localName === "img" ? element.alt : hasOwnText(element) ? element.textContent : null);
@@ -118,10 +118,10 @@ export class Frame {
     return false;
   }
 
-  /** Lights up `{element, kind, hue}`s in place of the last ones. Later ones win. */
-  light(lights) {
+  /** Replaces the highlights, each `{element, kind, hue}`. Later ones win. */
+  highlight(highlights) {
     for (const element of this.document.querySelectorAll("[data-ontoscrape-mark]")) element.removeAttribute("data-ontoscrape-mark");
-    for (const { element, kind, hue } of lights) {
+    for (const { element, kind, hue } of highlights) {
       element?.setAttribute("data-ontoscrape-mark", kind);
       element?.style?.setProperty("--ontoscrape-hue", hue);
     }

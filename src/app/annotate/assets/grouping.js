@@ -1,6 +1,6 @@
-// Guesses about records, from where elements stand. The user can overrule each.
+// Guesses the records from the positions of elements. The user can override each guess.
 
-function lineage(element) {
+function ancestors(element) {
   const line = [];
   for (let at = element; at; at = at.parentElement) line.unshift(at);
   return line;
@@ -8,7 +8,7 @@ function lineage(element) {
 
 /** Whether two more elements are reached by the same tags and first classes. */
 export function isInList(element) {
-  const steps = lineage(element).map((at) => CSS.escape(at.localName) + (at.classList[0] ? `.${CSS.escape(at.classList[0])}` : ""));
+  const steps = ancestors(element).map((at) => CSS.escape(at.localName) + (at.classList[0] ? `.${CSS.escape(at.classList[0])}` : ""));
   return element.ownerDocument.querySelectorAll(steps.join(" > ")).length > 2;
 }
 
@@ -17,8 +17,8 @@ export function isInList(element) {
  * Each is a record on the page: its `elements`, and its `marks` as `{term, value, node}`.
  */
 export function recordOf(element, term, groups) {
-  const line = lineage(element);
-  const shared = (other) => lineage(other).filter((at, depth) => line[depth] === at).length;
+  const line = ancestors(element);
+  const shared = (other) => ancestors(other).filter((at, depth) => line[depth] === at).length;
   const depths = groups.map(({ elements }) => Math.max(0, ...elements.map(shared)));
   const deepest = Math.max(...depths);
   const nearest = groups.filter((_, index) => depths[index] === deepest);

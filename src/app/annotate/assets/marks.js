@@ -1,4 +1,4 @@
-// What the user has said. A mark is `{term, value, node}`; a record is a list of marks.
+// The values that the user has marked. A mark is `{term, value, node}`; a record is a list of marks.
 
 export class Marks {
   /** `null` until the user or the first mark has settled it. */
@@ -59,7 +59,7 @@ export class Marks {
     return this.isList || !records.length ? records : [records.flat()];
   }
 
-  /** As the server takes them. */
+  /** The marks as the body of a request. */
   message() {
     const { terms } = this;
     const values = (marks) => {

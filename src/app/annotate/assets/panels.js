@@ -17,7 +17,7 @@ const cross = (label, onclick) => h("button", { class: "quiet", title: label, "a
 
 export function examples(marks, page, remove) {
   const line = (mark) =>
-    h("div", { class: "mark" }, termLabel(mark.term, marks), valueLabel(mark.value), cross(`Take back ${mark.value}`, () => remove(mark)));
+    h("div", { class: "mark" }, termLabel(mark.term, marks), valueLabel(mark.value), cross(`Remove ${mark.value}`, () => remove(mark)));
   const card = (title, own) => own.length > 0 && h("div", { class: "card" }, h("h3", {}, title), own.map(line));
   return [marks.records(page).map((record, index) => card(`Record ${index + 1}`, record)), card("Rejected", marks.pages[page].rejected)];
 }

@@ -1,7 +1,7 @@
 // A picture of the classes and their links, and a table of them all.
 
 import { entityAddress, fill, h, json, number, queryAddress, svg, table } from "./dom.js";
-import { islands, layout } from "./layout.js";
+import { components, layout } from "./layout.js";
 
 const DRAWN = { classes: 24, links: 48, values: 8, characters: 34 };
 /** The size of a character and of a line, in pixels. */
@@ -19,7 +19,7 @@ export async function classes(view, _parameters, signal) {
     h("h1", {}, "Classes"),
     used.length === 0 ? h("p", { class: "muted" }, "No entity has a class.") : [
       h("div", { class: "card diagram scroll", tabindex: 0 }, diagram(used.slice(0, DRAWN.classes))),
-      h("p", { class: "muted" }, drawn, "Numbers count members and facts. A dashed arrow leads to a wider class. Choose a class to query its members."),
+      h("p", { class: "muted" }, drawn, "Numbers count members and facts. A dashed arrow leads to a superclass. Choose a class to query its members."),
     ],
     rows.length > 0 && h("div", { class: "card scroll", tabindex: 0 },
       table(["Class", "Members", "Subclass of", "Comment"], rows, (column) => column === 1)));
@@ -36,10 +36,10 @@ function diagram(classes) {
     ...own.links.filter((link) => isArrow(own, link)).map((link) => ({ ...link, text: `${clipped(link.property)} ${number(link.count)}` })),
   ].map((link) => ({ ...link, from: boxes.get(own.name), to: boxes.get(link.to), width: link.text.length * CHARACTER })));
   const largest = links.sort((one, other) => other.count - one.count || 0).slice(0, DRAWN.links);
-  return islands([...boxes.values()], largest).map(drawIsland);
+  return components([...boxes.values()], largest).map(drawComponent);
 }
 
-function drawIsland({ boxes, links }) {
+function drawComponent({ boxes, links }) {
   const size = layout(boxes, links);
   const [width, height] = [size.width + 4, size.height + 4];
   return svg("svg", { width, height, viewBox: `-2 -2 ${width} ${height}`, role: "group", "aria-label": "Classes that are linked" },
@@ -82,7 +82,7 @@ function drawBox({ query, lines, x, top, width, height }) {
     }));
 }
 
-/** Each piece leaves and arrives upright. */
+/** Cubic Bézier segments, each vertical at both ends. */
 function curve([first, ...rest]) {
   const pieces = rest.map(([x, y], index) => {
     const [fromX, fromY] = rest[index - 1] ?? first;

@@ -1,6 +1,6 @@
-// What every view needs. Elements are built from nodes and text, never from markup, so no text can become any.
+// Helpers for every view. Elements are built from nodes and text, never from markup, so text cannot inject HTML.
 
-/** The top of the server, wherever a proxy shows it. */
+/** The server's root URL, also behind a reverse proxy. */
 export const root = new URL("../../", import.meta.url);
 
 function build(element, attributes, children) {
@@ -23,7 +23,7 @@ export const h = (tag, attributes = {}, ...children) => build(document.createEle
 export const svg = (tag, attributes = {}, ...children) =>
   build(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
-/** A response, or an error with the server's own words. */
+/** A response, or an error with the server's message. */
 export async function request(path, options) {
   const response = await fetch(new URL(path, root), options);
   if (!response.ok) throw new Error((await response.text()).trim() || response.statusText);
@@ -32,7 +32,7 @@ export async function request(path, options) {
 
 export const json = async (path, options) => (await request(path, options)).json();
 
-/** The token that the address brought. It is kept for this tab, and taken out of the address. */
+/** The token from the URL's fragment. It is kept for this tab, and taken out of the address. */
 export function token() {
   const given = location.hash.match(/^#token=(.+)/);
   if (given) {
@@ -48,7 +48,7 @@ export const number = (value) => value.toLocaleString("en");
 
 export const count = (value, noun, plural = `${noun}s`) => `${number(value)} ${value === 1 ? noun : plural}`;
 
-/** Every IRI leads to our own page about it, so no scraped address is ever live. */
+/** Every IRI leads to our own page about it, so a scraped address never becomes a link. */
 export const entityAddress = (iri) => new URL(`resource?${new URLSearchParams({ iri })}`, root).href;
 
 export const queryAddress = (query) => `#/query?${new URLSearchParams({ query })}`;

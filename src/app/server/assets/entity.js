@@ -8,7 +8,7 @@ document.querySelector("main").addEventListener("click", async ({ target: button
   if (!button.matches(".why")) return;
   button.ariaExpanded = button.ariaExpanded !== "true";
   if (button.ariaExpanded === "false") return button.nextElementSibling.remove();
-  const panel = h("div", { class: "proof", "aria-live": "polite" }, "Working it out…");
+  const panel = h("div", { class: "proof", "aria-live": "polite" }, "Loading…");
   button.after(panel);
   fill(panel, await json(`-/why?${new URLSearchParams({ ...button.dataset })}`).then(explanation, failure));
 });

@@ -9,7 +9,7 @@ export function extract(view, _parameters, signal) {
   const page = h("textarea", { rows: 10, spellcheck: "false", "aria-label": "The page", placeholder: "Paste a page's HTML, XML, JSON or CSV" });
   const address = h("input", {
     type: "url", "aria-label": "Its address",
-    placeholder: token() ? "Its address; with nothing pasted, it is fetched" : "Its address, if you know it",
+    placeholder: token() ? "Its address; it is fetched if you paste nothing" : "Its address, if you know it",
   });
   const format = h("select", { "aria-label": "Format" }, Object.entries(FORMATS).map(([value, name]) => h("option", { value }, name)));
   const output = h("div", { "aria-live": "polite" });
@@ -26,7 +26,7 @@ export function extract(view, _parameters, signal) {
 
   fill(view,
     h("h1", {}, "Extract"),
-    h("p", { class: "muted" }, "The mapping whose pages have the same template reads yours. Nothing is stored."),
+    h("p", { class: "muted" }, "Your page is read by the mapping whose pages have the same template. Nothing is stored."),
     h("form", { class: "paste", onsubmit }, page, h("div", { class: "row" }, address, format, h("button", {}, "Extract"))),
     output);
 }

@@ -1,4 +1,4 @@
-// Lays a directed graph out in rows, so that most links point down and none crosses a box.
+// Layered (Sugiyama-style) graph layout with the barycenter heuristic. Most links point down, and none crosses a box.
 
 const GAP = { x: 28, y: 36 };
 const SWEEPS = 8;
@@ -40,19 +40,19 @@ export function layout(boxes, links) {
   return { width: Math.max(...slots.map((slot) => slot.x + slot.width / 2)), height: height - GAP.y };
 }
 
-/** The parts of a graph that no link joins, the largest first. */
-export function islands(boxes, links) {
-  const island = new Map(boxes.map((box) => [box, [box]]));
+/** The connected components of a graph, the largest first. */
+export function components(boxes, links) {
+  const component = new Map(boxes.map((box) => [box, [box]]));
   for (const { from, to } of links) {
-    const joined = [...new Set([...island.get(from), ...island.get(to)])];
-    for (const box of joined) island.set(box, joined);
+    const joined = [...new Set([...component.get(from), ...component.get(to)])];
+    for (const box of joined) component.set(box, joined);
   }
-  return [...new Set(island.values())]
+  return [...new Set(component.values())]
     .sort((one, other) => other.length - one.length)
     .map((own) => ({ boxes: boxes.filter((box) => own.includes(box)), links: links.filter((link) => own.includes(link.from)) }));
 }
 
-/** Each box is below those that link to it, but for the links that close a cycle. */
+/** Each box is below those that link to it, except for the links that close a cycle. */
 function depths(boxes, links) {
   const finished = [];
   const seen = new Set();
@@ -74,14 +74,14 @@ function depths(boxes, links) {
 /** Moves each slot towards its neighbours, as far as the others in its row allow. */
 function arrange(row) {
   const mean = (values) => values.reduce((sum, value) => sum + value, 0) / values.length;
-  for (const slot of row) slot.wish = slot.neighbours.length ? mean(slot.neighbours.map((other) => other.x ?? 0)) : slot.x;
-  row.sort((one, other) => one.wish - other.wish);
+  for (const slot of row) slot.barycenter = slot.neighbours.length ? mean(slot.neighbours.map((other) => other.x ?? 0)) : slot.x;
+  row.sort((one, other) => one.barycenter - other.barycenter);
   let edge = -Infinity;
   for (const slot of row) {
-    slot.x = Math.max(slot.wish, edge + slot.width / 2);
+    slot.x = Math.max(slot.barycenter, edge + slot.width / 2);
     edge = slot.x + slot.width / 2 + GAP.x;
   }
-  const drift = mean(row.map((slot) => slot.x - slot.wish));
+  const drift = mean(row.map((slot) => slot.x - slot.barycenter));
   for (const slot of row) slot.x -= drift;
 }
 

@@ -19,7 +19,7 @@ export async function status(view, _parameters, signal) {
   }
 }
 
-/** What the reader has opened or focused stays so. */
+/** Keeps the focus, and which sections are open. */
 function redraw(view, content) {
   const focused = document.activeElement.id;
   const folds = [...view.querySelectorAll("summary")].map((summary) => [summary.id, summary.parentNode.open]);
@@ -69,7 +69,7 @@ function source({ name, path, pages, records, stars, activity, held, held_count 
     h("div", { class: "row" },
       h("h3", {}, name), h("span", { class: `badge ${tone}` }, word), activity && token() && refreshButton(name)),
     h("p", { class: "muted" }, h("code", {}, path), details.map((detail) => [" · ", detail])),
-    activity?.mistake && failure(`The edited mapping is not taken; the last good one goes on.\n${activity.mistake}`),
+    activity?.mistake && failure(`The edited mapping has errors, so the last valid version is still used.\n${activity.mistake}`),
     held_count > 0 && fold("held", true, count(held_count, "held page"), table(["Page", "Why it keeps its last good facts"], held.map(heldPage))),
     held_count > 0 && repairOffer(name, path),
     problems.length > 0 && fold("refused", false, count(runs[0].report.refused, "refused value"),
@@ -91,7 +91,7 @@ function repairOffer(mapping, path) {
   const proposal = ({ mended, notes }) => [
     mended.length > 0 && [
       h("div", { class: "scroll" }, table(["Field", "New rule", "Why"], mended.map(({ field, rule, evidence }) => [field, h("code", {}, rule), evidence]))),
-      h("p", {}, "To take it, run ", h("code", {}, `ontoscrape repair ${path} --write`)),
+      h("p", {}, "To apply it, run ", h("code", {}, `ontoscrape repair ${path} --write`)),
     ],
     notes.map((note) => h("p", { class: "notice warn" }, note)),
   ];

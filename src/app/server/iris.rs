@@ -1,18 +1,18 @@
-//! From the path of a request to the IRIs that it may stand for.
+//! Maps the path of a request to the IRIs that it may stand for.
 
 use itertools::Itertools;
 use url::Url;
 
 use crate::base::iri;
 
-/// An `http` or `https` IRI as its origin and the rest.
+/// Splits an `http` or `https` IRI into its origin and the rest.
 pub fn split(iri: &str) -> Option<(&str, &str)> {
     let (scheme, rest) = iri.split_once("://")?;
     let is_web = ["http", "https"].iter().any(|web| scheme.eq_ignore_ascii_case(web));
     is_web.then(|| iri.split_at(scheme.len() + 3 + rest.find(['/', '?', '#']).unwrap_or(rest.len())))
 }
 
-/// The path on the host of each base, the asked host first; and the path under a proxy's address.
+/// Appends the path to the public URL, and then to the origin of each base, the requested host first.
 pub fn candidates(path: &str, host: &str, bases: &[&str], public_url: Option<&Url>) -> Vec<String> {
     let origins = bases.iter().filter_map(|base| Some(split(base)?.0));
     let origins = origins.sorted_by_key(|origin| origin.split_once("://").is_none_or(|(_, own)| own != host));
@@ -24,7 +24,7 @@ pub fn candidates(path: &str, host: &str, bases: &[&str], public_url: Option<&Ur
     iris.filter(|iri| is_ours(iri) && iri::is_valid(iri)).unique().collect()
 }
 
-/// A client escapes the letters beyond ASCII that an IRI holds as they are.
+/// Converts a URI's path to an IRI's, by decoding the non-ASCII characters that a client percent-encodes.
 fn as_iri(path: &str) -> String {
     let (mut bytes, mut rest) = (Vec::new(), path.as_bytes());
     while let [first, others @ ..] = rest {
