@@ -1,6 +1,6 @@
-//! Statements `φ → [α]ₓ ψ`: on data φ, program α was measured by metric ψ, with the result x.
+//! Statements: RDF records of how well a program (a mapping, a linkage or a rating model) did on some data.
 //!
-//! `ontologies/statements.ttl` defines the terms.
+//! They use the Data Quality Vocabulary (DQV), and the terms of `ontologies/statements.ttl`.
 
 use itertools::Itertools;
 use oxigraph::model::vocab::{rdf, rdfs, xsd};
@@ -13,7 +13,7 @@ use crate::extract::source::Page;
 
 /// The least similarity of two page templates at which a statement is expected to hold.
 pub const THRESHOLD: f64 = 0.3;
-/// The end of the name of the graph that holds all statements.
+/// The local name of the graph that holds all statements.
 const GRAPH: &str = "statements";
 
 pub fn graph() -> NamedNode {
@@ -36,7 +36,7 @@ pub struct Program {
     has_template: bool,
 }
 
-/// Data that is known by its content.
+/// A data set, identified by a hash of its content.
 #[derive(Clone, Debug, PartialEq)]
 pub struct DataSet {
     label: String,
@@ -62,7 +62,7 @@ pub enum Metric {
 }
 
 impl Program {
-    /// A rating model. It is part of this program, whose version therefore identifies it.
+    /// A rating model. It is built in, so ontoscrape's version identifies it.
     pub fn model(name: &str) -> Self {
         Self::at(own(&format!("model:{name}")).into_string(), fingerprint([name, env!("CARGO_PKG_VERSION")]))
     }
@@ -126,7 +126,7 @@ impl Assessment {
         Self::new(Program::mapping(mapping), is_training.then(|| data.clone()), measurements.collect())
     }
 
-    /// How many of the held pages a mapping fits, after it was mended to fit them.
+    /// The share of the held pages that a mapping fits after its repair.
     pub(crate) fn of_repair(mapping: &Mapping, held: &[&Page], fitting: usize) -> Self {
         let data =
             DataSet::new(format!("{} held pages", held.len()), held.iter().map(|page| &page.hash).sorted());
@@ -137,27 +137,21 @@ impl Assessment {
         Self { program, trained_on, measurements }
     }
 
-    /// The nodes are named after what they say, so the same statement twice is one statement.
+    /// The IRIs are hashes of the content, so recording a statement twice adds nothing.
     fn triples(&self) -> Vec<Triple> {
         let dqv = |name: &str| NamedNode::new_unchecked(format!("{DQV}{name}"));
         let training = self.trained_on.as_ref().map(|data| &*data.fingerprint);
-        let figures = self
-            .measurements
-            .iter()
-            .map(|one| format!("{} {} {}", one.metric.name(), one.value, one.data.fingerprint));
+        let figure =
+            |one: &Measurement| format!("{} {} {}", one.metric.name(), one.value, one.data.fingerprint);
         let program = [self.program.node.as_str(), &self.program.hash, training.unwrap_or_default()];
-        let name =
-            format!("statement:{}", fingerprint(program.into_iter().map(str::to_owned).chain(figures)));
-        let (mut triples, mut properties) = (
-            Vec::new(),
-            vec![
-                (rdf::TYPE.into(), own("Statement").into()),
-                (own("program"), self.program.node.clone().into()),
-                (own("programHash"), Literal::from(&*self.program.hash).into()),
-            ],
-        );
-        properties
-            .extend(self.trained_on.as_ref().map(|data| (own("trainedOn"), data.describe(&mut triples))));
+        let content = program.into_iter().map(str::to_owned).chain(self.measurements.iter().map(figure));
+        let (name, mut triples) = (format!("statement:{}", fingerprint(content)), Vec::new());
+        let mut properties = vec![
+            (rdf::TYPE.into(), own("Statement").into()),
+            (own("program"), self.program.node.clone().into()),
+            (own("programHash"), Literal::from(&*self.program.hash).into()),
+        ];
+        properties.extend(self.trained_on.iter().map(|data| (own("trainedOn"), data.describe(&mut triples))));
         properties.extend(self.program.has_template.then(|| (own("templateSimilarity"), decimal(THRESHOLD))));
         for (number, Measurement { metric, value, data }) in (1..).zip(&self.measurements) {
             let node = own(&format!("{name}:{number}"));

@@ -1,15 +1,14 @@
-//! Links into the knowledge base, without those that would make it contradict itself.
+//! Writes links to the knowledge base, except those that would cause a contradiction.
 
 use oxigraph::model::Triple;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Refusal;
 use super::matcher::Scored;
 use super::tables::Tables;
+use super::{Linkage, Refusal};
 use crate::base::error::Result;
 use crate::base::project::Project;
 use crate::extract::source;
-use crate::pipeline::link::Linkage;
 use crate::rdf::change::Change;
 use crate::store::{self, Activity, LinkSetEntry, Transaction};
 
@@ -20,7 +19,7 @@ pub struct Publisher<'a> {
     tables: &'a Tables,
     project: Project,
     activity: Activity,
-    /// Of the links and their reasons, as they were last stated.
+    /// The hash of the links and their reasons, as last added to the transaction.
     hash: String,
 }
 
@@ -38,7 +37,7 @@ impl<'a> Publisher<'a> {
     fn describe(&mut self, graph: &str, links: &[Scored]) -> Vec<Triple> {
         let (mut description, mut hasher) = (Vec::new(), blake3::Hasher::new());
         for link in links {
-            let (triple, grounds) = (self.triple(link), self.tables.show(link).grounds);
+            let (triple, grounds) = (self.triple(link), self.tables.to_link(link).grounds);
             hasher.update(format!("{triple} {} {}\n", grounds.score, grounds.compared.join("\n")).as_bytes());
             description.extend(grounds.describe(graph, &triple));
         }
@@ -48,8 +47,8 @@ impl<'a> Publisher<'a> {
         description
     }
 
-    /// States the links, and takes the weakest out of each contradiction until there is none.
-    pub fn state(&mut self, links: &mut Vec<Scored>, with_reasons: bool) -> Result<Vec<Refusal>> {
+    /// Adds the links, and removes the lowest-scoring link of each contradiction until none is left.
+    pub fn add_consistent(&mut self, links: &mut Vec<Scored>, with_reasons: bool) -> Result<Vec<Refusal>> {
         let (graph, mut refusals) = (store::link_graph(&self.linkage.name), Vec::new());
         loop {
             let stated: FxHashMap<_, _> =
@@ -63,7 +62,8 @@ impl<'a> Publisher<'a> {
                     && let Some(weakest) = involved.min_by(|a, b| a.score.total_cmp(&b.score))
                 {
                     dropped.insert(weakest.pair);
-                    refusals.push(Refusal { link: self.tables.show(weakest), violation: conflict.violation });
+                    refusals
+                        .push(Refusal { link: self.tables.to_link(weakest), violation: conflict.violation });
                 }
             }
             if dropped.is_empty() {
@@ -73,7 +73,7 @@ impl<'a> Publisher<'a> {
         }
     }
 
-    /// Publishes what was stated, unless the store has just that already.
+    /// Publishes the transaction, unless the store already has exactly these links.
     pub fn publish(self, links: usize) -> Result<(Option<u64>, Change)> {
         let Self { mut txn, linkage, project, hash, .. } = self;
         let (path, prefixes) = (project.relative(&linkage.path), linkage.prefixes.beyond_well_known());

@@ -1,16 +1,22 @@
-//! What linking found, and what it left to a person.
+//! The outcome of linking: the links, the pairs for review, and the accuracy against a reference.
 
+use std::collections::BTreeSet;
 use std::fmt;
 
+use itertools::Itertools;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
-use super::Quality;
+use super::matcher::{Pair, Scored};
+use super::tables::Tables;
 use crate::base::error::Violation;
 use crate::rdf::change::Change;
 use crate::store::Grounds;
 
 /// How many pairs of each kind are printed. JSON has the rest.
 const SHOWN: usize = 5;
+/// How many wrong links and how many missed links are reported.
+const WORST: usize = 10;
 
 /// The outcome of linking.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -24,17 +30,17 @@ pub struct LinkReport {
     pub entities: [usize; 2],
     /// The pairs that are linked.
     pub links: Vec<Link>,
-    /// The pairs that are too ambiguous or doubtful to link.
+    /// The pairs that are too ambiguous or uncertain to link.
     pub review: Vec<Link>,
-    /// The links that would have brought a contradiction.
+    /// The links that would have caused a contradiction.
     pub left_out: Vec<Refusal>,
-    /// The measures against the reference, if there is one.
+    /// The accuracy against the reference, if there is one.
     pub quality: Option<Quality>,
-    /// What is worth knowing besides.
+    /// Warnings, such as a compared property that has no values.
     pub notes: Vec<String>,
 }
 
-/// Two entities, and what speaks for their being the same.
+/// Two entities, and the evidence that they are the same.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Link {
@@ -53,8 +59,50 @@ pub struct Link {
 pub struct Refusal {
     /// The link.
     pub link: Link,
-    /// What it would have brought.
+    /// The contradiction that it would have caused.
     pub violation: Violation,
+}
+
+/// The accuracy of the links, measured against the reference.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Quality {
+    /// The share of the links that are right.
+    pub precision: f64,
+    /// The share of the right links that were found.
+    pub recall: f64,
+    /// Their harmonic mean.
+    pub f1: f64,
+    /// The wrong links with the highest scores.
+    pub wrong: Vec<Link>,
+    /// The missed links with the lowest scores.
+    pub missed: Vec<Link>,
+}
+
+impl Quality {
+    pub(super) fn new(
+        links: &[Scored],
+        scored: &[Scored],
+        reference: &BTreeSet<Pair>,
+        tables: &Tables,
+    ) -> Self {
+        let found: FxHashSet<Pair> = links.iter().map(|link| link.pair).collect();
+        let scores: FxHashMap<Pair, f64> = scored.iter().map(|scored| (scored.pair, scored.score)).collect();
+        let mut wrong = links.iter().filter(|link| !reference.contains(&link.pair)).collect_vec();
+        wrong.sort_by(|a, b| b.score.total_cmp(&a.score));
+        let missed = reference.iter().filter(|pair| !found.contains(*pair));
+        let missed = missed.map(|&pair| Scored { pair, score: scores.get(&pair).copied().unwrap_or(0.0) });
+        let missed = missed.sorted_by(|a, b| a.score.total_cmp(&b.score));
+        let right = links.len() - wrong.len();
+        let share = |part: usize, whole: usize| if whole == 0 { 1.0 } else { part as f64 / whole as f64 };
+        Self {
+            precision: share(right, links.len()),
+            recall: share(right, reference.len()),
+            f1: share(2 * right, links.len() + reference.len()),
+            wrong: wrong.iter().take(WORST).map(|link| tables.to_link(link)).collect(),
+            missed: missed.take(WORST).map(|link| tables.to_link(&link)).collect(),
+        }
+    }
 }
 
 impl LinkReport {
@@ -75,7 +123,7 @@ impl fmt::Display for Link {
 
 impl fmt::Display for Refusal {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "{} {} would bring a contradiction: {}", self.link.left, self.link.right, self.violation)
+        write!(out, "{} {} would cause a contradiction: {}", self.link.left, self.link.right, self.violation)
     }
 }
 
@@ -96,8 +144,7 @@ impl fmt::Display for LinkReport {
 fn list(out: &mut fmt::Formatter<'_>, label: &str, items: &[impl fmt::Display]) -> fmt::Result {
     items.iter().take(SHOWN).try_for_each(|item| writeln!(out, "{label}: {item}"))?;
     if items.len() > SHOWN {
-        writeln!(out, "{label}: {} more, which `--json` lists", items.len() - SHOWN)
-    } else {
-        Ok(())
+        writeln!(out, "{label}: {} more, which `--json` lists", items.len() - SHOWN)?;
     }
+    Ok(())
 }

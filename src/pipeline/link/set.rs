@@ -1,4 +1,4 @@
-//! One side of a linkage. An entity that is known by several names is one row.
+//! The entities on one side of a linkage. Names that are `owl:sameAs` each other share one row.
 
 use std::cmp::Reverse;
 
@@ -8,23 +8,23 @@ use rustc_hash::FxHashMap;
 
 use crate::base::iri;
 
-/// For each name that has others, those.
+/// The other names of each entity that has several.
 pub type Aliases = FxHashMap<NamedOrBlankNode, Vec<NamedOrBlankNode>>;
 
 pub struct EntitySet {
-    /// The name that each row goes by.
+    /// The name that represents each row.
     pub names: Vec<NamedOrBlankNode>,
     rows: FxHashMap<NamedOrBlankNode, usize>,
 }
 
 impl EntitySet {
-    /// Of an entity's names, a row takes the one that looks most like those of the other rows.
+    /// Of an entity's names, a row uses the one whose namespace is most common in the set.
     pub fn new(members: Vec<NamedOrBlankNode>, aliases: &Aliases) -> Self {
         let namespace = |name| iri::namespace(text(name));
         let counts = members.iter().map(namespace).counts();
         let mut set = Self { names: Vec::new(), rows: FxHashMap::default() };
-        for name in members.iter().sorted_by_cached_key(|name| (Reverse(counts[namespace(name)]), text(name)))
-        {
+        let preference = |name| (Reverse(counts[namespace(name)]), text(name));
+        for name in members.iter().sorted_by_cached_key(|&name| preference(name)) {
             if !set.rows.contains_key(name) {
                 let all = aliases.get(name).into_iter().flatten().chain([name]);
                 set.rows.extend(all.map(|name| (name.clone(), set.names.len())));

@@ -1,4 +1,4 @@
-//! The two sets of entities as tables of strings, and the way back from their rows to facts.
+//! Reads the two sets of entities into tables of strings, and maps the tables' rows back to entities.
 
 use itertools::Itertools;
 use oxigraph::model::{NamedOrBlankNode, Term};
@@ -7,17 +7,17 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::Link;
-use super::matcher::{Column, Kind, Pair, Scored};
+use super::linkage::{Comparison, Linkage};
+use super::matcher::{Column, Pair, Scored, ValueKind};
 use super::set::{Aliases, EntitySet};
 use crate::base::error::{Error, Result};
+use crate::base::vocab::owl;
 use crate::base::{hint, iri};
 use crate::extract::wrapper;
-use crate::pipeline::link::{Comparison, Linkage};
 use crate::rdf::sparql::{Dataset, Query};
 use crate::store::Grounds;
 
 const SIDES: [&str; 2] = ["left", "right"];
-const SAME_AS: &str = "?entity <http://www.w3.org/2002/07/owl#sameAs> ?value FILTER(?entity != ?value)";
 
 /// The `?entity` and `?value` of each solution of a pattern.
 type Solutions = Vec<(NamedOrBlankNode, Option<Term>)>;
@@ -26,69 +26,62 @@ pub struct Tables {
     pub sets: [EntitySet; 2],
     pub columns: Vec<Column>,
     labels: Vec<String>,
-    /// For each left row, the right row that is the very same entity.
-    selves: Vec<Option<usize>>,
+    /// For each left row, the right row that is the same entity.
+    self_rows: Vec<Option<usize>>,
 }
 
 impl Tables {
     pub fn read(linkage: &Linkage, dataset: Dataset<'_>, notes: &mut Vec<String>) -> Result<Self> {
         let of_path = |path: &String| format!("?entity ({path}) ?value");
         let paths = linkage.comparisons.iter().flat_map(|comparison| &comparison.paths);
-        let patterns = paths
-            .map(of_path)
-            .chain(linkage.sides.clone())
-            .chain([SAME_AS.to_owned()])
-            .unique()
-            .collect_vec();
+        let same_as = format!("?entity {} ?value FILTER(?entity != ?value)", owl::SAME_AS);
+        let patterns = paths.map(of_path).chain(linkage.sides.clone()).chain([same_as.clone()]);
         let solve = |pattern: String| Ok((pattern.clone(), solve(&pattern, linkage, dataset)?));
         let solutions: FxHashMap<String, Solutions> =
-            patterns.into_par_iter().map(solve).collect::<Result<_>>()?;
+            patterns.unique().collect_vec().into_par_iter().map(solve).collect::<Result<_>>()?;
 
         let mut aliases = Aliases::default();
-        for (name, other) in &solutions[SAME_AS] {
-            aliases
-                .entry(name.clone())
-                .or_default()
-                .extend(other.clone().and_then(|other| other.try_into().ok()));
+        for (name, other) in &solutions[&same_as] {
+            let other = other.clone().and_then(|other| NamedOrBlankNode::try_from(other).ok());
+            aliases.entry(name.clone()).or_default().extend(other);
         }
         let sets = linkage.sides.each_ref().map(|side| {
             EntitySet::new(solutions[side].iter().map(|(entity, _)| entity.clone()).collect(), &aliases)
         });
         if let Some(side) = sets.iter().position(|set| set.len() == 0) {
             let pattern = linkage.sides[side].split_whitespace().join(" ");
-            return Err(Error::Failed(format!("the store has no entity for `{}`: {pattern}", SIDES[side])));
+            return Err(Error::Failed(format!(
+                "the store has no entity for `{}`: nothing matches {pattern}",
+                SIDES[side]
+            )));
         }
         let mut columns = Vec::new();
         for comparison in &linkage.comparisons {
             let [left, right] = [0, 1]
                 .map(|side| values(&sets[side], &solutions[&of_path(&comparison.paths[side])], comparison));
             let sides = [left?, right?];
-            if sides.iter().all(|side| !side.is_empty()) && sides.iter().flatten().all(Vec::is_empty) {
-                let (path, line) = (&comparison.paths[0], comparison.line);
-                return Err(Error::Failed(format!(
-                    "no entity on either side has a value for `{path}` (line {line})"
-                )));
-            }
-            for side in (0..2).filter(|&side| sides[side].iter().all(Vec::is_empty)) {
+            let no_value = |place: &str, side: usize| {
                 let (path, line) = (&comparison.paths[side], comparison.line);
-                notes
-                    .push(format!("no entity on the {} has a value for `{path}` (line {line})", SIDES[side]));
+                format!("no entity on {place} has a value for `{path}` (line {line})")
+            };
+            match sides.each_ref().map(|side| side.iter().all(Vec::is_empty)) {
+                [true, true] => return Err(Error::Failed(no_value("either side", 0))),
+                [true, false] => notes.push(no_value("the left", 0)),
+                [false, true] => notes.push(no_value("the right", 1)),
+                [false, false] => {}
             }
-            let kind = comparison.kind.unwrap_or_else(|| Kind::of(&sides));
+            let kind = comparison.kind.unwrap_or_else(|| ValueKind::infer(&sides));
             columns.push(Column { kind, weight: comparison.weight, sides });
         }
         if columns.iter().all(|column| column.sides.iter().any(|side| side.iter().all(Vec::is_empty))) {
             return Err(Error::Failed(format!("there is nothing to compare: {}", notes.join("; "))));
         }
-        let labels = linkage
-            .comparisons
-            .iter()
-            .map(|comparison| comparison.paths.iter().dedup().join(" ~ "))
-            .collect();
-        // What other links have put on both sides is still a pair, and so keeps its rivals away.
-        let is_plain = |name| linkage.is_within_one_set() || !aliases.contains_key(name);
-        let selves = sets[0].names.iter().map(|name| sets[1].row(name).filter(|_| is_plain(name))).collect();
-        Ok(Self { sets, columns, labels, selves })
+        let labels = linkage.comparisons.iter().map(|one| one.paths.iter().dedup().join(" ~ ")).collect();
+        // An entity that other links have put on both sides stays a candidate pair, to block its competitors.
+        let is_self = |name| linkage.is_within_one_set() || !aliases.contains_key(name);
+        let self_rows =
+            sets[0].names.iter().map(|name| sets[1].row(name).filter(|_| is_self(name))).collect();
+        Ok(Self { sets, columns, labels, self_rows })
     }
 
     pub fn names(&self, pair: Pair) -> [&NamedOrBlankNode; 2] {
@@ -96,8 +89,8 @@ impl Tables {
     }
 
     /// Whether the pair is an entity with itself.
-    pub fn is_one_entity(&self, [left, right]: Pair) -> bool {
-        self.selves[left] == Some(right)
+    pub fn is_self_pair(&self, [left, right]: Pair) -> bool {
+        self.self_rows[left] == Some(right)
     }
 
     /// The rows of two entities, given in either order.
@@ -106,18 +99,18 @@ impl Tables {
         rows(one, other).or_else(|| rows(other, one))
     }
 
-    /// The same two entities with their sides changed, if both are in both sets.
+    /// The pair with its sides swapped, if both entities are in both sets.
     pub fn mirrored(&self, pair: Pair) -> Pair {
         let [left, right] = self.names(pair);
         self.pair(right, left).unwrap_or(pair)
     }
 
-    /// The one way in which a pair and its mirror image are written.
-    pub fn normal(&self, pair: Pair) -> Pair {
+    /// The same result for a pair and for its mirror image.
+    pub fn canonical(&self, pair: Pair) -> Pair {
         pair.min(self.mirrored(pair))
     }
 
-    pub fn show(&self, scored: &Scored) -> Link {
+    pub fn to_link(&self, scored: &Scored) -> Link {
         const VALUES_SHOWN: usize = 8;
         let [left, right] =
             self.names(scored.pair).map(|name| name.to_string().trim_matches(['<', '>']).to_owned());
@@ -128,11 +121,8 @@ impl Tables {
             });
             format!("{label}: {left} and {right}")
         });
-        Link {
-            left,
-            right,
-            grounds: Grounds { score: (scored.score * 1e3).round() / 1e3, compared: compared.collect() },
-        }
+        let score = (scored.score * 1e3).round() / 1e3;
+        Link { left, right, grounds: Grounds { score, compared: compared.collect() } }
     }
 }
 
@@ -144,7 +134,7 @@ fn solve(pattern: &str, linkage: &Linkage, dataset: Dataset<'_>) -> Result<Solut
     rows.try_collect().map_err(|cause| Error::Failed(format!("the pattern `{pattern}` failed: {cause}")))
 }
 
-/// Each row's values, shaped by the comparison's steps. A resource stands for the last name in its IRI.
+/// Each row's values, after the comparison's steps. An IRI is compared by its local name.
 fn values(set: &EntitySet, solutions: &Solutions, comparison: &Comparison) -> Result<Vec<Vec<String>>> {
     let mut rows = vec![Vec::new(); set.len()];
     for (entity, value) in solutions {
@@ -158,9 +148,9 @@ fn values(set: &EntitySet, solutions: &Solutions, comparison: &Comparison) -> Re
             _ => continue,
         });
     }
-    let shaped =
+    let transformed =
         rows.into_iter().map(|row| wrapper::shape_texts(&comparison.steps, row.into_iter().sorted().dedup()));
-    shaped
+    transformed
         .try_collect()
         .map_err(|cause| Error::Failed(format!("the steps on line {} failed: {cause}", comparison.line)))
 }

@@ -1,28 +1,30 @@
-//! Uploads the default graph to a SPARQL server, and later only the difference.
+//! Uploads the default graph to a SPARQL server, and on later pushes only the difference.
 //!
-//! The journal says which facts the server surely has, and which it may have. It is written before
-//! the first request, so after any interruption the next push converges.
+//! A write-ahead journal lists the facts that the server certainly has, and those that it may have. It is
+//! written before the first change is sent, so the next push recovers from any interruption.
 
 mod server;
 
 use std::collections::BTreeSet;
 
 use itertools::Itertools;
-use oxigraph::model::{GraphNameRef, NamedNode, Term, Triple};
+use oxigraph::model::{GraphNameRef, Term, Triple};
 use serde::{Deserialize, Serialize};
 
 use self::server::Server;
 use crate::base::error::{Error, Result};
+use crate::base::{iri, vocab};
 use crate::store::KnowledgeBase;
 
+/// How many recently added facts the journal keeps.
 const NEWEST: usize = 8;
 
 /// Where to push.
 #[derive(Clone, Default)]
 pub struct Remote {
-    /// The server, or any of its endpoints. The others are looked for beside it.
+    /// The server's URL, or any of its endpoints. The other endpoints are found from it.
     pub url: String,
-    /// The graph that takes the facts; none is the server's default graph.
+    /// The target graph; `None` is the server's default graph.
     pub graph: Option<String>,
     /// The query endpoint, if it is in an unusual place.
     pub query_url: Option<String>,
@@ -32,7 +34,7 @@ pub struct Remote {
     pub store_url: Option<String>,
     /// The value of the `Authorization` header.
     pub authorization: Option<String>,
-    /// Empties the graph first, whoever filled it.
+    /// Clears the graph first, including facts that others wrote.
     pub replace: bool,
 }
 
@@ -46,16 +48,16 @@ pub struct Pushed {
     pub added: usize,
     /// Facts that were deleted.
     pub removed: usize,
-    /// Facts in the graph that are not ours. They are left alone.
+    /// Facts in the graph that this store did not push. They are left alone.
     pub foreign: usize,
 }
 
-/// Facts, as lines of N-Triples.
+/// What the server has, as lines of N-Triples.
 #[derive(Default, Serialize, Deserialize)]
 struct Journal {
     sure: BTreeSet<String>,
     unsure: BTreeSet<String>,
-    /// A few of the last that were added: a server that was restored from a backup lacks them.
+    /// The facts added last. If the server lacks one, it may have been restored from a backup.
     newest: Vec<String>,
 }
 
@@ -63,13 +65,12 @@ struct Journal {
 pub(crate) fn push(kb: &KnowledgeBase, remote: &Remote) -> Result<Pushed> {
     let generation = kb.current()?;
     let server = Server::find(remote)?;
-    let name = format!(
-        "push-{}.json",
-        crate::base::iri::digest(blake3::Hasher::new().update(server.identity().as_bytes()))
-    );
+    let name =
+        format!("push-{}.json", iri::digest(blake3::Hasher::new().update(server.identity().as_bytes())));
     let _lock = kb.lock_journal(&name)?;
     let quads = generation.store()?.quads_for_pattern(None, None, None, Some(GraphNameRef::DefaultGraph));
-    let facts: BTreeSet<String> = quads.map(|quad| Ok(line(quad?.into()))).collect::<Result<_>>()?;
+    let facts: BTreeSet<String> =
+        quads.map(|quad| Ok(skolemized_line(quad?.into()))).collect::<Result<_>>()?;
 
     let mut journal = match (kb.read_journal::<Journal>(&name)?, remote.replace) {
         (_, true) => Journal::default(),
@@ -79,12 +80,8 @@ pub(crate) fn push(kb: &KnowledgeBase, remote: &Remote) -> Result<Pushed> {
             return Err(Error::Remote("that graph already holds facts that this store did not push; name another with `--graph`, or give `--replace`".to_owned()));
         }
     };
-    if !journal
-        .newest
-        .iter()
-        .map(|fact| server.has(fact))
-        .process_results(|mut found| found.all(|has| has))?
-    {
+    let found = journal.newest.iter().map(|fact| server.has(fact));
+    if !found.process_results(|mut found| found.all(|has| has))? {
         journal.unsure.append(&mut journal.sure);
     }
     journal.unsure.extend(journal.sure.extract_if(.., |fact| !facts.contains(fact)));
@@ -105,11 +102,9 @@ pub(crate) fn push(kb: &KnowledgeBase, remote: &Remote) -> Result<Pushed> {
         server.insert(&added)?;
         count = server.count()?;
     }
-    let foreign = count.checked_sub(facts.len()).ok_or_else(|| {
-        Error::Remote(format!(
-            "the server took every request, but holds only {count} of {} facts",
-            facts.len()
-        ))
+    let total = facts.len();
+    let foreign = count.checked_sub(total).ok_or_else(|| {
+        Error::Remote(format!("the server accepted every request, but holds only {count} of {total} facts"))
     })?;
     // A server may answer 200 to an update that it does not understand.
     if foreign > 0
@@ -117,28 +112,22 @@ pub(crate) fn push(kb: &KnowledgeBase, remote: &Remote) -> Result<Pushed> {
         && server.has(fact)?
     {
         return Err(Error::Remote(
-            "the server took every request, but still holds a fact that was deleted; give its `--update-url`"
+            "the server accepted every request, but still holds a fact that was deleted; give its `--update-url`"
                 .to_owned(),
         ));
     }
     let pushed =
         Pushed { generation: generation.number(), added: added.len(), removed: removed.len(), foreign };
-    let newest = added
-        .into_iter()
-        .chain(journal.newest.iter().filter(|fact| facts.contains(*fact)))
-        .take(NEWEST)
-        .cloned()
-        .collect();
+    let earlier = journal.newest.iter().filter(|fact| facts.contains(*fact));
+    let newest = added.into_iter().chain(earlier).take(NEWEST).cloned().collect();
     kb.write_journal(&name, &Journal { sure: facts, unsure: BTreeSet::new(), newest })?;
     Ok(pushed)
 }
 
-/// A blank node could not be deleted later, nor span two requests, so it gets an IRI.
-fn line(triple: Triple) -> String {
+/// A fact in N-Triples. Blank nodes get IRIs, or they could not be deleted later or span two requests.
+fn skolemized_line(triple: Triple) -> String {
     let named = |term: Term| match term {
-        Term::BlankNode(node) => {
-            NamedNode::new_unchecked(format!("urn:ontoscrape:blank:{}", node.as_str())).into()
-        }
+        Term::BlankNode(node) => vocab::own(&format!("blank:{}", node.as_str())).into(),
         term => term,
     };
     format!("{} {} {} .\n", named(triple.subject.into()), triple.predicate, named(triple.object))

@@ -5,6 +5,7 @@ use std::time::Duration;
 use oxigraph::model::NamedNode;
 use reqwest::blocking::{Client, RequestBuilder};
 use reqwest::header::{ACCEPT, AUTHORIZATION, CONTENT_TYPE, HeaderMap, HeaderValue};
+use reqwest::redirect::Policy;
 use url::Url;
 
 use super::Remote;
@@ -12,7 +13,7 @@ use crate::base::error::{Error, Result};
 use crate::base::{hint, iri};
 use crate::extract::source::{USER_AGENT, root_cause};
 
-/// The last names under which Oxigraph, Fuseki, Virtuoso, GraphDB and others serve each protocol.
+/// The last path segments at which Oxigraph, Fuseki, Virtuoso, GraphDB and others serve each protocol.
 const QUERY: [&str; 3] = ["query", "sparql", ""];
 const UPDATE: [&str; 4] = ["update", "statements", "sparql", ""];
 const GRAPH_STORE: [&str; 4] = ["store", "data", "sparql-graph-crud", "rdf-graphs/service"];
@@ -31,67 +32,31 @@ pub struct Server {
 }
 
 impl Server {
-    /// Tries the usual places with requests that change nothing.
+    /// Finds the endpoints, by probing the usual paths with requests that change nothing.
     pub fn find(remote: &Remote) -> Result<Self> {
         if Url::parse(&remote.url).is_ok_and(|url| !url.username().is_empty()) {
-            return Err(Error::Usage(
-                "give the credentials in ONTOSCRAPE_PUSH_USER and ONTOSCRAPE_PUSH_PASSWORD, not in the URL"
-                    .to_owned(),
-            ));
+            let help =
+                "give the credentials in ONTOSCRAPE_PUSH_USER and ONTOSCRAPE_PUSH_PASSWORD, not in the URL";
+            return Err(Error::Usage(help.to_owned()));
         }
         let given = iri::web_address(&remote.url).map_err(Error::Usage)?;
-        let graph = remote
-            .graph
-            .as_ref()
-            .map(NamedNode::new)
-            .transpose()
-            .map_err(|cause| Error::Usage(format!("the graph's name is no IRI: {cause}")))?;
-        let mut server = Self {
-            client: client(remote)?,
-            graph,
-            query: given.clone(),
-            update: given.clone(),
-            graph_store: None,
-        };
-        let path = given.path().trim_end_matches('/');
-        let root = path
-            .rsplit_once('/')
-            .filter(|(_, last)| [&QUERY[..], &UPDATE, &GRAPH_STORE].concat().contains(last))
-            .map_or(path, |(root, _)| root);
-        let first = |named: &Option<String>, usual: &[&str], probe: &dyn Fn(&Url) -> Result<()>| {
-            if let Some(named) = named {
-                return iri::web_address(named)
-                    .map_err(Error::Usage)
-                    .and_then(|url| probe(&url).map(|()| url));
-            }
-            let mut complaints = Vec::new();
-            for name in usual {
-                let mut url = given.clone();
-                url.set_path(format!("{root}/{name}").trim_end_matches('/'));
-                match probe(&url) {
-                    Ok(()) => return Ok(url),
-                    Err(complaint) => complaints.push(complaint.to_string()),
-                }
-            }
-            Err(Error::Remote(format!(
-                "found no endpoint that takes our requests:\n  {}",
-                complaints.join("\n  ")
-            )))
-        };
-        let query = first(&remote.query_url, &QUERY, &|url| server.count_at(url, ANY).map(drop))?;
-        let update = first(&remote.update_url, &UPDATE, &|url| {
-            server.update_at(
-                url,
-                &format!("DELETE DATA {}", server.data("<urn:ontoscrape:probe> <urn:ontoscrape:probe> 0 .")),
-            )
-        })?;
-        let graph_store = first(&remote.store_url, &GRAPH_STORE, &|url| server.upload_to(url, String::new()));
+        let graph = remote.graph.as_ref().map(NamedNode::new).transpose();
+        let graph =
+            graph.map_err(|cause| Error::Usage(format!("the graph's name is not an IRI: {cause}")))?;
+        let client = client(remote)?;
+        let server = Self { client, graph, query: given.clone(), update: given.clone(), graph_store: None };
+        let query = endpoint(&given, &remote.query_url, &QUERY, |url| server.count_at(url, ANY).map(drop))?;
+        let no_op =
+            format!("DELETE DATA {}", server.data("<urn:ontoscrape:probe> <urn:ontoscrape:probe> 0 ."));
+        let update = endpoint(&given, &remote.update_url, &UPDATE, |url| server.update_at(url, &no_op))?;
+        let store =
+            endpoint(&given, &remote.store_url, &GRAPH_STORE, |url| server.upload_to(url, String::new()));
         // Without a Graph Store, updates can carry the facts too.
-        server.graph_store = if remote.store_url.is_some() { Some(graph_store?) } else { graph_store.ok() };
-        Ok(Self { query, update, ..server })
+        let graph_store = if remote.store_url.is_some() { Some(store?) } else { store.ok() };
+        Ok(Self { query, update, graph_store, ..server })
     }
 
-    /// Tells this graph on this server from every other.
+    /// Identifies this graph on this server.
     pub fn identity(&self) -> String {
         format!("{} {}", self.update, self.graph.as_ref().map_or("", NamedNode::as_str))
     }
@@ -105,12 +70,8 @@ impl Server {
     }
 
     pub fn insert(&self, facts: &[&String]) -> Result<()> {
-        match &self.graph_store {
-            Some(url) => {
-                facts.chunks(PER_UPLOAD).try_for_each(|facts| self.upload_to(url, itertools::join(facts, "")))
-            }
-            None => self.change("INSERT", facts),
-        }
+        let Some(url) = &self.graph_store else { return self.change("INSERT", facts) };
+        facts.chunks(PER_UPLOAD).try_for_each(|facts| self.upload_to(url, itertools::join(facts, "")))
     }
 
     pub fn delete(&self, facts: &[&String]) -> Result<()> {
@@ -118,13 +79,9 @@ impl Server {
     }
 
     pub fn clear(&self) -> Result<()> {
-        self.update_at(
-            &self.update,
-            &self
-                .graph
-                .as_ref()
-                .map_or("CLEAR DEFAULT".to_owned(), |graph| format!("CLEAR SILENT GRAPH {graph}")),
-        )
+        let target =
+            self.graph.as_ref().map_or("DEFAULT".to_owned(), |graph| format!("SILENT GRAPH {graph}"));
+        self.update_at(&self.update, &format!("CLEAR {target}"))
     }
 
     fn change(&self, verb: &str, facts: &[&String]) -> Result<()> {
@@ -173,6 +130,34 @@ impl Server {
     }
 }
 
+/// The endpoint that the user named, or else the first of the usual ones beside `given` that passes `probe`.
+fn endpoint(
+    given: &Url,
+    named: &Option<String>,
+    usual: &[&str],
+    probe: impl Fn(&Url) -> Result<()>,
+) -> Result<Url> {
+    if let Some(named) = named {
+        let url = iri::web_address(named).map_err(Error::Usage)?;
+        return probe(&url).map(|()| url);
+    }
+    let path = given.path().trim_end_matches('/');
+    let root = match path.rsplit_once('/') {
+        Some((root, last)) if [&QUERY[..], &UPDATE, &GRAPH_STORE].concat().contains(&last) => root,
+        _ => path,
+    };
+    let mut message = "found no endpoint that accepts the request; these were tried:".to_owned();
+    for name in usual {
+        let mut url = given.clone();
+        url.set_path(format!("{root}/{name}").trim_end_matches('/'));
+        match probe(&url) {
+            Ok(()) => return Ok(url),
+            Err(error) => message += &format!("\n  {error}"),
+        }
+    }
+    Err(Error::Remote(message))
+}
+
 /// It follows no redirect: that would turn a POST into a GET, or take the credentials elsewhere.
 fn client(remote: &Remote) -> Result<Client> {
     let mut headers = HeaderMap::new();
@@ -183,25 +168,18 @@ fn client(remote: &Remote) -> Result<Client> {
         value.set_sensitive(true);
         headers.insert(AUTHORIZATION, value);
     }
-    let client = Client::builder()
-        .user_agent(USER_AGENT)
-        .default_headers(headers)
-        .redirect(reqwest::redirect::Policy::none());
-    client
-        .timeout(Duration::from_secs(600))
-        .connect_timeout(Duration::from_secs(30))
-        .build()
-        .map_err(|cause| Error::Remote(root_cause(&cause)))
+    let client = Client::builder().user_agent(USER_AGENT).default_headers(headers).redirect(Policy::none());
+    let client = client.timeout(Duration::from_secs(600)).connect_timeout(Duration::from_secs(30));
+    client.build().map_err(|cause| Error::Remote(root_cause(&cause)))
 }
 
 fn send(url: &Url, request: RequestBuilder) -> Result<String> {
-    // The query may hold a key.
+    // The URL's query string may hold a key, so messages leave it out.
     let url = &url[..url::Position::AfterPath];
     let answer = request.send().and_then(|response| Ok((response.status(), response.text()?)));
-    match answer.map_err(|cause| Error::Remote(format!("{url}: {}", root_cause(&cause))))? {
-        (status, text) if status.is_success() => Ok(text),
-        (status, text) => {
-            Err(Error::Remote(format!("{url} answered {status}: {}", hint::quote(text.trim()))))
-        }
+    let (status, text) = answer.map_err(|cause| Error::Remote(format!("{url}: {}", root_cause(&cause))))?;
+    if !status.is_success() {
+        return Err(Error::Remote(format!("{url} answered {status}: {}", hint::quote(text.trim()))));
     }
+    Ok(text)
 }

@@ -1,4 +1,4 @@
-//! The items that one user has not rated, best first, with what speaks for each.
+//! Recommendations: the items that one user has not rated, best first, each with its reasons.
 
 use std::fmt;
 
@@ -7,23 +7,24 @@ use oxigraph::model::vocab::rdf;
 use oxigraph::model::{Literal, NamedNode, Term, Triple};
 use serde::Serialize;
 
-use super::model::{Data, Rating, Tally};
+use super::model::{Data, Tally, mean_rating};
 use super::table::text;
 use super::{Model, Ratings};
 use crate::base::error::{Error, Result};
 use crate::base::vocab::{about, own};
 use crate::base::{hint, iri};
-use crate::pipeline::Report;
+use crate::pipeline::{Report, put_derived};
 use crate::store::KnowledgeBase;
+use crate::tools::assessment::{Program, decimal};
 
-/// A feature's ratings are compared with the user's mean as if there were this many more at that mean.
+/// A feature's mean rating is shrunk towards the user's mean by this many pseudo-ratings.
 const PRIOR_RATINGS: f64 = 3.0;
-/// A smaller difference between two means does not show in a reason.
-const NOTICEABLE: f64 = 0.1;
+/// A feature is a reason only if its mean rating exceeds the user's mean by more than this.
+const MIN_DIFFERENCE: f64 = 0.1;
 /// The most features that are given as reasons for one item.
 const FEATURE_REASONS: usize = 2;
 
-/// What one user is advised to try.
+/// The recommendations for one user.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Advice {
@@ -45,7 +46,7 @@ pub struct Recommendation {
     pub item: String,
     /// The rating that the user is expected to give.
     pub rating: f64,
-    /// The evidence in the ratings: what others gave it, and what the user gave its like.
+    /// Why: how others rated it, and how the user rated similar items.
     pub reasons: Vec<String>,
     #[serde(skip)]
     item_term: Term,
@@ -57,18 +58,16 @@ impl Ratings {
     /// The user is an IRI, a prefixed name, a literal's text, or the end of an IRI if only one has it.
     pub fn recommend(&self, user: &str, model: Model, count: usize) -> Result<Advice> {
         let (user, data) = (self.find_user(user)?, self.data());
-        let taste = Taste::new(self, &data, user);
-        let unseen = (0..self.items.len()).filter(|&item| taste.given[item].is_none());
+        let profile = UserProfile::new(self, &data, user);
+        let unseen = (0..self.items.len()).filter(|&item| profile.given[item].is_none());
         let pairs = unseen.map(|item| (user, item)).collect_vec();
-        let ranked = pairs
-            .iter()
-            .zip(model.predict(&data, &pairs).0)
-            .sorted_by(|one, other| other.1.total_cmp(&one.1));
+        let predictions = pairs.iter().zip(model.predict(&data, &pairs).0);
+        let ranked = predictions.sorted_by(|one, other| other.1.total_cmp(&one.1));
         let (low, high) = data.scale();
         let items = ranked.take(count).map(|(&(_, item), rating)| Recommendation {
             item: text(&self.items[item]).to_owned(),
             rating: rating.clamp(low, high),
-            reasons: taste.reasons(item),
+            reasons: profile.reasons(item),
             item_term: self.items[item].clone(),
         });
         let user_term = self.users[user].clone();
@@ -79,26 +78,25 @@ impl Ratings {
         let full =
             self.prefixes.expand(written).unwrap_or_else(|| written.trim_matches(['<', '>']).to_owned());
         let node = NamedNode::new_unchecked(&full).into();
-        let exact =
-            self.users.iter().position(|user| user == self.aliases.chief(&node) || text(user) == written);
+        let exact = self
+            .users
+            .iter()
+            .position(|user| user == self.aliases.representative(&node) || text(user) == written);
         let names = || self.users.iter().map(|user| iri::local_name(text(user)));
         match (exact, &names().positions(|name| name == written).collect_vec()[..]) {
             (Some(user), _) | (None, &[user]) => Ok(user),
             (None, []) => {
                 let near = hint::nearest(written, names()).map(|name| format!("; did you mean `{name}`?"));
-                Err(Error::Usage(format!(
-                    "{} has no user `{written}`{}",
-                    self.name,
-                    near.unwrap_or_default()
-                )))
+                let (name, near) = (&self.name, near.unwrap_or_default());
+                Err(Error::Usage(format!("{name} has no user `{written}`{near}")))
             }
             (None, _) => Err(Error::Usage(format!("several users end in `{written}`; give the whole IRI"))),
         }
     }
 }
 
-/// What the ratings show of one user.
-struct Taste<'a> {
+/// The statistics that explain one user's recommendations.
+struct UserProfile<'a> {
     names: &'a Ratings,
     data: &'a Data<'a>,
     /// The user's rating of each item.
@@ -112,14 +110,11 @@ struct Taste<'a> {
     fans: Vec<Vec<usize>>,
 }
 
-impl<'a> Taste<'a> {
+impl<'a> UserProfile<'a> {
     fn new(names: &'a Ratings, data: &'a Data<'a>, user: usize) -> Self {
-        let mean_of = |ratings: &[Rating]| {
-            ratings.iter().map(|rating| rating.value).collect::<Tally>().mean().unwrap_or_default()
-        };
         let (mut likes, mut fans) = (vec![Vec::new(); data.users], vec![Vec::new(); names.items.len()]);
         for history in data.histories() {
-            let mean = mean_of(history);
+            let mean = mean_rating(history);
             for rating in history.iter().filter(|rating| rating.value > mean) {
                 likes[rating.user].push(rating.item);
                 fans[rating.item].push(rating.user);
@@ -132,7 +127,16 @@ impl<'a> Taste<'a> {
             given[rating.item] = Some(rating.value);
             data.features[rating.item].iter().for_each(|&feature| by_feature[feature].add(rating.value));
         }
-        Self { names, data, given, mean: mean_of(history), by_feature, by_item: data.by_item(), likes, fans }
+        Self {
+            names,
+            data,
+            given,
+            mean: mean_rating(history),
+            by_feature,
+            by_item: data.by_item(),
+            likes,
+            fans,
+        }
     }
 
     fn reasons(&self, item: usize) -> Vec<String> {
@@ -143,28 +147,23 @@ impl<'a> Taste<'a> {
             |mean| format!("others give it {mean:.1} (ratings: {})", ratings.count),
         )];
         let liking = |feature: usize| self.by_feature[feature].shrunk(self.mean, PRIOR_RATINGS);
-        let liked = self.data.features[item]
-            .iter()
-            .copied()
-            .filter(|&feature| self.by_feature[feature].mean() > Some(self.mean + NOTICEABLE));
-        for feature in
-            liked.sorted_by(|&one, &other| liking(other).total_cmp(&liking(one))).take(FEATURE_REASONS)
-        {
-            let (name, mean) =
-                (show(&self.names.features[feature]), self.by_feature[feature].mean().unwrap_or_default());
+        let is_liked = |feature: &usize| self.by_feature[*feature].mean() > Some(self.mean + MIN_DIFFERENCE);
+        let liked = self.data.features[item].iter().copied().filter(is_liked);
+        for feature in liked.sorted_by(|&a, &b| liking(b).total_cmp(&liking(a))).take(FEATURE_REASONS) {
+            let name = show(&self.names.features[feature]);
+            let mean = self.by_feature[feature].mean().unwrap_or_default();
             reasons.push(format!("the user gives {name} {mean:.1}, and all items {:.1}", self.mean));
         }
-        reasons.extend(self.kindred(item).map(|(other, value, shared)| {
-            format!(
-                "{shared} who like it also like {}, which the user gave {value}",
-                show(&self.names.items[other])
-            )
-        }));
+        if let Some((other, value, shared)) = self.most_similar_liked(item) {
+            let other = show(&self.names.items[other]);
+            reasons.push(format!("{shared} who like it also like {other}, which the user gave {value}"));
+        }
         reasons
     }
 
-    /// Of the items that the user likes, the one whose fans are most like this one's; its rating, and the fans in common.
-    fn kindred(&self, item: usize) -> Option<(usize, f64, usize)> {
+    /// The liked item that is most similar to `item`, by the cosine of their fans.
+    /// Returns that item, its rating, and the number of shared fans.
+    fn most_similar_liked(&self, item: usize) -> Option<(usize, f64, usize)> {
         let shared = self.fans[item].iter().flat_map(|&fan| &self.likes[fan]).counts().into_iter().sorted();
         let liked = shared.filter_map(|(&other, count)| {
             Some((other, self.given[other].filter(|&value| value > self.mean)?, count))
@@ -184,18 +183,15 @@ pub fn save_advice(kb: &KnowledgeBase, advice: &Advice) -> Result<Report> {
             (rdf::TYPE.into(), own("Prediction").into()),
             (own("user"), advice.user_term.clone()),
             (own("item"), recommendation.item_term.clone()),
-            (own("predictedRating"), crate::tools::assessment::decimal(recommendation.rating)),
+            (own("predictedRating"), decimal(recommendation.rating)),
             (own("rank"), Literal::from(rank).into()),
-            (own("model"), crate::tools::assessment::Program::model(advice.model.name()).node.into()),
+            (own("model"), Program::model(advice.model.name()).node.into()),
         ];
-        properties.extend(
-            recommendation.reasons.iter().map(|reason| (own("reason"), Literal::from(&**reason).into())),
-        );
+        let reasons = recommendation.reasons.iter().map(|reason| Literal::from(&**reason).into());
+        properties.extend(reasons.map(|reason| (own("reason"), reason)));
         about(&own(&format!("{name}:{rank}")), properties)
     };
-    crate::pipeline::put_derived(kb, &name, "recommend", |_| {
-        (1..).zip(&advice.items).flat_map(describe).collect()
-    })
+    put_derived(kb, &name, "recommend", |_| (1..).zip(&advice.items).flat_map(describe).collect())
 }
 
 impl fmt::Display for Advice {
@@ -204,7 +200,7 @@ impl fmt::Display for Advice {
             return writeln!(out, "the user has rated every item");
         }
         self.items.iter().try_for_each(|Recommendation { item, rating, reasons, .. }| {
-            writeln!(out, "{rating:.2}  {}", crate::base::hint::printable(item.clone()))?;
+            writeln!(out, "{rating:.2}  {}", hint::printable(item.clone()))?;
             reasons.iter().try_for_each(|reason| writeln!(out, "      {reason}"))
         })
     }

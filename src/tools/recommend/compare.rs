@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::iter::repeat;
 
 use indexmap::IndexMap;
 use itertools::Itertools;
 use serde::Serialize;
 
 use super::Ratings;
-use super::model::{Data, FEATURES, Features, Linear, Rating, Tally, squared_error};
+use super::model::{Data, FEATURES, Features, Linear, Rating, Tally, mean_rating, mse};
 use crate::base::error::{Error, Result};
 
 /// Every set's ratings are brought to this scale.
@@ -52,7 +53,7 @@ struct Set<'a> {
 }
 
 impl Comparison {
-    /// Only a model's weights cross over. The features always come from the tested set's own training ratings.
+    /// Only a model's weights are transferred. The features come from the tested set's own training ratings.
     pub fn of(sets: &[Ratings]) -> Result<Self> {
         let sets: Vec<Set<'_>> = sets.iter().map(Set::new).collect::<Result<_>>()?;
         let models = sets.iter().map(|set| Linear::fit(&set.train, &set.features)).collect_vec();
@@ -62,7 +63,7 @@ impl Comparison {
             test_mse: models.iter().map(errors).collect(),
             mean_mse: sets
                 .iter()
-                .map(|set| squared_error(&set.test, std::iter::repeat(set.train.mean())))
+                .map(|set| mse(&set.test, repeat(mean_rating(&set.train.ratings))))
                 .collect(),
             weights: models.iter().map(|model| FEATURES.into_iter().zip(model.0).collect()).collect(),
             distances: sets.iter().array_combinations().map(|[one, other]| one.distance(other)).collect(),
@@ -75,10 +76,8 @@ impl<'a> Set<'a> {
         let (mut train, mut test) = source.split()?;
         let (low, high) = train.scale();
         if low == high {
-            return Err(Error::Failed(format!(
-                "{}: every rating is {low}, so there is no scale",
-                source.name
-            )));
+            let name = &source.name;
+            return Err(Error::Failed(format!("{name}: every rating is {low}, so they cannot be rescaled")));
         }
         for rating in train.ratings.iter_mut().chain(&mut test) {
             rating.value = SCALE.0 + (rating.value - low) / (high - low) * (SCALE.1 - SCALE.0);
@@ -118,15 +117,14 @@ impl fmt::Display for Comparison {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         const MEAN: &str = "the mean";
         let width = self.sets.iter().map(|name| name.chars().count()).fold(MEAN.len(), usize::max);
+        let (low, high) = SCALE;
         writeln!(
             out,
-            "test_mse on a scale from {} to {}, trained on the row and tested on the column",
-            SCALE.0, SCALE.1
+            "test_mse on a scale from {low} to {high}, trained on the row and tested on the column"
         )?;
         writeln!(out, "{:width$}  {:>width$}", "", self.sets.iter().format("  "))?;
-        for (name, errors) in
-            self.sets.iter().map(String::as_str).zip(&self.test_mse).chain([(MEAN, &self.mean_mse)])
-        {
+        let rows = self.sets.iter().map(String::as_str).zip(&self.test_mse);
+        for (name, errors) in rows.chain([(MEAN, &self.mean_mse)]) {
             writeln!(out, "{name:width$}  {:width$.3}", errors.iter().format("  "))?;
         }
         self.distances.iter().try_for_each(|Distance { between: [one, other], shared_items, mavg, features }| {

@@ -5,7 +5,7 @@ use std::iter::repeat;
 
 use serde::Serialize;
 
-use super::model::{Tally, squared_error};
+use super::model::{mean_rating, mse};
 use super::{Model, Ratings};
 use crate::base::error::Result;
 use crate::tools::assessment::{Assessment, Measurement, Metric, Program};
@@ -39,15 +39,14 @@ impl Ratings {
     /// Holds out the last five ratings of each user who has ten, learns from the rest, and tests.
     pub fn evaluate(&self, model: Model) -> Result<Evaluation> {
         let (train, test) = self.split()?;
-        // The model is told whom and what to predict for, but neither the ratings nor their times.
+        // The model sees the test users and items, but not their ratings or times.
         let pairs: Vec<_> = test.iter().map(|rating| (rating.user, rating.item)).collect();
         let (predictions, train_mse) = model.predict(&train, &pairs);
-        // The paper leaves its predictions as they come.
+        // The paper does not clamp the predictions of its linear model.
         let (low, high) = if model == Model::Linear { (f64::MIN, f64::MAX) } else { train.scale() };
-        let test_mse = squared_error(&test, predictions.iter().map(|rating| rating.clamp(low, high)));
-        let test_mean = test.iter().map(|rating| rating.value).collect::<Tally>().mean().unwrap_or_default();
+        let test_mse = mse(&test, predictions.iter().map(|rating| rating.clamp(low, high)));
         let varies = test.iter().any(|rating| rating.value != test[0].value);
-        let r2 = varies.then(|| 1.0 - test_mse / squared_error(&test, repeat(test_mean)));
+        let r2 = varies.then(|| 1.0 - test_mse / mse(&test, repeat(mean_rating(&test))));
 
         let (trained_on, tested_on) =
             (self.data_set("training", &train.ratings), self.data_set("test", &test));
@@ -64,7 +63,7 @@ impl Ratings {
             train_mse,
             test_mse,
             r2,
-            mean_mse: squared_error(&test, repeat(train.mean())),
+            mean_mse: mse(&test, repeat(mean_rating(&train.ratings))),
             assessment: Assessment::new(Program::model(model.name()), Some(trained_on), measurements),
         })
     }
@@ -73,10 +72,10 @@ impl Ratings {
 impl fmt::Display for Evaluation {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { users, train_ratings, test_ratings, train_mse, test_mse, mean_mse, .. } = self;
+        let model = self.model.name();
         writeln!(
             out,
-            "model: {}; users: {users}; ratings: {train_ratings} to train, {test_ratings} to test",
-            self.model.name()
+            "model: {model}; users: {users}; ratings: {train_ratings} to train, {test_ratings} to test"
         )?;
         let r2 = self.r2.map_or_else(|| "none".to_owned(), |r2| format!("{r2:.3}"));
         writeln!(out, "train_mse: {train_mse:.3}\ntest_mse: {test_mse:.3}\nr2: {r2}")?;

@@ -1,4 +1,7 @@
-//! Preference learning: rating models over what two queries select from the knowledge base.
+//! Rating prediction and recommendation, on ratings that a query selects from the knowledge base.
+//!
+//! `table` runs the queries and numbers the users, items and features; `model` learns from those numbers.
+//! `evaluate` tests a model on held-out ratings, `compare` tests across data sets, and `advice` ranks items.
 
 mod advice;
 mod compare;
@@ -34,7 +37,7 @@ impl Model {
         }
     }
 
-    /// Learns from the data alone. Gives a rating for each pair of a user and an item, and the error on the data.
+    /// Trains on `data`. Returns a prediction for each (user, item) pair, and the training MSE.
     fn predict(self, data: &Data<'_>, pairs: &[(usize, usize)]) -> (Vec<f64>, f64) {
         if self == Self::Factors {
             return model::predict(data, pairs);

@@ -1,21 +1,21 @@
-//! The answers of the two queries, as numbered users, items and features.
+//! Runs the ratings query and the features query, and numbers their users, items and features.
 
 use std::cmp::Ordering;
 
 use itertools::Itertools;
-use oxigraph::model::{GraphNameRef, NamedNodeRef, Term};
+use oxigraph::model::{GraphNameRef, Term};
 use oxigraph::sparql::QueryResults;
 use rustc_hash::FxHashMap;
 
-use super::model::{Data, HELD_OUT, LEAST_RATINGS, Rating};
+use super::model::{Data, MIN_RATINGS, Rating};
 use crate::base::error::{Error, Result};
 use crate::base::prefixes::Prefixes;
+use crate::base::vocab::owl;
 use crate::store::Generation;
 use crate::tools::assessment::DataSet;
 
-const SAME_AS: NamedNodeRef<'static> = NamedNodeRef::new_unchecked("http://www.w3.org/2002/07/owl#sameAs");
-/// A larger number is no rating, and its square would drown all others.
-const LARGEST_RATING: f64 = 1e9;
+/// A larger number is not a rating, and its squared error would outweigh all others.
+const MAX_RATING: f64 = 1e9;
 
 /// Who rated what, and the features of the items.
 #[derive(Debug)]
@@ -57,22 +57,15 @@ pub fn ratings(
     pairs.sorted().dedup().for_each(|(item, feature)| features_of[item].push(feature));
     let mut timed = Vec::new();
     for [user, item, rating, time] in &rows {
-        let refusal =
+        let invalid =
             |term, wanted| Error::Failed(format!("{name}: {term} of {user} for {item} is not {wanted}"));
-        let value = text(rating).parse().ok().filter(|value: &f64| value.abs() <= LARGEST_RATING);
-        let value = value.ok_or_else(|| refusal(rating, "a rating"))?;
-        let time = seconds(text(time)).ok_or_else(|| refusal(time, "a number, a date or a time"))?;
+        let value = text(rating).parse().ok().filter(|value: &f64| value.abs() <= MAX_RATING);
+        let value = value.ok_or_else(|| invalid(rating, "a rating"))?;
+        let time = seconds(text(time)).ok_or_else(|| invalid(time, "a number, a date or a time"))?;
         timed.push((time, Rating { user: user_numbers[user], item: item_numbers[item], value }));
     }
-    timed.sort_by(|(time, one), (other_time, other)| {
-        let order = (one.user, time, one.item, one.value).partial_cmp(&(
-            other.user,
-            other_time,
-            other.item,
-            other.value,
-        ));
-        order.unwrap_or(Ordering::Equal)
-    });
+    let key = |&(time, Rating { user, item, value }): &(f64, Rating)| (user, time, item, value);
+    timed.sort_by(|one, other| key(one).partial_cmp(&key(other)).unwrap_or(Ordering::Equal));
     let latest_first = timed.into_iter().rev().map(|(_, rating)| rating);
     let mut ratings = latest_first.unique_by(|rating| (rating.user, rating.item)).collect_vec();
     ratings.reverse();
@@ -94,7 +87,8 @@ fn select<const N: usize>(
     let mut rows = Vec::new();
     for solution in solutions {
         let solution = solution.map_err(|cause| Error::Failed(format!("the query failed: {cause}")))?;
-        let row = columns.iter().filter_map(|&column| Some(aliases.chief(solution.get(column)?).clone()));
+        let row =
+            columns.iter().filter_map(|&column| Some(aliases.representative(solution.get(column)?).clone()));
         // An item may have no feature, but a rating needs all its parts.
         match columns.iter().find(|&&column| solution.get(column).is_none()) {
             None | Some(&"feature") => rows.extend(row.collect_array()),
@@ -111,15 +105,12 @@ impl Ratings {
 
     /// The training data and the test ratings.
     pub(super) fn split(&self) -> Result<(Data<'_>, Vec<Rating>)> {
-        Some(self.data().split()).filter(|(_, test)| !test.is_empty()).ok_or_else(|| {
-            let name = &self.name;
-            Error::Failed(format!(
-                "{name}: no user has {LEAST_RATINGS} ratings, of which to test on the last {HELD_OUT}"
-            ))
-        })
+        let (train, test) = self.data().split();
+        let message = || format!("{}: no user has {MIN_RATINGS} ratings, the minimum for a test", self.name);
+        if test.is_empty() { Err(Error::Failed(message())) } else { Ok((train, test)) }
     }
 
-    /// Some of the ratings, with their items' features, as a statement names them.
+    /// Identifies some ratings, with their items' features, for a statement.
     pub(super) fn data_set(&self, part: &str, ratings: &[Rating]) -> DataSet {
         let lines = ratings.iter().map(|&Rating { user, item, value }| {
             let features = self.features_of[item].iter().map(|&feature| &self.features[feature]);
@@ -129,39 +120,38 @@ impl Ratings {
     }
 }
 
-/// For each name of a thing that has several, the first of them.
+/// Maps each of the `owl:sameAs` names of a thing to the first of them in natural order.
 #[derive(Debug)]
 pub(super) struct Aliases(FxHashMap<Term, Term>);
 
 impl Aliases {
     fn read(generation: &Generation) -> Result<Self> {
-        let mut chiefs = FxHashMap::<Term, Term>::default();
-        for quad in
-            generation.store()?.quads_for_pattern(None, Some(SAME_AS), None, Some(GraphNameRef::DefaultGraph))
-        {
+        let mut firsts = FxHashMap::<Term, Term>::default();
+        let graph = Some(GraphNameRef::DefaultGraph);
+        for quad in generation.store()?.quads_for_pattern(None, Some(owl::SAME_AS), None, graph) {
             let quad = quad?;
-            let chief = chiefs.entry(quad.subject.clone().into()).or_insert(quad.subject.into());
-            if natural(&quad.object) < natural(chief) {
-                *chief = quad.object;
+            let first = firsts.entry(quad.subject.clone().into()).or_insert(quad.subject.into());
+            if natural_key(&quad.object) < natural_key(first) {
+                *first = quad.object;
             }
         }
-        Ok(Self(chiefs))
+        Ok(Self(firsts))
     }
 
-    pub fn chief<'a>(&'a self, term: &'a Term) -> &'a Term {
+    pub fn representative<'a>(&'a self, term: &'a Term) -> &'a Term {
         self.0.get(term).unwrap_or(term)
     }
 }
 
-/// The distinct terms in order, and each one's place.
+/// The distinct terms in order, and the index of each.
 fn numbered<'a>(terms: impl Iterator<Item = &'a Term>) -> (Vec<Term>, FxHashMap<&'a Term, usize>) {
     let distinct =
-        terms.unique().sorted_by_cached_key(|&term| (natural(term), term.to_string())).collect_vec();
+        terms.unique().sorted_by_cached_key(|&term| (natural_key(term), term.to_string())).collect_vec();
     (distinct.iter().copied().cloned().collect(), distinct.into_iter().zip(0..).collect())
 }
 
-/// By the alphabet, except that `movie/9` comes before `movie/10`.
-fn natural(term: &Term) -> (&str, usize, &str) {
+/// Natural sort order: alphabetical, except that `movie/9` comes before `movie/10`.
+fn natural_key(term: &Term) -> (&str, usize, &str) {
     let stem = text(term).trim_end_matches(|character: char| character.is_ascii_digit());
     let number = &text(term)[stem.len()..];
     (stem, number.trim_start_matches('0').len(), number)
@@ -177,12 +167,10 @@ pub(super) fn text(term: &Term) -> &str {
 
 /// Only the order of times matters. One without a zone is taken to be in UTC.
 fn seconds(text: &str) -> Option<f64> {
-    let moment = || {
+    let timestamp = || {
         let spellings = [text.to_owned(), format!("{text}Z"), format!("{}T00:00Z", text.get(..10)?)];
         spellings.iter().find_map(|spelling| spelling.parse::<jiff::Timestamp>().ok())
     };
-    text.parse()
-        .ok()
-        .filter(|number: &f64| number.is_finite())
-        .or_else(|| Some(moment()?.as_duration().as_secs_f64()))
+    let number = text.parse().ok().filter(|number: &f64| number.is_finite());
+    number.or_else(|| Some(timestamp()?.as_duration().as_secs_f64()))
 }

@@ -1,4 +1,4 @@
-//! The statements that can be made of a mapping and of a linkage.
+//! Makes the statement that records a linkage's accuracy.
 
 use std::path::Path;
 
@@ -6,11 +6,11 @@ use itertools::Itertools;
 
 use crate::base::bytes;
 use crate::base::error::{At, Result};
-use crate::pipeline::link::{LinkReport, Linkage};
+use crate::pipeline::link::{LinkReport, Linkage, Quality};
 use crate::store::Generation;
 use crate::tools::assessment::{Assessment, DataSet, Measurement, Metric, Program};
 
-/// The share that a linkage has linked and, if it has a reference, how rightly.
+/// The share of left entities that are linked and, with a reference, the precision, recall and F1.
 ///
 /// Linking learns from the unlabelled entities. It never sees the reference.
 pub fn assess_links(
@@ -22,9 +22,8 @@ pub fn assess_links(
     let hash = |path: &Path| bytes::hash_file(path).at(path);
     let mut sources =
         generation.pages()?.into_values().flatten().map(|(_, page)| page.hash + &page.mapping).collect_vec();
-    sources.extend(
-        generation.manifest().files.values().filter(|file| !file.is_made()).map(|file| file.hash.clone()),
-    );
+    let loaded = generation.manifest().files.values().filter(|file| !file.is_made());
+    sources.extend(loaded.map(|file| file.hash.clone()));
     sources.extend(linkage.decisions.as_deref().map(hash).transpose()?);
     let [left, right] = report.entities;
     let entities = DataSet::new(format!("{left} and {right} entities"), &sources);
@@ -32,15 +31,10 @@ pub fn assess_links(
     let mut measurements = vec![Measurement::new(Metric::LinkedShare, linked, &entities)];
     if let Some((path, quality)) = linkage.reference.as_ref().zip(report.quality.as_ref()) {
         sources.push(hash(path)?);
-        let data = DataSet::new(
-            format!("the links in {}", path.file_name().unwrap_or_default().display()),
-            &sources,
-        );
-        let figures = [
-            (Metric::Precision, quality.precision),
-            (Metric::Recall, quality.recall),
-            (Metric::F1, quality.f1),
-        ];
+        let file = path.file_name().unwrap_or_default().display();
+        let data = DataSet::new(format!("the links in {file}"), &sources);
+        let Quality { precision, recall, f1, .. } = *quality;
+        let figures = [(Metric::Precision, precision), (Metric::Recall, recall), (Metric::F1, f1)];
         measurements.extend(figures.map(|(metric, value)| Measurement::new(metric, value, &data)));
     }
     let program = Program::at(generation.project().address(&linkage.path), hash(&linkage.path)?);

@@ -1,9 +1,9 @@
-//! What the statements say of one mapping, and the stars that it has earned by them.
+//! The recorded accuracy figures of one mapping, and its reusability stars.
 
 use std::fmt;
 
 use itertools::Itertools;
-use oxigraph::model::Term;
+use oxigraph::model::{Literal, Term};
 use oxigraph::sparql::{QueryResults, QuerySolution};
 use oxigraph::store::Store;
 use serde::Serialize;
@@ -26,7 +26,7 @@ pub struct Figure {
     pub value: f64,
     /// What the data set is.
     pub data: String,
-    /// Whether the mapping was made from that data, which flatters it.
+    /// Whether the mapping was learned from that data, which makes the figure optimistic.
     pub on_training_data: bool,
     #[serde(skip)]
     fingerprint: String,
@@ -43,15 +43,12 @@ impl Figure {
                 BIND(STRAFTER(STR(?measure), STR(:)) AS ?metric)
             }} ORDER BY ?value ?data",
             assessment::graph(),
-            oxigraph::model::Literal::from(hash)
+            Literal::from(hash)
         );
         let mut prefixes = Prefixes::well_known();
         prefixes.extend(&Prefixes::from_iter([("", own("").as_str()), ("dqv", DQV)]));
-        let QueryResults::Solutions(rows) =
-            Query::parse(&text, &prefixes)?.execute(Dataset::new(store, &Statistics::default()))?
-        else {
-            return Ok(Vec::new());
-        };
+        let results = Query::parse(&text, &prefixes)?.execute(Dataset::new(store, &Statistics::default()))?;
+        let QueryResults::Solutions(rows) = results else { return Ok(Vec::new()) };
         Ok(rows.flatten().filter_map(|row| Self::from_row(&row)).collect())
     }
 
@@ -68,7 +65,7 @@ impl Figure {
     }
 
     /// The lowest figure on data that the mapping was not made from, or else the lowest.
-    pub(super) fn most_telling(figures: &[Self]) -> Option<&Self> {
+    pub(super) fn most_conservative(figures: &[Self]) -> Option<&Self> {
         figures.iter().find(|figure| !figure.on_training_data).or(figures.first())
     }
 }
@@ -80,7 +77,7 @@ impl fmt::Display for Figure {
     }
 }
 
-/// A mapping's place on the scale of reusability, which goes on from Linked Data's five stars.
+/// How reusable a mapping is, on a scale that continues the five stars of Linked Open Data.
 #[derive(Clone, Copy, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Stars {
@@ -90,25 +87,24 @@ pub struct Stars {
     pub next: Option<&'static str>,
 }
 
-/// The stars of one of its mappings. Only a server can give the last two.
+/// The stars of one of a generation's mappings. Only a served mapping gets the last two.
 pub fn stars(generation: &Generation, mapping: &MappingEntry, is_served: bool) -> Result<Stars> {
     let has_statements = generation.manifest().files.contains_key(assessment::graph().as_str());
     let figures = if has_statements { Figure::all(generation.store()?, &mapping.hash)? } else { Vec::new() };
     let data_sets = figures.iter().unique_by(|figure| &figure.fingerprint).count();
     let steps = [
-        (data_sets > 0, "a statement: `learn --record`, or `check --examples FILE --record`"),
-        (mapping.records > 0, "pages with records, for `suggest` to compare with: `run` it"),
-        (data_sets > 1, "a statement on other examples: `check --examples FILE --record`"),
-        (is_served, "a service: `serve`, which also takes users' pages for the tenth"),
+        (data_sets > 0, "a score for this version of the mapping: run `check --examples FILE --record`"),
+        (mapping.records > 0, "pages with records, for `suggest` to compare with: `run` the mapping"),
+        (data_sets > 1, "a score on a second set of examples: run `check --examples FILE --record`"),
+        (is_served, "a server that offers the mapping to others: run `serve`"),
     ];
-    let lacking = (5..).zip(steps).find(|(_, (is_met, _))| !is_met);
-    Ok(lacking
-        .map_or(Stars { count: 10, next: None }, |(count, (_, next))| Stars { count, next: Some(next) }))
+    let unmet = (5..).zip(steps).find(|(_, (is_met, _))| !is_met);
+    Ok(unmet.map_or(Stars { count: 10, next: None }, |(count, (_, next))| Stars { count, next: Some(next) }))
 }
 
 impl fmt::Display for Stars {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "stars: {}", self.count)?;
-        self.next.iter().try_for_each(|next| write!(out, "; the next needs {next}"))
+        write!(out, "reusability: {} of 10 stars", self.count)?;
+        self.next.iter().try_for_each(|next| write!(out, "; the next star needs {next}"))
     }
 }

@@ -2,13 +2,13 @@
 
 use std::path::Path;
 
-use oxigraph::store::Store;
+use itertools::Itertools;
 
 use super::bundle::{Bundle, is_bundle};
 use super::figures::Figure;
 use super::template::Template;
-use crate::base::{bytes, project};
 use crate::base::error::{At, Error, Result};
+use crate::base::{bytes, project};
 use crate::extract::mapping::Mapping;
 use crate::extract::reading::read_facts;
 use crate::extract::source::Page;
@@ -16,7 +16,7 @@ use crate::pipeline;
 use crate::store::{Generation, KnowledgeBase, MappingEntry, Pages};
 use crate::tools::inspect::samples;
 
-/// The most pages of one mapping that are compared with.
+/// How many pages of one mapping are sampled for comparison.
 const KNOWN_PAGES: usize = 40;
 
 /// Mappings from folders, bundles and knowledge bases.
@@ -30,26 +30,23 @@ pub(super) struct Entry {
     pub mapping: Mapping,
     /// Where the user finds it.
     pub path: String,
-    pub known: Vec<Known>,
+    pub known: Vec<KnownPage>,
     pub figures: Vec<Figure>,
-    /// A stranger's mapping may not give a local file its address.
+    /// A bundled mapping is untrusted, so it may not choose the address of a local file.
     pub is_bundled: bool,
 }
 
 /// A page on which the mapping finds records.
-pub(super) struct Known {
+pub(super) struct KnownPage {
     pub address: String,
     pub template: Template,
     pub fields: Vec<(String, String)>,
 }
 
-impl Known {
+impl KnownPage {
     fn of(mapping: &Mapping, page: &Page) -> Option<Self> {
-        Some(Self {
-            fields: Self::fields(mapping, page)?,
-            address: page.address.clone(),
-            template: Template::of(page),
-        })
+        let fields = Self::fields(mapping, page)?;
+        Some(Self { fields, address: page.address.clone(), template: Template::of(page) })
     }
 
     /// The fields that have a value, each with its entity, if there is any record.
@@ -67,23 +64,20 @@ impl Library {
     ///
     /// A mapping's known pages are those that the knowledge base or its bundle has, or else its local starts.
     pub fn open(paths: &[impl AsRef<Path>], kb: &KnowledgeBase) -> Result<Self> {
-        let (mut library, generation) = (Self::default(), kb.newest()?);
+        let newest = kb.newest()?;
+        let (mut library, generation) = (Self::default(), newest.as_ref());
         if paths.is_empty() {
-            let lacking = || {
-                Error::Usage(
-                    "there is no knowledge base to take mappings from; name some with `--library`".to_owned(),
-                )
-            };
-            return Self::of(&generation.ok_or_else(lacking)?);
+            let message = "there is no knowledge base to take mappings from; name some with `--library`";
+            return Self::of(generation.ok_or_else(|| Error::Usage(message.to_owned()))?);
         }
         for path in paths.iter().map(AsRef::as_ref) {
             let mut walk = walkdir::WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter();
             while let Some(entry) = walk.next().transpose().at(path)? {
-                let (path, is_named) = (entry.path(), entry.depth() == 0);
-                let is_hidden = !is_named && entry.file_name().to_string_lossy().starts_with('.');
+                let (path, is_argument) = (entry.path(), entry.depth() == 0);
+                let is_hidden = !is_argument && entry.file_name().to_string_lossy().starts_with('.');
                 let added = if !entry.file_type().is_dir() {
                     let is_yaml = !is_hidden && matches!(&*bytes::extension(path), "yaml" | "yml");
-                    if is_named || is_yaml { library.add_file(path, generation.as_ref()) } else { Ok(()) }
+                    if is_argument || is_yaml { library.add_mapping(path, path, generation) } else { Ok(()) }
                 } else if is_bundle(path) {
                     walk.skip_current_dir();
                     library.add_bundle(path)
@@ -91,7 +85,7 @@ impl Library {
                     (is_hidden || project::is_store(path)).then(|| walk.skip_current_dir());
                     Ok(())
                 };
-                if is_named { added? } else { library.note(path, added) }
+                if is_argument { added? } else { library.note(path, added) }
             }
         }
         Ok(library)
@@ -101,14 +95,13 @@ impl Library {
     pub fn of(generation: &Generation) -> Result<Self> {
         let mut library = Self::default();
         for MappingEntry { path, .. } in generation.manifest().mappings.values() {
-            let mapping = Mapping::load(generation.project().locate(path));
-            let added = mapping.and_then(|mapping| library.add_mapping(mapping, path, Some(generation)));
+            let added = library.add_mapping(&generation.project().locate(path), path, Some(generation));
             library.note(path, added);
         }
         Ok(library)
     }
 
-    /// Why some mappings were passed over.
+    /// Why some mappings were skipped.
     pub fn notes(&self) -> &[String] {
         &self.notes
     }
@@ -119,15 +112,12 @@ impl Library {
             Err(Error::Mapping(_)) => "it is not a mapping, or has mistakes".to_owned(),
             Err(error) => error.to_string(),
         };
-        self.notes.push(format!("{} is passed over: {reason}", path.display()));
+        self.notes.push(format!("{} is skipped: {reason}", path.display()));
     }
 
-    fn add_file(&mut self, path: &Path, generation: Option<&Generation>) -> Result<()> {
-        self.add_mapping(Mapping::load(path)?, path, generation)
-    }
-
-    fn add_mapping(&mut self, mapping: Mapping, path: &Path, generation: Option<&Generation>) -> Result<()> {
-        let mut known = Vec::new();
+    /// Adds the mapping in `file`, which is shown to the user as `path`.
+    fn add_mapping(&mut self, file: &Path, path: &Path, generation: Option<&Generation>) -> Result<()> {
+        let (mapping, mut known) = (Mapping::load(file)?, Vec::new());
         let has_run = |generation: &&Generation| {
             let entry = generation.manifest().mappings.get(&mapping.name);
             entry.is_some_and(|entry| generation.project().locate(&entry.path) == mapping.path)
@@ -135,14 +125,13 @@ impl Library {
         if let Some(generation) = generation.filter(has_run) {
             let pages = generation.pages()?.remove(&mapping.name).unwrap_or_default();
             pipeline::copies(generation, &mapping, &sample(pages), |copy| {
-                known.extend(copy.open(&mapping)?.and_then(|page| Known::of(&mapping, &page)));
+                known.extend(copy.open(&mapping)?.and_then(|page| KnownPage::of(&mapping, &page)));
                 Ok(())
             })?;
         }
         if known.is_empty() {
-            known.extend(
-                samples::take(&mapping, &[])?.pages.iter().filter_map(|page| Known::of(&mapping, page)),
-            );
+            let pages = samples::take(&mapping, &[])?.pages;
+            known.extend(pages.iter().filter_map(|page| KnownPage::of(&mapping, page)));
         }
         let figures =
             generation.map(|generation| Figure::all(generation.store()?, &mapping.hash)).transpose()?;
@@ -152,22 +141,16 @@ impl Library {
 
     fn add_bundle(&mut self, folder: &Path) -> Result<()> {
         let bundle = Bundle::open(folder)?;
-        let statements: Store = bundle.statements()?;
+        let statements = bundle.statements()?;
         for bundled in bundle.mappings()? {
             let (mut known, step) = (Vec::new(), bundled.pages()?.count().div_ceil(KNOWN_PAGES).max(1));
-            for copy in bundled.pages()?.step_by(step) {
-                known.extend(
-                    copy?.open(&bundled.mapping)?.and_then(|page| Known::of(&bundled.mapping, &page)),
-                );
+            let (pages, mapping) = (bundled.pages()?, bundled.mapping);
+            for copy in pages.step_by(step) {
+                known.extend(copy?.open(&mapping)?.and_then(|page| KnownPage::of(&mapping, &page)));
             }
             let (path, figures) = (folder.join(bundled.path), Figure::all(&statements, &bundled.hash)?);
-            let added = self.push(Entry {
-                mapping: bundled.mapping,
-                path: path.display().to_string(),
-                known,
-                figures,
-                is_bundled: true,
-            });
+            let shown = path.display().to_string();
+            let added = self.push(Entry { mapping, path: shown, known, figures, is_bundled: true });
             self.note(&path, added);
         }
         Ok(())
@@ -186,16 +169,15 @@ impl Library {
     }
 }
 
-/// Takes pages evenly from each kind, so that a few list pages are not lost among many detail pages.
+/// Stratified sampling by the entities on a page, so that a few list pages are not lost among detail pages.
 fn sample(pages: Pages) -> Pages {
     let with_records = pages.into_iter().filter(|(_, page)| page.profile.records > 0);
-    let kinds = itertools::Itertools::into_group_map_by(with_records, |(_, page)| {
-        page.profile.entities.keys().cloned().collect::<Vec<_>>()
-    });
-    let share = KNOWN_PAGES.div_ceil(kinds.len().max(1));
+    let groups =
+        with_records.into_group_map_by(|(_, page)| page.profile.entities.keys().cloned().collect::<Vec<_>>());
+    let share = KNOWN_PAGES.div_ceil(groups.len().max(1));
     let evenly = |pages: Vec<_>| {
         let step = pages.len().div_ceil(share);
         pages.into_iter().step_by(step)
     };
-    kinds.into_values().flat_map(evenly).collect()
+    groups.into_values().flat_map(evenly).collect()
 }

@@ -1,4 +1,8 @@
-//! Data that carries how it was made, so that others can repeat it or reuse its mappings.
+//! Reproducible extractions and reusable mappings.
+//!
+//! `bundle` packs a knowledge base with its inputs, so that others can rebuild it. `suggest` ranks the
+//! mappings of a `library` for a new page, by the Jaccard similarity of page templates. `assess` records
+//! a linkage's accuracy as a statement, and `figures` reads the statements about a mapping.
 
 mod assess;
 mod bundle;

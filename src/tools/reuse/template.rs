@@ -1,4 +1,5 @@
-//! A page's template, as the set of shapes in it. Text plays no part, nor how often a shape is repeated.
+//! A page's template, as a set of structural shingles: parent-child pairs of elements or keys, or CSV headers.
+//! Text and repetition are ignored.
 
 use std::io::{BufRead, BufReader, Read};
 
@@ -19,7 +20,7 @@ const LINE_BYTES: u64 = 1 << 20;
 pub struct Template(FxHashSet<u64>);
 
 impl Template {
-    /// A page that cannot be parsed has no shapes, and so is like no other.
+    /// A page that cannot be parsed has no shingles, and so is similar to no other.
     pub fn of(page: &Page) -> Self {
         let (mut template, (text, _)) = (Self::default(), page.text());
         let first_line = || BufReader::new(page.stream().ok()?.take(LINE_BYTES)).lines().next()?.ok();
@@ -33,25 +34,24 @@ impl Template {
                 .add_keys(&serde_json::from_str(&first_line().unwrap_or_default()).unwrap_or_default(), ""),
             Format::Csv => {
                 let headers = first_line().unwrap_or_default().to_lowercase();
-                headers
-                    .split([',', ';', '\t', '|'])
-                    .for_each(|header| template.add(header.trim_matches([' ', '"'])));
+                let headers = headers.split([',', ';', '\t', '|']);
+                headers.for_each(|header| template.add(header.trim_matches([' ', '"'])));
             }
         }
         template
     }
 
-    /// The share of the two's shapes that both have (Jaccard's index).
+    /// The Jaccard similarity of the two sets of shingles.
     pub fn similarity(&self, other: &Self) -> f64 {
         let shared = self.0.intersection(&other.0).count();
         shared as f64 / (self.0.len() + other.0.len() - shared).max(1) as f64
     }
 
-    fn add(&mut self, shape: &str) {
-        self.0.insert(xxh3_64(shape.as_bytes()));
+    fn add(&mut self, shingle: &str) {
+        self.0.insert(xxh3_64(shingle.as_bytes()));
     }
 
-    /// An element's shape is its label with its parent's.
+    /// An element's shingle is its label with its parent's label.
     fn add_elements(&mut self, tree: &Html) {
         for parent in tree.tree.root().descendants() {
             let Some(outer) = label(parent).map(|label| xxh3_64(label.as_bytes())) else { continue };
@@ -59,7 +59,7 @@ impl Template {
         }
     }
 
-    /// A value's shape is its key with its parent's. The parser has limited the depth.
+    /// A value's shingle is its key with its parent's key. The parser has limited the depth.
     fn add_keys(&mut self, json: &Json, outer: &str) {
         json.as_array().into_iter().flatten().for_each(|item| self.add_keys(item, outer));
         for (key, value) in json.as_object().into_iter().flatten() {
@@ -77,7 +77,7 @@ fn label(node: Node<'_>) -> Option<String> {
     Some(format!("{}{}", html::name(node)?, without_digits(&format!("#{}.{classes}", attribute("id")))))
 }
 
-/// A template numbers its rows and products.
+/// Digits are ignored, because templates number their rows and products.
 fn without_digits(name: &str) -> String {
     name.replace(|character: char| character.is_ascii_digit(), "")
 }

@@ -1,29 +1,31 @@
-//! Two tables of strings in, scored pairs out, with no labelled pairs. It knows no RDF.
+//! Unsupervised record linkage: two tables of strings in, scored pairs out. It knows nothing of RDF.
 //!
-//! `index` finds each row's likeliest partners, `column` measures how their values agree, `model`
-//! learns what each measure is worth, and `rivalry` lets the pairs compete for their rows.
+//! 1. `blocking` finds candidate pairs with an inverted index over TF-IDF vectors.
+//! 2. `comparator` gives each candidate pair a comparison vector of similarities.
+//! 3. `em` fits a `logistic` model to those vectors by expectation-maximisation (EM). It uses `hubness`
+//!    correction, and belief propagation for the one-to-one `assignment`.
 
-mod bag;
-mod column;
-mod crowding;
-mod evidence;
-mod index;
-mod kind;
-mod model;
-mod rivalry;
+mod assignment;
+mod blocking;
+mod comparator;
+mod em;
+mod hubness;
+mod logistic;
 mod text;
+mod tfidf;
+mod value_kind;
 mod words;
 
 use rayon::prelude::*;
 
-use self::column::Profiles;
-use self::evidence::Evidence;
-pub use self::kind::Kind;
+use self::comparator::PreparedColumn;
+use self::logistic::LogisticModel;
+pub use self::value_kind::ValueKind;
 
 /// One comparison: the values that each row of the two tables has for it.
 pub struct Column {
-    pub kind: Kind,
-    /// Multiplies what a disagreement costs.
+    pub kind: ValueKind,
+    /// Multiplies the cost of a disagreement.
     pub weight: f32,
     pub sides: [Vec<Vec<String>>; 2],
 }
@@ -31,25 +33,25 @@ pub struct Column {
 impl Column {
     /// The years in the brackets of titles, as a column of their own, if both sides have some.
     fn bracketed_years(&self) -> Option<Self> {
-        (self.kind == Kind::Title).then_some(())?;
+        (self.kind == ValueKind::Title).then_some(())?;
         let years = |row: &Vec<String>| row.iter().filter_map(|title| words::bracketed_year(title)).collect();
         let sides: [Vec<Vec<String>>; 2] = self.sides.each_ref().map(|side| side.iter().map(years).collect());
         let has_some = sides.iter().all(|side| side.iter().any(|row| !row.is_empty()));
-        has_some.then_some(Self { kind: Kind::Year, weight: self.weight, sides })
+        has_some.then_some(Self { kind: ValueKind::Year, weight: self.weight, sides })
     }
 }
 
 /// A row of the left table and a row of the right one.
 pub type Pair = [usize; 2];
 
-/// A pair that was worth comparing.
+/// A candidate pair with its score.
 pub struct Scored {
     pub pair: Pair,
-    /// The chance that the two are the same thing.
+    /// The probability that the pair is a match.
     pub score: f64,
 }
 
-/// Scores the likely pairs among those that are allowed. With `one_to_one`, a row's scores sum to at most 1.
+/// Scores the allowed candidate pairs. With `one_to_one`, the scores of a row sum to at most 1.
 pub fn score(
     columns: &[Column],
     one_to_one: bool,
@@ -57,13 +59,13 @@ pub fn score(
 ) -> Vec<Scored> {
     let Some(first) = columns.first() else { return Vec::new() };
     let sizes = [first.sides[0].len(), first.sides[1].len()];
-    let has_years = columns.iter().any(|column| column.kind == Kind::Year);
+    let has_years = columns.iter().any(|column| column.kind == ValueKind::Year);
     let years: Vec<Column> =
         columns.iter().filter(|_| !has_years).filter_map(Column::bracketed_years).collect();
-    let (pairs, profiles): (Vec<Pair>, Vec<Profiles>) = rayon::join(
-        || index::candidates(columns, sizes, is_allowed),
-        || columns.par_iter().chain(&years).map(Profiles::new).collect(),
+    let (pairs, prepared): (Vec<Pair>, Vec<PreparedColumn>) = rayon::join(
+        || blocking::candidate_pairs(columns, sizes, is_allowed),
+        || columns.par_iter().chain(&years).map(PreparedColumn::new).collect(),
     );
-    let scores = model::learn(Evidence::gather(&profiles, &pairs), &pairs, sizes, one_to_one);
+    let scores = em::fit_and_score(LogisticModel::new(&prepared, &pairs), &pairs, sizes, one_to_one);
     pairs.into_iter().zip(scores).map(|(pair, score)| Scored { pair, score }).collect()
 }

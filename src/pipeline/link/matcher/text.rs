@@ -1,123 +1,111 @@
-//! The measures of agreement between two texts.
+//! Similarity measures for two texts.
 
-use super::bag::{self, Bag};
-use super::{Kind, kind, words};
+use super::tfidf::{TfIdf, apply_idf};
+use super::{ValueKind, value_kind, words};
 
-/// A row is compared on this many of its values, titles, codes or names.
-pub const MOST_PARTS: usize = 32;
+/// At most this many of a row's values, titles, codes or names are compared.
+pub const MAX_PARTS: usize = 32;
 
 /// One row's text in one column, ready to compare.
 #[derive(Default)]
 pub struct Text {
-    spellings: Vec<Spelling>,
-    words: Bag,
-    numbers: Bag,
-    /// The words that look like codes; or in a name, all of them.
+    variants: Vec<Variant>,
+    words: TfIdf,
+    numbers: TfIdf,
+    /// The words that look like model codes, or all the words of a name.
     parts: Vec<String>,
     /// All the words with nothing between them.
     pub joined: String,
 }
 
-struct Spelling {
+/// The n-grams of a value, or of one form of a title.
+struct Variant {
     role: Role,
-    triples: Bag,
-    doubles: Bag,
+    trigrams: TfIdf,
+    bigrams: TfIdf,
 }
 
-/// Which piece of a value is spelt.
 #[derive(Clone, Copy, PartialEq)]
 enum Role {
     Main,
-    /// Another title, in brackets.
-    Aside,
+    /// An alternative title, in brackets.
+    Bracketed,
     /// The title without its subtitle.
-    Heading,
+    Short,
 }
 
 impl Text {
-    pub fn new(kind: Kind, values: &[String]) -> Option<Self> {
+    pub fn new(kind: ValueKind, values: &[String]) -> Option<Self> {
         let (mut text, mut all) = (Self::default(), Vec::new());
-        for (role, piece) in pieces(kind, values).into_iter().take(MOST_PARTS) {
+        for (role, piece) in pieces(kind, values).into_iter().take(MAX_PARTS) {
             let mut words = words::words(&piece);
             match kind {
-                Kind::Title => {
-                    words = words.into_iter().map(|word| words::arabic(&word).unwrap_or(word)).collect()
-                }
-                Kind::Identifier => words = vec![words.concat()],
+                ValueKind::Title => words = words.into_iter().map(words::roman_to_digits).collect(),
+                ValueKind::Identifier => words = vec![words.concat()],
                 _ => {}
             }
-            let triples = Bag::new(words.iter().flat_map(|word| words::triples(word)));
-            if !triples.is_empty() {
-                text.spellings.push(Spelling {
-                    role,
-                    triples,
-                    doubles: Bag::new(words::doubles(&words.concat())),
-                });
+            let trigrams = TfIdf::new(words.iter().flat_map(|word| words::trigrams(word)));
+            if !trigrams.is_empty() {
+                let bigrams = TfIdf::new(words::bigrams(&words.concat()));
+                text.variants.push(Variant { role, trigrams, bigrams });
             }
-            if role != Role::Heading {
+            if role != Role::Short {
                 all.extend(words);
             }
         }
-        text.words = Bag::new(all.iter().map(|word| words::token(word)));
-        text.numbers = Bag::new(all.iter().flat_map(|word| words::digit_runs(word)).map(words::token));
+        text.words = TfIdf::new(all.iter().map(|word| words::token(word)));
+        text.numbers = TfIdf::new(all.iter().flat_map(|word| words::digit_runs(word)).map(words::token));
         text.joined = all.concat();
-        text.parts = all
-            .into_iter()
-            .filter(|word| kind == Kind::Name || words::is_code(word))
-            .take(MOST_PARTS)
-            .collect();
-        (!text.spellings.is_empty()).then_some(text)
+        all.retain(|word| kind == ValueKind::Name || words::is_code(word));
+        text.parts = all.into_iter().take(MAX_PARTS).collect();
+        (!text.variants.is_empty()).then_some(text)
     }
 
-    /// Weighs the tokens of a column's texts by their rarity in it.
-    pub fn weigh(texts: &mut [&mut Self]) {
-        bag::weigh(
-            texts.iter_mut().flat_map(|text| &mut text.spellings).map(|spelling| &mut spelling.triples),
-        );
-        bag::weigh(
-            texts.iter_mut().flat_map(|text| &mut text.spellings).map(|spelling| &mut spelling.doubles),
-        );
-        bag::weigh(texts.iter_mut().map(|text| &mut text.words));
-        bag::weigh(texts.iter_mut().map(|text| &mut text.numbers));
+    /// Computes the IDF weights over all the texts of a column.
+    pub fn apply_idf(texts: &mut [&mut Self]) {
+        apply_idf(texts.iter_mut().flat_map(|text| &mut text.variants).map(|one| &mut one.trigrams));
+        apply_idf(texts.iter_mut().flat_map(|text| &mut text.variants).map(|one| &mut one.bigrams));
+        apply_idf(texts.iter_mut().map(|text| &mut text.words));
+        apply_idf(texts.iter_mut().map(|text| &mut text.numbers));
     }
 
-    /// The best likeness of a main piece to one in these roles. Two asides, such as `(Part 1)`, never count.
-    fn closest(&self, other: &Self, roles: &[Role], bag: fn(&Spelling) -> &Bag) -> f32 {
-        let counts = |a: &Spelling, b: &Spelling| a.role == Role::Main && roles.contains(&b.role);
-        let pairs = self.spellings.iter().flat_map(|a| other.spellings.iter().map(move |b| (a, b)));
+    /// The best cosine of a main variant with one in `roles`. Two brackets, such as `(Part 1)`, never count.
+    fn best_cosine(&self, other: &Self, roles: &[Role], ngrams: fn(&Variant) -> &TfIdf) -> f32 {
+        let counts = |a: &Variant, b: &Variant| a.role == Role::Main && roles.contains(&b.role);
+        let pairs = self.variants.iter().flat_map(|a| other.variants.iter().map(move |b| (a, b)));
         pairs
             .filter(|(a, b)| counts(a, b) || counts(b, a))
-            .map(|(a, b)| bag(a).cosine(bag(b)))
+            .map(|(a, b)| ngrams(a).cosine(ngrams(b)))
             .fold(0.0, f32::max)
     }
 
-    /// How alike the words are spelt, in any order.
-    pub fn spelling(&self, other: &Self) -> f32 {
-        self.closest(other, &[Role::Main, Role::Aside], |spelling| &spelling.triples)
+    /// The similarity of the spelling, in any word order.
+    pub fn trigram_cosine(&self, other: &Self) -> f32 {
+        self.best_cosine(other, &[Role::Main, Role::Bracketed], |variant| &variant.trigrams)
     }
 
-    /// How alike the letters run, however they are spaced.
-    pub fn lettering(&self, other: &Self) -> f32 {
-        self.closest(other, &[Role::Main, Role::Aside], |spelling| &spelling.doubles)
+    /// The similarity of the letters, ignoring spaces.
+    pub fn bigram_cosine(&self, other: &Self) -> f32 {
+        self.best_cosine(other, &[Role::Main, Role::Bracketed], |variant| &variant.bigrams)
     }
 
     /// Whether one is the other with a subtitle.
     pub fn differs_by_subtitle(&self, other: &Self) -> bool {
-        self.closest(other, &[Role::Heading], |spelling| &spelling.triples) > 0.9
+        self.best_cosine(other, &[Role::Short], |variant| &variant.trigrams) > 0.9
     }
 
-    /// How much the shared words say, since two rare words are more than one common one.
-    pub fn shared_rarity(&self, other: &Self) -> f32 {
-        self.words.shared(&other.words).ln_1p()
+    /// The weight of the shared words: two rare words count for more than one common word.
+    pub fn shared_idf(&self, other: &Self) -> f32 {
+        self.words.dot(&other.words).ln_1p()
     }
 
-    /// How much of the shorter text the longer one holds.
+    /// The share of the shorter text that the longer one contains.
     pub fn containment(&self, other: &Self) -> f32 {
         self.words.containment(&other.words)
     }
 
     /// How far the numbers in the two differ, as those of sequels, versions and sizes do.
-    pub fn number_clash(&self, other: &Self) -> f32 {
+    pub fn number_mismatch(&self, other: &Self) -> f32 {
         if self.numbers.is_empty() || other.numbers.is_empty() {
             return 0.0;
         }
@@ -128,13 +116,13 @@ impl Text {
         self.numbers.is_empty() != other.numbers.is_empty()
     }
 
-    /// From 0 to 1, by the length of the longest code of either that the other holds, however it is spaced.
+    /// From 0 to 1, by the length of the longest model code that both contain, ignoring spaces.
     pub fn shared_code(&self, other: &Self) -> f32 {
-        const TELLING_LENGTH: usize = 8;
+        const FULL_LENGTH: usize = 8;
         let longest = |from: &Self, within: &Self| {
             from.parts.iter().filter(|code| within.joined.contains(*code)).map(String::len).max().unwrap_or(0)
         };
-        longest(self, other).max(longest(other, self)).min(TELLING_LENGTH) as f32 / TELLING_LENGTH as f32
+        longest(self, other).max(longest(other, self)).min(FULL_LENGTH) as f32 / FULL_LENGTH as f32
     }
 
     pub fn has_code(&self) -> bool {
@@ -146,28 +134,30 @@ impl Text {
         const MISSPELT: f64 = 0.9;
         const INITIAL: f32 = 0.8;
         let (few, many) = if self.parts.len() <= other.parts.len() { (self, other) } else { (other, self) };
-        let likeness = |a: &str, b: &str| match strsim::jaro_winkler(a, b) {
-            likeness if likeness >= MISSPELT => likeness as f32,
-            _ if a.chars().count().min(b.chars().count()) == 1 && a.chars().next() == b.chars().next() => {
-                INITIAL
-            }
+        let is_initial = |letter: &str, name: &str| letter.chars().count() == 1 && name.starts_with(letter);
+        let similarity = |a: &str, b: &str| match strsim::jaro_winkler(a, b) {
+            similarity if similarity >= MISSPELT => similarity as f32,
+            _ if is_initial(a, b) || is_initial(b, a) => INITIAL,
             _ => 0.0,
         };
-        let best = |name: &String| many.parts.iter().map(|other| likeness(name, other)).fold(0.0, f32::max);
+        let best = |name: &String| many.parts.iter().map(|other| similarity(name, other)).fold(0.0, f32::max);
         few.parts.iter().map(best).sum::<f32>() / few.parts.len() as f32
     }
 }
 
-fn pieces(kind: Kind, values: &[String]) -> Vec<(Role, String)> {
+fn pieces(kind: ValueKind, values: &[String]) -> Vec<(Role, String)> {
     let of_title = |value: &String| {
-        let titles = words::titles(value);
-        let heading = words::heading(&titles[0]).map(|heading| (Role::Heading, heading.to_owned()));
-        let roles = std::iter::once(Role::Main).chain(std::iter::repeat(Role::Aside));
-        roles.zip(titles).filter(|(role, piece)| *role == Role::Main || !kind::is_year(piece)).chain(heading)
+        let titles = words::split_brackets(value);
+        let heading = words::before_subtitle(&titles[0]).map(|heading| (Role::Short, heading.to_owned()));
+        let roles = std::iter::once(Role::Main).chain(std::iter::repeat(Role::Bracketed));
+        roles
+            .zip(titles)
+            .filter(|(role, piece)| *role == Role::Main || !value_kind::is_year(piece))
+            .chain(heading)
     };
     match kind {
-        Kind::Name => vec![(Role::Main, values.join(" "))],
-        Kind::Title => values.iter().flat_map(of_title).collect(),
+        ValueKind::Name => vec![(Role::Main, values.join(" "))],
+        ValueKind::Title => values.iter().flat_map(of_title).collect(),
         _ => values.iter().map(|value| (Role::Main, value.clone())).collect(),
     }
 }

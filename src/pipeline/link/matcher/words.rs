@@ -1,17 +1,19 @@
-//! Text cut into the pieces that are compared: words, letter triples and runs of digits.
+//! Tokenisation: words, character n-grams, runs of digits, and the parts of a title.
 
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-/// A piece of text, by its hash.
+use super::value_kind::is_year;
+use crate::base::value::folded;
+
+/// The hash of a word or an n-gram.
 pub type Token = u64;
 
-/// Text beyond this many bytes says nothing new about which thing is meant.
-const LONGEST_TEXT: usize = 4096;
+/// The rest of a longer text is ignored: it does not help to identify an entity.
+const MAX_TEXT_BYTES: usize = 4096;
 
 /// Lower-case words without accents or punctuation, so that `KX-TG67` and `kxtg67` are one word.
 pub fn words(text: &str) -> Vec<String> {
-    let text =
-        crate::base::value::folded(&htmlize::unescape(&text[..text.floor_char_boundary(LONGEST_TEXT)]));
+    let text = folded(&htmlize::unescape(&text[..text.floor_char_boundary(MAX_TEXT_BYTES)]));
     let bare = |word: &str| match word {
         "&" => "and".to_owned(),
         _ => word.chars().filter(|c| c.is_alphanumeric()).collect(),
@@ -23,8 +25,8 @@ pub fn token(text: &str) -> Token {
     xxh3_64_with_seed(text.as_bytes(), 0)
 }
 
-/// Every three letters in a row, with the edges of the word. They survive misspelling.
-pub fn triples(word: &str) -> impl Iterator<Item = Token> {
+/// Character trigrams, padded with spaces. Most of them survive a misspelling.
+pub fn trigrams(word: &str) -> impl Iterator<Item = Token> {
     const LETTER_BITS: u32 = 21;
     let letters = word.chars().chain([' ']).scan(u64::from(' '), |window, letter| {
         *window = (*window << LETTER_BITS | u64::from(letter)) & (u64::MAX >> 1);
@@ -33,8 +35,8 @@ pub fn triples(word: &str) -> impl Iterator<Item = Token> {
     letters.skip(1)
 }
 
-/// Every two letters in a row. They survive transliteration.
-pub fn doubles(text: &str) -> impl Iterator<Item = Token> {
+/// Character bigrams. Most of them survive a different transliteration.
+pub fn bigrams(text: &str) -> impl Iterator<Item = Token> {
     text.chars().zip(text.chars().skip(1)).map(|(first, second)| u64::from(first) << 32 | u64::from(second))
 }
 
@@ -48,7 +50,7 @@ pub fn is_code(word: &str) -> bool {
 }
 
 /// A title without its brackets, and then what each bracket holds.
-pub fn titles(text: &str) -> Vec<String> {
+pub fn split_brackets(text: &str) -> Vec<String> {
     let mut pieces = vec![String::new()];
     let mut depth = 0_usize;
     for c in text.chars() {
@@ -67,19 +69,18 @@ pub fn titles(text: &str) -> Vec<String> {
 
 /// The year in `Heat (1995)`.
 pub fn bracketed_year(title: &str) -> Option<String> {
-    titles(title).into_iter().skip(1).rfind(|aside| super::kind::is_year(aside))
+    split_brackets(title).into_iter().skip(1).rfind(|piece| is_year(piece))
 }
 
-/// What stands before a subtitle.
-pub fn heading(title: &str) -> Option<&str> {
+pub fn before_subtitle(title: &str) -> Option<&str> {
     [": ", " - ", " – ", " — "].iter().filter_map(|mark| title.find(mark)).min().map(|end| &title[..end])
 }
 
-/// The digits for a small Roman numeral, as sequels and volumes have. A single letter is more often a word.
-pub fn arabic(word: &str) -> Option<String> {
+/// Converts a small Roman numeral, as in sequels and volumes. A single letter is more often a word.
+pub fn roman_to_digits(word: String) -> String {
     const UNITS: [&str; 10] = ["", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix"];
     let units = word.trim_start_matches('x');
     let tens = word.len() - units.len();
-    let units = UNITS.iter().position(|known| *known == units).filter(|_| word.len() > 1 && tens < 3)?;
-    Some((10 * tens + units).to_string())
+    let units = UNITS.iter().position(|known| *known == units).filter(|_| word.len() > 1 && tens < 3);
+    units.map_or(word, |units| (10 * tens + units).to_string())
 }

@@ -1,9 +1,9 @@
-//! Ratings by number, and the paper's split of them.
+//! Ratings of numbered users and items, and their split into training and test sets.
 
 /// How many of each user's last ratings are tested on.
-pub const HELD_OUT: usize = 5;
+const HELD_OUT: usize = 5;
 /// A user with fewer ratings takes no part in an evaluation.
-pub const LEAST_RATINGS: usize = 2 * HELD_OUT;
+pub const MIN_RATINGS: usize = 2 * HELD_OUT;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Rating {
@@ -12,10 +12,10 @@ pub struct Rating {
     pub value: f64,
 }
 
-/// What a model may learn from.
+/// The training data of a model.
 #[derive(Clone, Debug)]
 pub struct Data<'a> {
-    /// By user, and each user's in the order of time.
+    /// Sorted by user, and then by time.
     pub ratings: Vec<Rating>,
     pub users: usize,
     /// Each item's features, in ascending order.
@@ -39,7 +39,7 @@ impl Tally {
         (self.count > 0).then(|| self.sum / self.count as f64)
     }
 
-    /// The mean after `weight` more values of `prior`.
+    /// The Bayesian average: the mean after adding `weight` values equal to `prior`.
     pub fn shrunk(self, prior: f64, weight: f64) -> f64 {
         (self.sum + prior * weight) / (self.count as f64 + weight)
     }
@@ -59,19 +59,15 @@ impl Data<'_> {
         self.ratings.chunk_by(|one, other| one.user == other.user)
     }
 
-    /// What is left to train on, and the ratings that are held out.
+    /// The training data, and the held-out test ratings.
     pub fn split(&self) -> (Self, Vec<Rating>) {
         let (mut ratings, mut test) = (Vec::new(), Vec::new());
-        for history in self.histories().filter(|history| history.len() >= LEAST_RATINGS) {
+        for history in self.histories().filter(|history| history.len() >= MIN_RATINGS) {
             let (earlier, last) = history.split_at(history.len() - HELD_OUT);
             ratings.extend(earlier);
             test.extend(last);
         }
         (Self { ratings, ..*self }, test)
-    }
-
-    pub fn mean(&self) -> f64 {
-        self.ratings.iter().map(|rating| rating.value).collect::<Tally>().mean().unwrap_or_default()
     }
 
     /// The lowest and the highest rating.
@@ -88,9 +84,12 @@ impl Data<'_> {
     }
 }
 
+pub fn mean_rating(ratings: &[Rating]) -> f64 {
+    ratings.iter().map(|rating| rating.value).collect::<Tally>().mean().unwrap_or_default()
+}
+
 /// The mean squared error of predictions, given in the order of the ratings.
-pub fn squared_error(ratings: &[Rating], predictions: impl IntoIterator<Item = f64>) -> f64 {
-    let errors =
-        ratings.iter().zip(predictions).map(|(rating, predicted)| (rating.value - predicted).powi(2));
+pub fn mse(ratings: &[Rating], predictions: impl IntoIterator<Item = f64>) -> f64 {
+    let errors = ratings.iter().zip(predictions).map(|(one, predicted)| (one.value - predicted).powi(2));
     errors.collect::<Tally>().mean().unwrap_or_default()
 }

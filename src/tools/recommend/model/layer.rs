@@ -1,58 +1,57 @@
-//! One number for each user or item, drawn towards what its traits suggest.
+//! One parameter for each user or item, with a Gaussian prior whose mean is linear in the side features.
 
-use super::design::Traits;
-use super::random::{Evidence, Random};
+use super::design::SideFeatures;
+use super::random::{Gaussian, Random};
 
-/// Each spread starts from this many imagined values, so that little data gives a sane one.
+/// The prior of each variance: this many pseudo-observations, which keep it sensible when data is scarce.
 const PRIOR_COUNT: f64 = 2.0;
 /// Their variance, where that of the ratings is 1.
 const PRIOR_VARIANCE: f64 = 0.05;
 
 pub struct Layer<'a> {
     pub values: Vec<f64>,
-    /// What the traits suggest for each value.
+    /// The prior mean of each value.
     expected: Vec<f64>,
-    /// How closely the values keep to that.
+    /// The precision of that prior.
     precision: f64,
-    kinds: Vec<(&'a Traits, Vec<f64>)>,
+    side: Vec<(&'a SideFeatures, Vec<f64>)>,
 }
 
 impl<'a> Layer<'a> {
-    pub fn new(size: usize, kinds: &'a [Traits]) -> Self {
+    pub fn new(size: usize, side: &'a [SideFeatures]) -> Self {
         Self {
             values: vec![0.0; size],
             expected: vec![0.0; size],
             precision: PRIOR_VARIANCE.recip(),
-            kinds: kinds.iter().map(|traits| (traits, vec![0.0; traits.len()])).collect(),
+            side: side.iter().map(|features| (features, vec![0.0; features.len()])).collect(),
         }
     }
 
-    /// Draws everything anew, given what the ratings say of each value.
+    /// One Gibbs step, given the likelihood of each value.
     ///
-    /// The traits' weights are drawn with the values integrated out. Otherwise each would hold the
-    /// other in place wherever ratings are few.
-    pub fn draw(&mut self, evidence: &[Evidence], random: &mut Random) {
-        let trust: Vec<f64> =
-            evidence.iter().map(|own| self.precision / (self.precision + own.precision)).collect();
-        for (traits, weights) in self.kinds.iter_mut().filter(|(traits, _)| !traits.is_empty()) {
+    /// The feature weights are drawn with the values integrated out (collapsed Gibbs sampling).
+    /// Otherwise the chain mixes slowly where ratings are few.
+    pub fn draw(&mut self, likelihoods: &[Gaussian], random: &mut Random) {
+        let shrinkage: Vec<f64> =
+            likelihoods.iter().map(|own| self.precision / (self.precision + own.precision)).collect();
+        for (features, weights) in self.side.iter_mut().filter(|(features, _)| !features.is_empty()) {
             let precision = precision_of(weights.iter().copied(), random);
-            for (owners, weight) in traits.iter().zip(weights) {
-                let mut known = Evidence { precision, pull: 0.0 };
+            for (owners, weight) in features.iter().zip(weights) {
+                let mut posterior = Gaussian { precision, weighted_sum: 0.0 };
                 for &(owner, strength) in owners {
-                    let (own, others) = (evidence[owner], self.expected[owner] - *weight * strength);
-                    known.precision += trust[owner] * own.precision * strength * strength;
-                    known.pull += trust[owner] * (own.pull - own.precision * others) * strength;
+                    let (own, others) = (likelihoods[owner], self.expected[owner] - *weight * strength);
+                    posterior.precision += shrinkage[owner] * own.precision * strength * strength;
+                    posterior.weighted_sum +=
+                        shrinkage[owner] * (own.weighted_sum - own.precision * others) * strength;
                 }
-                let change = random.value(known) - *weight;
+                let change = random.value(posterior) - *weight;
                 owners.iter().for_each(|&(owner, strength)| self.expected[owner] += change * strength);
                 *weight += change;
             }
         }
-        for ((value, &expected), mut known) in
-            self.values.iter_mut().zip(&self.expected).zip(evidence.iter().copied())
-        {
-            known.add(1.0, expected, self.precision);
-            *value = random.value(known);
+        for (owner, mut posterior) in likelihoods.iter().copied().enumerate() {
+            posterior.add(1.0, self.expected[owner], self.precision);
+            self.values[owner] = random.value(posterior);
         }
         let deviations = self.values.iter().zip(&self.expected).map(|(value, expected)| value - expected);
         self.precision = precision_of(deviations, random);

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use super::{Data, Rating, Tally, squared_error};
+use super::{Data, Rating, Tally, mean_rating, mse};
 
 /// The paper's names, in the order of [`Features::of`].
 pub const FEATURES: [&str; TERMS] = ["INTERCEPT", "CNT", "MAVG", "BAYESAVG", "USERSHIFT", "GENREMATCH"];
@@ -11,7 +11,7 @@ const TERMS: usize = 6;
 /// BAYESAVG gives every item this many more ratings of the global mean.
 const PRIOR_RATINGS: f64 = 50.0;
 
-/// What the training ratings say of each user and item.
+/// The statistics of each user and item in the training ratings.
 pub struct Features<'a> {
     mean: f64,
     items: Vec<Tally>,
@@ -22,7 +22,7 @@ pub struct Features<'a> {
 
 impl<'a> Features<'a> {
     pub fn new(data: &Data<'a>) -> Self {
-        let (mean, items) = (data.mean(), data.by_item());
+        let (mean, items) = (mean_rating(&data.ratings), data.by_item());
         let (mut shifts, mut favourites) = (vec![0.0; data.users], vec![None; data.users]);
         for history in data.histories() {
             let (mut shift, mut counts) = (Tally::default(), BTreeMap::<usize, usize>::new());
@@ -55,15 +55,14 @@ impl<'a> Features<'a> {
 pub struct Linear(pub [f64; TERMS]);
 
 impl Linear {
-    /// Solves the normal equations. A feature that the ones before it determine gets no weight.
+    /// Solves the normal equations by Gauss-Jordan elimination. A collinear feature gets weight 0.
     pub fn fit(data: &Data<'_>, features: &Features<'_>) -> Self {
         let mut rows = [[0.0; TERMS + 1]; TERMS];
         for rating in &data.ratings {
             let terms = features.of(rating.user, rating.item);
             for (row, term) in rows.iter_mut().zip(terms) {
-                row.iter_mut()
-                    .zip(terms.iter().chain([&rating.value]))
-                    .for_each(|(sum, other)| *sum += term * other);
+                let augmented = terms.iter().chain([&rating.value]);
+                row.iter_mut().zip(augmented).for_each(|(sum, other)| *sum += term * other);
             }
         }
         let negligible: [f64; TERMS] = std::array::from_fn(|term| rows[term][term] * 1e-10);
@@ -84,6 +83,6 @@ impl Linear {
     }
 
     pub fn error(&self, features: &Features<'_>, ratings: &[Rating]) -> f64 {
-        squared_error(ratings, ratings.iter().map(|rating| self.predict(features, rating.user, rating.item)))
+        mse(ratings, ratings.iter().map(|rating| self.predict(features, rating.user, rating.item)))
     }
 }

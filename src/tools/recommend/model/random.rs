@@ -1,4 +1,4 @@
-//! Seeded draws from the two distributions that the sampler needs.
+//! Seeded draws from the normal and gamma distributions.
 
 pub struct Random(fastrand::Rng);
 
@@ -7,7 +7,7 @@ impl Random {
         Self(fastrand::Rng::with_seed(seed))
     }
 
-    /// A standard normal value, by the polar method.
+    /// A standard normal value, by Marsaglia's polar method.
     pub fn normal(&mut self) -> f64 {
         loop {
             let [x, y] = [(); 2].map(|()| 2.0 * self.0.f64() - 1.0);
@@ -18,31 +18,30 @@ impl Random {
         }
     }
 
-    /// A value that has this evidence.
-    pub fn value(&mut self, evidence: Evidence) -> f64 {
-        evidence.pull / evidence.precision + self.normal() / evidence.precision.sqrt()
+    pub fn value(&mut self, posterior: Gaussian) -> f64 {
+        posterior.weighted_sum / posterior.precision + self.normal() / posterior.precision.sqrt()
     }
 
     /// The precision of `count` deviations whose squares have this sum.
     ///
     /// It has a gamma distribution, which is drawn by Wilson and Hilferty's approximation.
     pub fn precision(&mut self, count: f64, squares: f64) -> f64 {
-        let spread = 2.0 / (9.0 * count);
-        count / squares * (1.0 - spread + self.normal() * spread.sqrt()).max(0.1).powi(3)
+        let variance = 2.0 / (9.0 * count);
+        count / squares * (1.0 - variance + self.normal() * variance.sqrt()).max(0.1).powi(3)
     }
 }
 
-/// What is known of one value: a normal distribution whose mean is `pull / precision`.
+/// A normal distribution in information form. Its mean is `weighted_sum / precision`.
 #[derive(Clone, Copy, Default)]
-pub struct Evidence {
+pub struct Gaussian {
     pub precision: f64,
-    pub pull: f64,
+    pub weighted_sum: f64,
 }
 
-impl Evidence {
-    /// Notes that `slope` times the value was seen to be `seen`, with this precision.
-    pub fn add(&mut self, slope: f64, seen: f64, precision: f64) {
+impl Gaussian {
+    /// Adds an observation of `slope` times the value, made with this precision.
+    pub fn add(&mut self, slope: f64, observed: f64, precision: f64) {
         self.precision += precision * slope * slope;
-        self.pull += precision * slope * seen;
+        self.weighted_sum += precision * slope * observed;
     }
 }

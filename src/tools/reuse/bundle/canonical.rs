@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use oxigraph::model::{GraphNameRef, Triple};
+use oxigraph::model::{GraphNameRef, TermRef, Triple};
 use sophia_api::quad::Spog;
 use sophia_api::term::SimpleTerm;
 use sophia_c14n::hash::Sha256;
@@ -31,18 +31,16 @@ pub fn hash(generation: &Generation) -> Result<String> {
 }
 
 fn relabelled(triples: &[Triple]) -> Result<String> {
-    let terms = triples
-        .iter()
-        .map(Triple::as_ref)
-        .map(|triple| [triple.subject.into(), triple.predicate.into(), triple.object]);
-    let nodes: HashSet<_> = terms.clone().flatten().filter(oxigraph::model::TermRef::is_blank_node).collect();
+    let triples = triples.iter().map(Triple::as_ref);
+    let terms = triples.map(|triple| [triple.subject.into(), triple.predicate.into(), triple.object]);
+    let nodes: HashSet<_> = terms.clone().flatten().filter(TermRef::is_blank_node).collect();
     let dataset: BTreeSet<Spog<SimpleTerm<'_>>> = terms.map(|terms| (terms.map(sophia_term), None)).collect();
     // Sophia takes its depth as a share of the blank nodes.
     let depth = limits::LOOKALIKE_BLANK_NODES as f32 / nodes.len().max(1) as f32;
     let mut written = Vec::new();
     rdfc10::normalize_with::<Sha256, _, _>(&dataset, &mut written, depth, rdfc10::DEFAULT_PERMUTATION_LIMIT)
         .map_err(|cause| {
-            Error::Failed(format!("too many blank nodes look alike for the facts to be hashed: {cause}"))
+            Error::Failed(format!("too many blank nodes look alike to hash the facts: {cause}"))
         })?;
     Ok(String::from_utf8_lossy(&written).into_owned())
 }

@@ -1,7 +1,7 @@
 //! SHA-256, which is what RO-Crate, WARC and RDFC-1.0 tools expect.
 
 use std::fs::File;
-use std::io::{self, Write};
+use std::io::{BufRead, BufReader};
 use std::path::Path;
 
 use itertools::Itertools;
@@ -16,20 +16,13 @@ pub fn of(parts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> String {
 }
 
 pub fn of_file(path: &Path) -> Result<String> {
-    struct Hashing(Sha256);
-    impl Write for Hashing {
-        fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-            self.0.update(bytes);
-            Ok(bytes.len())
-        }
-
-        fn flush(&mut self) -> io::Result<()> {
-            Ok(())
-        }
+    let (mut hasher, mut reader) = (Sha256::initialize(), BufReader::new(File::open(path).at(path)?));
+    while let chunk @ [_, ..] = reader.fill_buf().at(path)? {
+        let length = chunk.len();
+        hasher.update(chunk);
+        reader.consume(length);
     }
-    let mut hashing = Hashing(Sha256::initialize());
-    File::open(path).and_then(|mut file| io::copy(&mut file, &mut hashing)).at(path)?;
-    Ok(hex(hashing.0))
+    Ok(hex(hasher))
 }
 
 fn hex(hasher: Sha256) -> String {

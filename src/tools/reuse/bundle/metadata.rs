@@ -1,4 +1,4 @@
-//! `ro-crate-metadata.json`: what each file of a bundle is, and what they give together.
+//! `ro-crate-metadata.json`: the role and hash of each file in a bundle, and the hash of its facts.
 
 use std::path::Path;
 
@@ -7,12 +7,12 @@ use percent_encoding::percent_decode_str;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 
-use crate::base::project;
+use crate::base::{project, vocab};
 
 pub const METADATA: &str = "ro-crate-metadata.json";
 const RESULT: &str = "#result";
 
-/// Whether a folder says that it is a bundle.
+/// Whether a folder has a bundle's metadata file.
 pub fn is_bundle(folder: &Path) -> bool {
     folder.join(METADATA).exists()
 }
@@ -20,7 +20,7 @@ pub fn is_bundle(folder: &Path) -> bool {
 pub struct Metadata {
     /// Linkages are in the order in which they ran.
     pub parts: Vec<Part>,
-    /// The folder that the store stood in, which the addresses of loaded files start from.
+    /// The folder that held the store. The addresses of loaded files are relative to it.
     pub home: String,
     /// The RDFC-1.0 hash of the facts.
     pub hash: String,
@@ -39,7 +39,7 @@ pub struct Part {
 #[derive(PartialEq, Serialize, Deserialize)]
 #[serde(tag = "role", rename_all = "snake_case", rename_all_fields = "camelCase")]
 pub enum Role {
-    /// With the path of its pages, and the hash by which statements know it.
+    /// With the path of its pages, and the hash that identifies it in statements.
     Mapping {
         pages: String,
         program_hash: String,
@@ -49,7 +49,7 @@ pub enum Role {
     /// Loaded as it is.
     Data,
     Statements,
-    /// Named by another file: an ontology, an import, a query, or links that a person made.
+    /// Named by another file: an ontology, an import, a query, or a linkage's reference or decisions.
     Support,
 }
 
@@ -86,8 +86,7 @@ impl Metadata {
             (file["@id"], file["@type"]) = (id(part).into(), "File".into());
             graph.push(file);
         }
-        let own = ["role", "pages", "programHash", "home"]
-            .map(|term| (term, crate::base::vocab::own(term).into_string()));
+        let own = ["role", "pages", "programHash", "home"].map(|term| (term, vocab::own(term).into_string()));
         let terms: Json =
             own.into_iter().chain([("sha256", "http://schema.org/sha256".to_owned())]).collect();
         json!({"@context": ["https://w3id.org/ro/crate/1.1/context", terms], "@graph": graph})
@@ -97,17 +96,15 @@ impl Metadata {
         let entities = json["@graph"].as_array().map_or(&[][..], Vec::as_slice);
         let result = entities.iter().find(|entity| entity["@id"] == RESULT);
         let text = |key| Some(result?[key].as_str()?.to_owned());
-        let (hash, home) =
-            text("sha256").zip(text("home")).ok_or("it names no result, so `pack` did not write it")?;
+        let (hash, home) = text("sha256")
+            .zip(text("home"))
+            .ok_or("it has no `#result` entry, so `ontoscrape pack` did not write it")?;
         let part = |entity: &Json| {
             let part = Part::deserialize(entity).map_err(|cause| format!("{}: {cause}", entity["@id"]))?;
-            // Other tools go by the id, and must see the same file.
+            // Other RO-Crate tools use the id, and must see the same file.
             let id = percent_decode_str(entity["@id"].as_str().unwrap_or_default()).decode_utf8_lossy();
-            if id == part.path {
-                Ok(part)
-            } else {
-                Err(format!("the id `{id}` is not the name `{}`", part.path))
-            }
+            let name = &part.path;
+            if id == *name { Ok(part) } else { Err(format!("`@id` is `{id}`, but `name` is `{name}`")) }
         };
         let parts = entities.iter().filter(|entity| entity.get("role").is_some()).map(part);
         Ok(Self { parts: parts.try_collect()?, home, hash })

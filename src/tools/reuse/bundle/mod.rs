@@ -1,6 +1,7 @@
-//! A knowledge base with all that it was made from, as an RO-Crate that anyone can repeat.
+//! A bundle: all the inputs of a knowledge base as an RO-Crate, from which anyone can rebuild it.
 //!
-//! `pack` writes one, `open` checks one and keeps it from reaching outside its folder, and `repeat` builds it again.
+//! `pack` writes a bundle. `open` checks one, keeps it from reading outside its folder, and rebuilds it.
+//! Two builds are equal if their facts have the same RDFC-1.0 hash (`canonical`).
 
 mod canonical;
 mod digest;
@@ -9,7 +10,6 @@ mod open;
 mod pack;
 mod pages;
 mod recipe;
-mod repeat;
 
 use std::fmt;
 
@@ -19,7 +19,7 @@ pub use self::metadata::is_bundle;
 pub use self::open::Bundle;
 pub(crate) use self::pack::pack;
 
-/// What a bundle holds, and what it gives.
+/// The contents of a bundle, and the facts that it produces.
 #[derive(Clone, Debug, Default, Serialize)]
 #[non_exhaustive]
 pub struct Packed {

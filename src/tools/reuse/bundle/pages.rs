@@ -7,11 +7,11 @@ use std::path::Path;
 use warc::WarcHeader;
 
 use super::digest;
-use crate::base::bytes;
 use crate::base::error::{At, Error, Result};
+use crate::base::{bytes, iri};
 use crate::extract::source::{Fetch, PageCopy, WarcRecord};
 
-/// Where the redirects ended, which is what the page's links resolve against.
+/// The header for the URL after redirects, against which the page's links resolve.
 const BASE: &str = "ontoscrape-base";
 
 /// Written by hand: the `warc` crate's writer can lose the end of a long body.
@@ -35,11 +35,11 @@ pub fn write(page: &PageCopy, out: &mut impl Write) -> io::Result<()> {
     out.write_all(b"\r\n\r\n")
 }
 
-/// The pages of a file that [`write`] wrote. One that is not as it was packed is an error, by name.
+/// The pages of a file that [`write`] wrote. A page that does not match its digest is an error.
 pub fn read(path: &Path) -> Result<impl Iterator<Item = Result<PageCopy>> + use<>> {
     let (mut stream, path) = (BufReader::new(File::open(path).at(path)?), path.to_owned());
     Ok(std::iter::from_fn(move || {
-        next(&mut stream).map_err(|cause| Error::Failed(format!("{}: {cause}", path.display()))).transpose()
+        next(&mut stream).map_err(|cause| Error::Bundle(format!("{}: {cause}", path.display()))).transpose()
     }))
 }
 
@@ -49,17 +49,12 @@ fn next(stream: &mut impl BufRead) -> io::Result<Option<PageCopy>> {
         [WarcHeader::TargetURI, WarcHeader::BlockDigest, BASE.into(), WarcHeader::ContentType]
             .map(|name| record.header(name).unwrap_or_default());
     let body = record.block?;
-    if !crate::base::iri::is_valid(&address) {
+    if !iri::is_valid(&address) {
         return Err(io::Error::other("a page has no valid address"));
     } else if listed != format!("sha256:{}", digest::of([&body])) {
         return Err(io::Error::other(format!("the page {address} has changed since it was packed")));
     }
-    let fetch = Fetch {
-        landed,
-        hash: bytes::hash(&body),
-        fetched: record.date,
-        content_type: Some(content_type),
-        ..Fetch::default()
-    };
+    let (hash, content_type) = (bytes::hash(&body), Some(content_type));
+    let fetch = Fetch { landed, hash, fetched: record.date, content_type, ..Fetch::default() };
     Ok(Some(PageCopy { address, fetch, body }))
 }

@@ -1,4 +1,4 @@
-//! A mapping or a linkage as plain YAML: the files that it names, and a form of it that is safe to hand out.
+//! A mapping or a linkage as plain YAML: the files that it names, and a copy without secrets.
 
 use std::path::{Path, PathBuf};
 
@@ -9,7 +9,7 @@ use crate::base::project;
 use crate::extract::mapping::{read_text, yaml};
 use crate::tools::learn::flow;
 
-/// Every key that makes the compiler read a file. `source.start` is not one: a bundle's pages are in its WARC files.
+/// The keys that make the compiler read a file. Not `source.start`: a bundle's pages are in WARC files.
 const PATH_KEYS: [&str; 4] = ["/ontology", "/source/query", "/reference", "/decisions"];
 
 pub struct Recipe {
@@ -35,7 +35,7 @@ impl Recipe {
         written.map(|path| project::absolute(&self.path.with_file_name(path))).collect()
     }
 
-    /// Takes out what may hold a secret, which is whatever a request carries besides its address. Says if there was any.
+    /// Removes request headers and bodies, which may hold secrets. Returns whether there were any.
     pub fn drop_secrets(&mut self) -> bool {
         let Some(Json::Object(source)) = self.tree.get_mut("source") else { return false };
         let mut had_any = source.shift_remove("headers").is_some();
@@ -52,7 +52,7 @@ impl Recipe {
         had_any
     }
 
-    /// Respells the paths that would lead elsewhere once `root` has moved.
+    /// Rewrites the paths that would break when `root` is moved.
     pub fn make_portable(&mut self, root: &Path) {
         let folder = self.path.with_file_name("");
         let depth = folder.components().count() - root.components().count();
@@ -64,8 +64,8 @@ impl Recipe {
             for item in paths {
                 let Some(path) = path_in(key, item) else { continue };
                 let file = project::absolute(&folder.join(&path));
-                let strays = Path::new(&path).is_absolute() || path.matches("../").count() > depth;
-                if let (true, Ok(rest)) = (strays, file.strip_prefix(root)) {
+                let escapes = Path::new(&path).is_absolute() || path.matches("../").count() > depth;
+                if let (true, Ok(rest)) = (escapes, file.strip_prefix(root)) {
                     *item = format!("{}{}", "../".repeat(depth), rest.display()).into();
                     self.is_changed = true;
                 }
@@ -73,7 +73,7 @@ impl Recipe {
         }
     }
 
-    /// A changed recipe is written anew, since its comments and anchors may repeat what was taken out.
+    /// A changed file is serialised again, since its comments and anchors may repeat what was removed.
     pub fn into_text(self) -> String {
         let (true, Json::Object(mut entries)) = (self.is_changed, self.tree) else { return self.text };
         entries.retain(|key, _| !key.starts_with("x-"));
@@ -89,7 +89,7 @@ fn items(value: &Json) -> &[Json] {
     value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice)
 }
 
-/// A query may also stand in place.
+/// The path in a value, unless the value is an inline query.
 fn path_in(key: &str, item: &Json) -> Option<String> {
     let text = item.as_str().map_or_else(|| item.to_string(), str::to_owned);
     (!key.ends_with("query") || !text.contains('{')).then_some(text)
