@@ -1,4 +1,5 @@
-//! What a page shows about where a number ends, and its tidied text does not.
+//! Records where numbers start and end. Tidied text loses this: `<b>12</b><b>99</b>` may be two numbers,
+//! and `1 299` with a no-break space is one.
 
 use std::borrow::Cow;
 use std::sync::{Arc, LazyLock};
@@ -10,71 +11,61 @@ use rustc_hash::FxHashSet;
 use crate::base::html::{self, Node, Selector};
 
 /// Digits that a no-break or thin space holds together.
-static BOUND: LazyLock<Regex> =
+static SPACE_GROUPED: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"[0-9]+(?:[\u{a0}\u{2009}\u{202f}][0-9]{3,})+").expect("a valid regex"));
 
-/// Digits, with the marks that stand between them.
-static FIGURE: LazyLock<Regex> =
+/// Digits, with the separators between them.
+static NUMBER: LazyLock<Regex> =
     LazyLock::new(|| Regex::new("[0-9]+(?:[ .,'][0-9]+)*").expect("a valid regex"));
 
-/// The figures of a text that are not what they seem.
+/// The numbers of a text whose boundaries the tidied text does not show.
 #[derive(Clone, Debug, Default)]
-pub struct Digits(Option<Arc<Figures>>);
+pub struct DigitGroups(Option<Arc<Numbers>>);
 
 #[derive(Debug)]
-struct Figures {
+struct Numbers {
     /// These look like one number, but lie in several elements.
-    pieced: FxHashSet<String>,
+    split: FxHashSet<String>,
     /// These have spaces, but are one number in any locale.
-    bound: FxHashSet<String>,
+    grouped: FxHashSet<String>,
 }
 
-impl Digits {
-    /// The visible text of some nodes, and what they show about it.
+impl DigitGroups {
+    /// The visible text of some nodes, and its digit groups.
     pub(super) fn of_markup(nodes: &[Node], without: Option<&Selector>) -> (String, Self) {
-        let (text, pieced) = html::text_and_pieced_figures(nodes, without);
+        let (text, split) = html::text_and_pieced_figures(nodes, without);
         let is_spaced = |three: &[u8]| matches!(three, [b'0'..=b'9', b' ', b'0'..=b'9']);
-        let mut bound = Vec::new();
-        if text.as_bytes().windows(3).any(is_spaced) {
-            bound = bound_figures(&nodes.iter().copied().map(html::raw_text).collect::<String>());
-        }
-        (text, Self::new(pieced, bound))
+        let has_space = text.as_bytes().windows(3).any(is_spaced);
+        let raw: Option<String> = has_space.then(|| nodes.iter().copied().map(html::raw_text).collect());
+        (text, Self::new(split, raw.as_deref().unwrap_or_default()))
     }
 
-    /// What a text shows before it is tidied.
+    /// The digit groups of a text that is not yet tidied.
     pub(super) fn of_text(raw: &str) -> Self {
-        Self::new(Vec::new(), bound_figures(raw))
+        Self::new(Vec::new(), raw)
     }
 
-    fn new(pieced: Vec<String>, bound: Vec<String>) -> Self {
-        let has_any = !pieced.is_empty() || !bound.is_empty();
-        Self(has_any.then(|| {
-            Arc::new(Figures { pieced: pieced.into_iter().collect(), bound: bound.into_iter().collect() })
-        }))
+    fn new(split: Vec<String>, raw: &str) -> Self {
+        let spaced = (!raw.is_ascii()).then(|| SPACE_GROUPED.find_iter(raw)).into_iter().flatten();
+        let grouped: FxHashSet<String> = spaced.map(|found| html::tidy(found.as_str())).collect();
+        let has_any = !split.is_empty() || !grouped.is_empty();
+        Self(has_any.then(|| Arc::new(Numbers { split: split.into_iter().collect(), grouped })))
     }
 
-    /// What the steps have left of the text, made ready to be read as one number.
+    /// Prepares `text`, the result of the steps, to be parsed as one number.
     pub(super) fn number<'t>(&self, text: &'t str) -> Result<Cow<'t, str>, String> {
-        let Some(figures) = &self.0 else { return Ok(text.into()) };
-        let Some(figure) = FIGURE.find(text).map(|found| found.as_str()) else { return Ok(text.into()) };
-        let runs = || figure.split([' ', '.', ',', '\'']);
+        let Some(numbers) = &self.0 else { return Ok(text.into()) };
+        let Some(number) = NUMBER.find(text).map(|found| found.as_str()) else { return Ok(text.into()) };
+        let runs = || number.split([' ', '.', ',', '\'']);
         let pairs = runs().tuple_windows().map(|(left, right)| format!("{left} {right}"));
-        if let Some(pieced) = runs().map(String::from).chain(pairs).find(|part| figures.pieced.contains(part))
-        {
+        if let Some(split) = runs().map(String::from).chain(pairs).find(|part| numbers.split.contains(part)) {
             return Err(format!(
-                "`{pieced:.40}` is pieced together from several elements, and may be two numbers; \
-                 `css` or `without` can pick one"
+                "`{split:.40}` is split across several elements, and may be two numbers; \
+                 select one with `css` or `without`"
             ));
         }
         // An apostrophe groups digits in every locale.
-        let bound = figure.split(['.', ',']).next().filter(|&whole| figures.bound.contains(whole));
-        Ok(bound.map_or(text.into(), |whole| text.replacen(whole, &whole.replace(' ', "'"), 1).into()))
+        let grouped = number.split(['.', ',']).next().filter(|&whole| numbers.grouped.contains(whole));
+        Ok(grouped.map_or(text.into(), |whole| text.replacen(whole, &whole.replace(' ', "'"), 1).into()))
     }
-}
-
-fn bound_figures(raw: &str) -> Vec<String> {
-    if raw.is_ascii() {
-        return Vec::new();
-    }
-    BOUND.find_iter(raw).map(|found| html::tidy(found.as_str())).collect()
 }

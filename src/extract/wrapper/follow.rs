@@ -1,24 +1,24 @@
 //! The links that `source.follow` finds in a document.
 
-use super::reading::{Place, Reading};
-use super::{Form, Record, Text, take};
-use crate::extract::mapping::{Follow, Template, row};
-use crate::extract::source::Link;
+use super::reader::{DocumentReader, Place};
+use super::{Form, Record, Text, values};
+use crate::extract::mapping::{Follow, Part, Template, row};
+use crate::extract::source::{Link, fill_body};
 
-impl Reading<'_, '_> {
+impl DocumentReader<'_, '_> {
     pub(super) fn follow_links(&mut self, records: &[Record]) {
         self.is_at_root = true;
         let (context, document) = (self.context, self.document.clone());
-        let follows = context.mapping.source.follows.iter().enumerate();
-        for (index, follow) in follows.filter(|(_, follow)| {
-            follow.pages.as_ref().is_none_or(|pages| {
-                pages.is_match(row::split(&context.page.address).0)
-                    || pages.is_match(context.page.base.as_str())
-            }) && !records.iter().any(|record| Some(record.entity) == follow.unless)
-        }) {
+        for (index, follow) in context.mapping.source.follows.iter().enumerate() {
+            let addresses = [row::split(&context.page.address).0, context.page.base.as_str()];
+            if follow.pages.as_ref().is_some_and(|pages| !addresses.iter().any(|url| pages.is_match(url)))
+                || records.iter().any(|record| Some(record.entity) == follow.unless)
+            {
+                continue;
+            }
             self.place = Place::Follow(index);
             let (values, first) = (self.texts(&follow.value, &document), self.findings.links.len());
-            // An API says `"next": false` as often as `null`.
+            // APIs often end a list with `"next": false` in place of `null`.
             for value in values.iter().filter(|value| value.form != Form::Exact || value.text != "false") {
                 self.follow(follow, value);
             }
@@ -29,10 +29,7 @@ impl Reading<'_, '_> {
     }
 
     fn follow(&mut self, follow: &Follow, value: &Text) {
-        let fills_body = follow
-            .body
-            .as_ref()
-            .is_some_and(|body| body.parts.contains(&crate::extract::mapping::Part::Value));
+        let fills_body = follow.body.as_ref().is_some_and(|body| body.parts.contains(&Part::Value));
         let addresses = match &follow.address {
             Some(template) => self.expand(template, Some(value), address),
             None if fills_body => vec![String::new()],
@@ -40,28 +37,25 @@ impl Reading<'_, '_> {
         };
         let bodies = follow.body.as_ref().map_or(vec![None], |template| {
             self.expand(template, Some(value), |template, parts| {
-                crate::extract::source::fill_body(template, |part| parts(part).map(|part| part.text))
-                    .map(Some)
+                fill_body(template, |part| parts(part).map(|part| part.text)).map(Some)
             })
         });
+        let page = self.context.page;
         for (address, body) in itertools::iproduct!(addresses, bodies) {
-            let link =
-                self.context.page.join(&self.context.base, &address).and_then(|url| Link::new(url, body));
-            self.findings
-                .links
-                .extend(link.map(|link| link.with_row(row::split(&self.context.page.address).1)));
+            let link = page.join(&self.context.base, &address).and_then(|url| Link::new(url, body));
+            self.findings.links.extend(link.map(|link| link.with_row(row::split(&page.address).1)));
         }
     }
 }
 
-/// An address relative to the page. A link at its start stays that link.
-fn address(template: &Template, parts: &take::Parts<'_>) -> Option<String> {
+/// Fills an address template. A link at the start is kept as it is. Other parts are percent-encoded.
+fn address(template: &Template, parts: &values::Parts<'_>) -> Option<String> {
     template.fill(|address, part| {
         let part = parts(part)?;
         if address.is_empty() && matches!(part.form, Form::Iri | Form::Href) {
             address.push_str(&part.text);
         } else {
-            take::push_part(address, &part);
+            values::push_part(address, &part);
         }
         Some(())
     })

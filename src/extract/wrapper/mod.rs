@@ -1,4 +1,11 @@
-//! A page to records of strings. It builds no facts, and nothing after it looks at markup.
+//! The wrapper: applies a mapping to a page, and gives records of text values. It builds no triples.
+//!
+//! `formats` parses the page into documents, and `reader` reads the mapping's entities from each. `values`
+//! takes a value through its stages: `pick` selects it, `steps` transforms it, and `typing` converts it.
+//! `diagnostics` explains the results to `check`. `evaluator` and `sheet` serve learning and the verifier.
+//!
+//! To add a source format, add a variant to `mapping::Format` and an arm to `formats::read_page`. Parse it
+//! into an existing `Item`: JSON (as for YAML), rows (as for Parquet) or a tree of elements (as `xml` does).
 
 pub mod embedded;
 pub mod layout;
@@ -7,23 +14,22 @@ pub mod rows;
 pub mod sheet;
 pub mod xml;
 
+mod diagnostics;
 mod digits;
-mod documents;
+mod evaluator;
 mod follow;
-mod item;
+mod formats;
 mod pick;
-mod reading;
+mod reader;
 mod record;
-mod shape;
-mod survey;
-mod take;
-mod trial;
+mod steps;
 mod typing;
+mod values;
 
-pub use self::documents::{read, survey};
-pub use self::reading::Place;
+pub use self::diagnostics::{Survey, json_step};
+pub use self::evaluator::{Evaluator, Parsed};
+pub use self::formats::{read, survey};
+pub use self::reader::Place;
 pub use self::record::{Document, Findings, Form, Problem, Record, Slug, Text, Trace};
-pub use self::shape::shape_texts;
-pub use self::survey::{Survey, json_step};
-pub use self::trial::{Parsed, Trial};
-pub use self::typing::read as read_as;
+pub use self::steps::shape_texts;
+pub use self::typing::read_as;

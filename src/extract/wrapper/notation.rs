@@ -1,6 +1,5 @@
-//! What a page says about a number besides its digits: its unit, and whether it is crossed out.
-//!
-//! Neither goes into the facts, so only this shows that pounds have become euros.
+//! The unit of a number, and whether the page crosses it out. Neither is stored in the facts, so the
+//! verifier needs them to notice, for example, that prices have changed from pounds to euros.
 
 use std::sync::LazyLock;
 
@@ -8,6 +7,7 @@ use regex::Regex;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
+use super::layout::lineage;
 use crate::base::html::{self, Node};
 
 /// The spellings of each unit. Stores hold their positions, so a new one goes last.
@@ -21,11 +21,11 @@ const UNITS: [&str; 44] = [
     "inch inches", "l litre litres liter liters", "ml", "gal gallons", "c ℃", "f ℉", "mb", "gb", "tb",
     "min mins minute minutes", "h hr hrs hour hours", "day days", "kw", "hp bhp",
 ];
-/// So many of the units are currencies.
+/// The number of currencies, which come first in `UNITS`.
 const CURRENCIES: usize = 18;
-/// Longer text is no number.
+/// Longer text is not a number.
 const NUMBER_BYTES: usize = 40;
-/// How many elements around a text may cross it out.
+/// How many ancestors of a text are checked for a strikethrough.
 const LEVELS: usize = 4;
 
 static SPELLINGS: LazyLock<FxHashMap<&str, usize>> = LazyLock::new(|| {
@@ -33,25 +33,25 @@ static SPELLINGS: LazyLock<FxHashMap<&str, usize>> = LazyLock::new(|| {
     units.flat_map(|(at, unit)| unit.split(' ').map(move |spelling| (spelling, at))).collect()
 });
 /// The classes by which style sheets cross a price out.
-static STRIKING: LazyLock<Regex> = LazyLock::new(|| {
+static CROSSED_OUT_CLASS: LazyLock<Regex> = LazyLock::new(|| {
     let past = "(?:was|old|previous|original|compare|compare-at)";
     let line = r"line-?through|\b(?:strike|strikethrough|struck|crossed)\b|(?:^| )was(?: |$)";
     Regex::new(&format!(r"(?i-u){line}|(?:\b|_){past}[-_ ]*price|price[-_ ]*{past}(?:\b|_)"))
         .expect("a valid regex")
 });
 
-/// How a value is written, or all the ways of several. The lowest bit is for crossed out, the others for units.
+/// A bit set for one value, or the union for several. Bit 0 means crossed out, and the others are units.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Notation(u64);
 
 impl Notation {
-    /// That of an element's text.
+    /// Detects whether an element's number is crossed out.
     pub(super) fn of_element(node: Node, text: &str) -> Self {
         let may_be_number = text.len() <= NUMBER_BYTES && text.bytes().any(|byte| byte.is_ascii_digit());
         Self(u64::from(may_be_number && is_struck(node)))
     }
 
-    /// That of a text which is read as a number. In `£5m`, the currency is the unit.
+    /// Detects the unit of a number. In `£5m`, the currency is the unit.
     pub(super) fn of_number(text: &str) -> Self {
         let words = text.split(|letter: char| !letter.is_alphabetic()).filter(|word| !word.is_empty());
         let signs = text.matches(|sign: char| !sign.is_alphanumeric() && !" .,-".contains(sign));
@@ -78,16 +78,16 @@ impl Notation {
     }
 }
 
-/// Whether the page shows an element crossed out, or at least all of its figures.
+/// Whether the page shows an element crossed out, or at least all of its digits.
 pub fn is_struck(node: Node) -> bool {
     let has_digit = |text: &str| text.bytes().any(|byte| byte.is_ascii_digit());
-    let mut figures =
+    let mut digits =
         node.descendants().filter(|node| node.value().as_text().is_some_and(|text| has_digit(text)));
-    is_under_line(figures.next().unwrap_or(node)) && figures.all(is_under_line)
+    has_line_through(digits.next().unwrap_or(node)) && digits.all(has_line_through)
 }
 
-fn is_under_line(node: Node) -> bool {
-    let around = std::iter::once(node).chain(node.ancestors()).take(LEVELS + 1);
+fn has_line_through(node: Node) -> bool {
+    let around = lineage(node).take(LEVELS + 1);
     let mut nearest = around.filter(|&outer| strikes(outer) || html::is_block(outer));
     nearest.next().is_some_and(strikes)
 }
@@ -96,5 +96,5 @@ fn is_under_line(node: Node) -> bool {
 pub fn strikes(node: Node) -> bool {
     matches!(html::name(node), Some("del" | "s" | "strike"))
         || html::attribute(node, "style").is_some_and(|style| style.contains("line-through"))
-        || html::attribute(node, "class").is_some_and(|classes| STRIKING.is_match(classes))
+        || html::attribute(node, "class").is_some_and(|classes| CROSSED_OUT_CLASS.is_match(classes))
 }

@@ -1,4 +1,5 @@
-//! A page with an index of every place that a value could be read from.
+//! An index of every value on a page: element texts, attributes, and the leaves of script and embedded
+//! JSON. Learning and the verifier use it to find where a known value occurs.
 
 use std::cell::OnceCell;
 use std::ops::Range;
@@ -8,14 +9,12 @@ use ego_tree::iter::Edge;
 use rustc_hash::FxHashMap;
 use serde_json::Value as Json;
 
-use super::embedded;
-use super::{Form, Text, Trial, json_step};
+pub use super::embedded::vocabulary::SCHEMA;
+use super::{Evaluator, Form, Text, embedded, json_step};
 use crate::base::html::{self, Node};
 use crate::extract::mapping::Syntax;
 
-/// The namespace of the classes whose embedded items are indexed.
-pub const SCHEMA: &str = "https://schema.org/";
-/// Longer text is a part of the page, and no value.
+/// Longer text is not indexed as a value.
 const VALUE_BYTES: usize = 20_000;
 /// Levels of JSON that are searched.
 const JSON_DEPTH: usize = 12;
@@ -35,13 +34,14 @@ pub enum Place<'a> {
     Embedded(String, JsonLeaf),
 }
 
-/// The two ways to a leaf: through every item of each array, and through the very one.
+/// Two JSONPaths to a leaf: `general` has `[*]` for each array, and `exact` has the index.
 #[derive(Clone)]
 pub struct JsonLeaf {
     pub general: String,
     pub exact: String,
 }
 
+/// A value, and where it occurs on the page.
 pub struct Spot<'a> {
     pub place: Place<'a>,
     pub value: Text,
@@ -49,10 +49,6 @@ pub struct Spot<'a> {
 }
 
 impl<'a> Spot<'a> {
-    fn new(place: Place<'a>, value: Text) -> Self {
-        Self { place, key: key(&value.text), value }
-    }
-
     /// The key of the text without its tags and entities, if a program wrote it with some.
     pub fn plain_key(&self) -> Option<String> {
         let has_markup = self.value.form == Form::Written && self.value.text.contains(['<', '&']);
@@ -68,14 +64,14 @@ impl<'a> Spot<'a> {
     }
 }
 
-/// The form in which values are compared. People do not copy spaces and outer colons faithfully.
+/// The form in which values are compared. It ignores spaces and outer colons, which people copy loosely.
 pub fn key(text: &str) -> String {
     text.trim_matches([' ', ':']).split_whitespace().collect()
 }
 
 pub struct Sheet<'a> {
-    pub trial: Trial<'a>,
-    /// Made when first asked for, which on an unlabelled page is never.
+    pub trial: Evaluator<'a>,
+    /// Built on first use, because unlabelled pages never need it.
     index: OnceCell<Index<'a>>,
 }
 
@@ -83,16 +79,16 @@ pub struct Sheet<'a> {
 struct Index<'a> {
     /// In document order.
     spots: Vec<Spot<'a>>,
-    /// The spots in each element.
+    /// The values inside each element.
     ranges: FxHashMap<NodeId, Range<usize>>,
 }
 
 impl<'a> Sheet<'a> {
-    pub fn new(trial: Trial<'a>) -> Self {
+    pub fn new(trial: Evaluator<'a>) -> Self {
         Self { trial, index: OnceCell::new() }
     }
 
-    /// The spots in an element. Those of embedded data are only in the document.
+    /// The values inside an element. Those of embedded data belong only to the root.
     pub fn spots(&self, scope: Node<'a>) -> &[Spot<'a>] {
         let index = self.index.get_or_init(|| Index::of(&self.trial));
         index.ranges.get(&scope.id()).map_or(&[], |range| &index.spots[range.clone()])
@@ -100,7 +96,7 @@ impl<'a> Sheet<'a> {
 }
 
 impl<'a> Index<'a> {
-    fn of(trial: &Trial<'a>) -> Self {
+    fn of(trial: &Evaluator<'a>) -> Self {
         let (mut index, lengths) = (Self::default(), text_lengths(trial.root));
         let mut starts = Vec::new();
         for edge in trial.root.traverse() {
@@ -127,13 +123,13 @@ impl<'a> Index<'a> {
 
     fn add(&mut self, place: Place<'a>, value: Text) {
         if !value.text.is_empty() && value.text.len() <= VALUE_BYTES {
-            self.spots.push(Spot::new(place, value));
+            self.spots.push(Spot { place, key: key(&value.text), value });
         }
     }
 
-    fn add_element(&mut self, trial: &Trial<'a>, node: Node<'a>, length: usize) {
+    fn add_element(&mut self, trial: &Evaluator<'a>, node: Node<'a>, length: usize) {
         if html::name(node) == Some("script") {
-            // JSON-LD is read as embedded data, whatever script it stands in.
+            // JSON-LD is read as embedded data, wherever its script is.
             let is_linked_data = html::attribute(node, "type").is_some_and(|kind| kind.contains("ld+json"));
             if let Some(json) = trial.json(node).filter(|_| !is_linked_data) {
                 self.add_json(json, &|leaf| Place::Script(node, leaf));
@@ -169,7 +165,7 @@ impl<'a> Index<'a> {
                     let step = json_step(name);
                     (json, below(&step, &step), depth + 1)
                 })),
-                // An array that a path ends at gives its items by itself.
+                // A path that ends at an array gives its items without `[*]`.
                 Json::Array(items) => pending.extend(items.iter().enumerate().rev().map(|(at, json)| {
                     let all = if json.is_object() || json.is_array() { "[*]" } else { "" };
                     (json, below(all, &format!("[{at}]")), depth + 1)
@@ -182,8 +178,7 @@ impl<'a> Index<'a> {
 }
 
 fn is_data(attribute: &str) -> bool {
-    let is_name =
-        attribute.chars().all(|character| character.is_ascii_alphanumeric() || "-_".contains(character));
+    let is_name = attribute.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
     is_name && !attribute.starts_with("on") && !PRESENTATION.contains(&attribute)
 }
 

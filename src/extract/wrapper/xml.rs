@@ -6,13 +6,14 @@ use std::sync::LazyLock;
 use ego_tree::NodeId;
 use html5ever::{Attribute, QualName, ns};
 use regex::{Captures, Regex};
-use roxmltree::{Document, Error, ParsingOptions};
+use roxmltree::{Document, Error, ParsingOptions, TextPos};
 use rustc_hash::FxHashSet;
 use scraper::node::{Element, Text};
 use scraper::{Html, Node};
 use url::Url;
 
-use crate::base::limits;
+use super::layout::lineage;
+use crate::base::{html, limits};
 
 /// The parser allows this many references inside the expansion of one.
 const NESTED_REFERENCES: usize = 256;
@@ -37,11 +38,9 @@ pub fn parse(text: &str) -> Result<Html, String> {
     }
 }
 
-/// What links resolve against at `node`, if an `xml:base` there or above it changes that from `page`.
-pub(super) fn base_at(node: crate::base::html::Node, page: &Url) -> Option<Url> {
-    let outward = std::iter::once(node).chain(node.ancestors());
-    let named: Vec<&str> =
-        outward.filter_map(|node| crate::base::html::attribute(node, "xml:base")).collect();
+/// The base URL at `node`, if it or an ancestor has an `xml:base`.
+pub(super) fn base_at(node: html::Node, page: &Url) -> Option<Url> {
+    let named: Vec<&str> = lineage(node).filter_map(|node| html::attribute(node, "xml:base")).collect();
     named.iter().rev().fold(None, |base: Option<Url>, named| {
         let inner = base.as_ref().unwrap_or(page).join(named).ok();
         inner.filter(|inner| !inner.cannot_be_a_base()).or(base)
@@ -49,13 +48,13 @@ pub(super) fn base_at(node: crate::base::html::Node, page: &Url) -> Option<Url> 
 }
 
 fn read(text: &str) -> Result<Document<'_>, Error> {
-    // A node takes bytes to write, so only entities can give more than this.
+    // A node takes at least two bytes of text, so only entity expansion can exceed this limit.
     let nodes_limit = u32::try_from(text.len() / 2 + limits::ENTITY_NODES).unwrap_or(u32::MAX);
     let options = ParsingOptions { allow_dtd: true, nodes_limit, ..ParsingOptions::default() };
     Document::parse_with_options(text, options)
 }
 
-/// Blanks a declaration that white space precedes, which keeps every position as it was.
+/// Replaces an XML declaration that follows white space with spaces, so that positions do not change.
 fn without_late_declaration(text: &str) -> Cow<'_, str> {
     let body = text.trim_start();
     match body.split_once("?>") {
@@ -71,9 +70,7 @@ fn without_late_declaration(text: &str) -> Cow<'_, str> {
 fn declared_entities(text: &str) -> Result<FxHashSet<&str>, String> {
     let declarations = DECLARATION.captures_iter(text).map(|found| found.extract().1);
     let (names, values): (FxHashSet<_>, Vec<_>) = declarations.map(|[name, value]| (name, value)).unzip();
-    let Some(longest) = values.iter().map(|value| value.len()).max() else {
-        return Ok(names);
-    };
+    let Some(longest) = values.iter().map(|value| value.len()).max() else { return Ok(names) };
     let uses = |text: &str| {
         let references = text.split('&').skip(1).filter_map(|rest| rest.split_once(';'));
         references.filter(|(name, _)| names.contains(name)).count()
@@ -81,10 +78,8 @@ fn declared_entities(text: &str) -> Result<FxHashSet<&str>, String> {
     let nests = values.iter().any(|value| uses(value) > 0);
     let each = longest * if nests { NESTED_REFERENCES } else { 1 };
     if uses(text).saturating_mul(each) > limits::ENTITY_BYTES {
-        return Err(format!(
-            "the XML's entities could expand to more than {} MiB",
-            limits::ENTITY_BYTES >> 20
-        ));
+        let limit = limits::ENTITY_BYTES >> 20;
+        return Err(format!("the XML's entities could expand to more than {limit} MiB"));
     }
     Ok(names)
 }
@@ -102,7 +97,7 @@ fn with_html_entities<'t>(text: &'t str, declared: &FxHashSet<&str>) -> Cow<'t, 
 
 fn convert(document: Result<Document, Error>, text: &str) -> Result<Html, String> {
     let document = document.map_err(|error| describe(&error, text))?;
-    let mut html = crate::base::html::new_document();
+    let mut html = html::new_document();
     // The open elements, in both trees.
     let mut open: Vec<(roxmltree::Node, NodeId)> = vec![(document.root(), html.tree.root().id())];
     for node in document.descendants() {
@@ -113,13 +108,9 @@ fn convert(document: Result<Document, Error>, text: &str) -> Result<Html, String
         };
         while open.pop_if(|(last, _)| Some(*last) != node.parent()).is_some() {}
         if node.is_element() && open.len() > limits::XML_DEPTH {
-            let at = document.text_pos_at(node.range().start);
-            return Err(format!(
-                "line {}, column {}: the XML is nested more than {} deep",
-                at.row,
-                at.col,
-                limits::XML_DEPTH
-            ));
+            let TextPos { row, col } = document.text_pos_at(node.range().start);
+            let limit = limits::XML_DEPTH;
+            return Err(format!("line {row}, column {col}: the XML is nested more than {limit} deep"));
         }
         if let Some(mut parent) = open.last().and_then(|&(_, id)| html.tree.get_mut(id)) {
             open.push((node, parent.append(value).id()));
@@ -160,7 +151,6 @@ fn describe(error: &Error, text: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::base::html;
 
     fn text_of(xml: &str) -> String {
         html::raw_text(parse(xml).unwrap().tree.root())

@@ -1,4 +1,4 @@
-//! Collects what attributes state into a flat JSON-LD graph, which needs no recursion and may have cycles.
+//! Collects Microdata, RDFa or OpenGraph statements into a flattened JSON-LD graph, with a size limit.
 
 use indexmap::IndexMap;
 use oxsdatatypes::{Date, DateTime, Duration, GYear, GYearMonth, Time};
@@ -6,10 +6,11 @@ use serde_json::{Map, Value, json};
 use url::Url;
 
 use crate::base::html::{self, Node};
-use crate::base::{iri, limits};
+use crate::base::{iri, limits, vocab::XSD};
+use crate::extract::wrapper::layout::lineage;
 
-/// What a value costs beside its text.
-const VALUE_BYTES: usize = 64;
+/// The overhead of a value, in addition to its text.
+pub(super) const VALUE_BYTES: usize = 64;
 
 /// The id that stands for the page itself.
 pub(super) const PAGE: &str = "";
@@ -21,7 +22,7 @@ pub(super) struct Graph {
 }
 
 impl Graph {
-    /// Gives a node its place in the order, before anything is said about it.
+    /// Adds a node without properties, which fixes its position in the output.
     pub fn declare(&mut self, id: &str) -> &mut Map<String, Value> {
         let new = || Map::from_iter([("@id".to_owned(), id.into())]);
         self.nodes.entry(id.to_owned()).or_insert_with(new)
@@ -64,7 +65,7 @@ pub(super) fn reference(id: &str) -> Value {
     json!({"@id": id})
 }
 
-/// A link's target, or its text if it is no address.
+/// A link's target, or its text if it is not a valid URL.
 pub(super) fn link(base: &Url, target: &str) -> Value {
     iri::resolve(base, target).map_or_else(|| target.into(), |iri| reference(&iri))
 }
@@ -74,15 +75,13 @@ pub(super) fn typed(text: &str, datatype: &str) -> Value {
 }
 
 pub(super) fn xsd(text: &str, datatype: &str) -> Value {
-    typed(text, &format!("http://www.w3.org/2001/XMLSchema#{datatype}"))
+    typed(text, &format!("{XSD}{datatype}"))
 }
 
 /// Text in the language that holds at `element`.
 pub(super) fn text_at(element: Node, text: &str) -> Value {
-    let mut outward = std::iter::once(element).chain(element.ancestors());
-    let language =
-        outward.find_map(|node| html::attribute(node, "lang").or(html::attribute(node, "xml:lang")));
-    match language.map(str::trim) {
+    let language = |node| html::attribute(node, "lang").or(html::attribute(node, "xml:lang"));
+    match lineage(element).find_map(language).map(str::trim) {
         None | Some("") => text.into(),
         Some(language) => json!({"@value": text, "@language": language}),
     }

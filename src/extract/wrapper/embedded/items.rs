@@ -1,4 +1,6 @@
-//! Finds the items of a class, and gives them one plain shape for JSONPath to read.
+//! Finds the items of a class, and converts each to a plain JSON tree with its references inlined.
+
+use std::iter::successors;
 
 use indexmap::IndexMap;
 use itertools::Itertools;
@@ -6,29 +8,28 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::{Map, Value};
 use url::Url;
 
-use super::Block;
+use super::graph::VALUE_BYTES;
 use super::terms::Terms;
 use super::vocabulary::is_same_class;
+use super::{Block, as_slice};
 use crate::base::iri;
 
 /// How many levels below an item references are still followed.
-pub const MAX_REFERENCE_DEPTH: usize = 8;
+const MAX_REFERENCE_DEPTH: usize = 8;
 /// About the most bytes that references may expand to on one page.
 /// Past that they are followed less deep, and what is left stays an address.
-pub const MAX_ITEM_BYTES: usize = 1 << 27;
-/// What a value costs beside its text.
-const VALUE_BYTES: usize = 64;
+const MAX_ITEM_BYTES: usize = 1 << 27;
 
 type Object = Map<String, Value>;
 
-/// A JSON object, and the number of the block that it stands in.
+/// A JSON object, and the number of the block that contains it.
 #[derive(Clone, Copy)]
 struct Part<'a> {
     object: &'a Object,
     block: usize,
 }
 
-/// An IRI holds across blocks, and a blank node's label within its own.
+/// An IRI identifies a node across blocks. A blank node's label is local to its block.
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum Id {
     Iri(String),
@@ -49,20 +50,20 @@ pub(super) fn of_class(blocks: &[Block], base: &Url, class: &str) -> Vec<Value> 
     let found = index.typed.iter().filter(|&&part| index.is_a(part, class));
     let found = found.filter(|&&part| index.id(part).is_none_or(|id| seen.insert(id))).collect_vec();
     let share = MAX_ITEM_BYTES / found.len().max(1);
-    let shape = |&part: &Part| {
-        let depths =
-            std::iter::successors(Some(MAX_REFERENCE_DEPTH), |depth| (*depth > 0).then_some(depth / 2));
-        depths.into_iter().find_map(|reach| {
-            let budget = if reach == 0 { usize::MAX } else { share };
-            Shaper { index: &index, reach, budget, path: Vec::new() }.node(part, true).ok()
-        })
+    let build = |&part: &Part| {
+        successors(Some(MAX_REFERENCE_DEPTH), |depth| (*depth > 0).then_some(depth / 2)).find_map(
+            |max_depth| {
+                let budget = if max_depth == 0 { usize::MAX } else { share };
+                TreeBuilder { index: &index, max_depth, budget, path: Vec::new() }.node(part, true).ok()
+            },
+        )
     };
-    found.into_iter().filter_map(shape).collect()
+    found.into_iter().filter_map(build).collect()
 }
 
 pub(super) fn classes(blocks: &[Block], base: &Url) -> Vec<String> {
     let types = Index::new(blocks, base).typed.into_iter().filter_map(|part| keyword(part.object, "@type"));
-    types.flat_map(values).filter_map(Value::as_str).map(short).unique().map(str::to_owned).collect()
+    types.flat_map(as_slice).filter_map(Value::as_str).map(short).unique().map(str::to_owned).collect()
 }
 
 impl<'a> Index<'a> {
@@ -101,7 +102,7 @@ impl<'a> Index<'a> {
     }
 
     fn is_a(&self, part: Part, class: &str) -> bool {
-        let types = keyword(part.object, "@type").map_or(&[][..], values);
+        let types = keyword(part.object, "@type").map_or(&[][..], as_slice);
         let mut types = types.iter().filter_map(Value::as_str);
         types.any(|name| is_same_class(&self.terms[part.block].expand(name), class))
     }
@@ -110,26 +111,26 @@ impl<'a> Index<'a> {
 /// The item would be larger than its share of the limit.
 struct TooLarge;
 
-struct Shaper<'a> {
+struct TreeBuilder<'a> {
     index: &'a Index<'a>,
-    reach: usize,
+    max_depth: usize,
     budget: usize,
-    /// The nodes that are being shaped, outermost first.
+    /// The nodes that are being built, outermost first.
     path: Vec<Option<Id>>,
 }
 
-impl Shaper<'_> {
+impl TreeBuilder<'_> {
     /// The node with all that the page says about it, or just its address where that is all.
     fn node(&mut self, part: Part, may_follow: bool) -> Result<Value, TooLarge> {
         let id = self.index.id(part);
-        let follows = may_follow && self.path.len() <= self.reach && !self.path.contains(&id);
+        let follows = may_follow && self.path.len() <= self.max_depth && !self.path.contains(&id);
         let described = id.as_ref().filter(|_| follows).and_then(|id| self.index.described.get(id));
-        let mut shaped = Object::new();
+        let mut tree = Object::new();
         if let Some(Id::Iri(iri)) = &id {
-            shaped.insert("@id".to_owned(), iri.as_str().into());
+            tree.insert("@id".to_owned(), iri.as_str().into());
         }
         if described.is_none() && part.object.len() == 1 && id.is_some() {
-            return Ok(shaped.remove("@id").unwrap_or_default());
+            return Ok(tree.remove("@id").unwrap_or_default());
         }
         self.path.push(id);
         let properties = self.properties(described.map_or(&[part][..], Vec::as_slice))?;
@@ -137,11 +138,11 @@ impl Shaper<'_> {
         for (key, mut values) in properties {
             match values.len() {
                 0 => None,
-                1 => shaped.insert(key.to_owned(), values.remove(0)),
-                _ => shaped.insert(key.to_owned(), values.into()),
+                1 => tree.insert(key.to_owned(), values.remove(0)),
+                _ => tree.insert(key.to_owned(), values.into()),
             };
         }
-        Ok(shaped.into())
+        Ok(tree.into())
     }
 
     /// The values of each key. A list keeps its repeats, but a second description adds none.
@@ -178,20 +179,14 @@ impl Shaper<'_> {
         let cost = VALUE_BYTES + key.len() + json.as_str().map_or(0, str::len);
         self.budget = self.budget.checked_sub(cost).ok_or(TooLarge)?;
         match json {
-            Value::Array(values) => {
-                for value in values {
-                    self.collect(key, value, block, found)?;
-                }
-            }
+            Value::Array(all) => all.iter().try_for_each(|value| self.collect(key, value, block, found))?,
             Value::Object(object) => {
-                match ["@value", "@list", "@set"].iter().find_map(|key| object.get(*key)) {
-                    Some(inner) => self.collect(key, inner, block, found)?,
-                    None => {
-                        // An address stays an address, even where it is also an item's id.
-                        let node = self.node(Part { object, block }, !matches!(key, "url" | "sameAs"))?;
-                        found.extend(Some(node).filter(|node| !node.is_null()));
-                    }
+                if let Some(inner) = ["@value", "@list", "@set"].iter().find_map(|key| object.get(*key)) {
+                    return self.collect(key, inner, block, found);
                 }
+                // A URL stays a URL, even if it is also an item's id.
+                let node = self.node(Part { object, block }, !matches!(key, "url" | "sameAs"))?;
+                found.extend(Some(node).filter(|node| !node.is_null()));
             }
             Value::String(class) if key == "@type" => found.push(short(class).into()),
             Value::Null => {}
@@ -204,11 +199,6 @@ impl Shaper<'_> {
 /// A keyword's value. schema.org's context lets `@id` and `@type` be written without the `@`.
 fn keyword<'a>(object: &'a Object, keyword: &str) -> Option<&'a Value> {
     object.get(keyword).or_else(|| object.get(&keyword[1..]))
-}
-
-/// The items of an array, or a lone value.
-pub(super) fn values(json: &Value) -> &[Value] {
-    json.as_array().map_or(std::slice::from_ref(json), Vec::as_slice)
 }
 
 /// A name without its namespace or prefix.

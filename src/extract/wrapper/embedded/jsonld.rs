@@ -1,4 +1,4 @@
-//! JSON-LD scripts, with the slips that page templates make in them mended.
+//! Reads JSON-LD scripts, and repairs the syntax errors that page templates often make in them.
 
 use std::borrow::Cow;
 use std::sync::LazyLock;
@@ -38,7 +38,7 @@ pub(super) fn read(document: Node) -> Vec<Result<Value, String>> {
     blocks
 }
 
-/// Visits the nodes that have an empty id and say more. The JSON parser bounds the recursion.
+/// Visits the nodes that have an empty id and other keys. The JSON parser bounds the recursion.
 fn visit_empty_ids(json: &mut Value, visit: &mut impl FnMut(&mut Map<String, Value>)) {
     match json {
         Value::Array(values) => values.iter_mut().for_each(|value| visit_empty_ids(value, visit)),
@@ -74,35 +74,35 @@ fn is_jsonld(node: Node) -> bool {
 fn parse(text: &str) -> serde_json::Result<Option<Value>> {
     let documents = |text: &str| Deserializer::from_str(text).into_iter().collect();
     let strict: serde_json::Result<Vec<Value>> = documents(text);
-    let mut documents = strict.or_else(|_| documents(&mended(text)))?;
+    let mut documents = strict.or_else(|_| documents(&repaired(text)))?;
     documents.iter_mut().for_each(decode_entities);
     Ok(if documents.len() > 1 { Some(documents.into()) } else { documents.pop() })
 }
 
 /// Drops wrappers, comments, semicolons and trailing commas, and escapes what strings may not hold.
-fn mended(text: &str) -> Cow<'_, str> {
+fn repaired(text: &str) -> Cow<'_, str> {
     TOKEN.replace_all(text, |found: &Captures| match (found.name("string"), found.name("closer")) {
-        (Some(string), _) => mended_string(string.as_str()),
+        (Some(string), _) => repaired_string(string.as_str()),
         (_, Some(closer)) => closer.as_str().to_owned(),
         _ => " ".to_owned(),
     })
 }
 
-fn mended_string(string: &str) -> String {
-    let mut mended = String::with_capacity(string.len());
+fn repaired_string(string: &str) -> String {
+    let mut repaired = String::with_capacity(string.len());
     let mut characters = string.chars().peekable();
     while let Some(character) = characters.next() {
         match character {
             '\\' => match characters.next_if(|next| r#""\/bfnrtu'"#.contains(*next)) {
-                Some('\'') => mended.push('\''),
-                Some(escaped) => mended.extend(['\\', escaped]),
-                None => mended.push_str(r"\\"),
+                Some('\'') => repaired.push('\''),
+                Some(escaped) => repaired.extend(['\\', escaped]),
+                None => repaired.push_str(r"\\"),
             },
-            ..' ' => mended.push_str(&format!(r"\u{:04x}", u32::from(character))),
-            _ => mended.push(character),
+            ..' ' => repaired.push_str(&format!(r"\u{:04x}", u32::from(character))),
+            _ => repaired.push(character),
         }
     }
-    mended
+    repaired
 }
 
 /// Templates escape text for HTML even inside a script. The JSON parser bounds the recursion.

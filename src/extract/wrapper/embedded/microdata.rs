@@ -1,4 +1,4 @@
-//! Microdata, read by the W3C's "Microdata to RDF".
+//! Microdata, read according to the W3C's "Microdata to RDF".
 
 use ego_tree::NodeId;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -9,6 +9,9 @@ use super::graph::{Graph, content, link, reference, text_at, time, tokens, xsd};
 use super::vocabulary::{SCHEMA, is_absolute, schema_term};
 use crate::base::html::{self, Node};
 use crate::base::iri;
+
+/// An item to read, and the vocabulary that it inherits.
+type Pending<'a> = (Node<'a>, Option<&'a str>);
 
 struct Reader<'a, 'b> {
     base: &'b Url,
@@ -23,13 +26,8 @@ struct Reader<'a, 'b> {
 pub(super) fn read(document: Node, base: &Url) -> Graph {
     let is_item = |node: &Node| html::attribute(*node, "itemscope").is_some();
     let items: Vec<_> = document.descendants().filter(is_item).collect();
-    let mut reader = Reader {
-        base,
-        graph: Graph::default(),
-        ids: FxHashMap::default(),
-        targets: FxHashMap::default(),
-        done: FxHashSet::default(),
-    };
+    let (graph, ids, targets, done) = Default::default();
+    let mut reader = Reader { base, graph, ids, targets, done };
     for (number, &item) in items.iter().enumerate() {
         let written = html::attribute(item, "itemid").filter(|id| !id.trim().is_empty());
         let id = written.and_then(|id| iri::resolve(base, id));
@@ -44,14 +42,14 @@ pub(super) fn read(document: Node, base: &Url) -> Graph {
             }
         }
     }
-    // Items that are nobody's value go first, since a value inherits its owner's vocabulary.
+    // Top-level items go first, because a nested item inherits its parent's vocabulary.
     let (tops, values): (Vec<Node>, Vec<Node>) =
         items.into_iter().partition(|&item| tokens(item, "itemprop").next().is_none());
     for item in tops.into_iter().chain(values) {
         let mut pending = vec![(item, None)];
         while let Some((item, inherited)) = pending.pop() {
             if reader.done.insert(item.id()) {
-                reader.item(item, inherited, &mut pending);
+                reader.item((item, inherited), &mut pending);
             }
         }
     }
@@ -60,12 +58,7 @@ pub(super) fn read(document: Node, base: &Url) -> Graph {
 
 impl<'a> Reader<'a, '_> {
     /// States an item's types and properties, and adds the items among its values to `pending`.
-    fn item(
-        &mut self,
-        item: Node<'a>,
-        inherited: Option<&'a str>,
-        pending: &mut Vec<(Node<'a>, Option<&'a str>)>,
-    ) {
+    fn item(&mut self, (item, inherited): Pending<'a>, pending: &mut Vec<Pending<'a>>) {
         let id = self.ids[&item.id()].clone();
         let types = || tokens(item, "itemtype").filter(|class| is_absolute(class));
         for class in types() {
@@ -133,7 +126,7 @@ impl<'a> Reader<'a, '_> {
             return text_at(element, text.trim());
         }
         let target = match html::name(element).unwrap_or_default() {
-            // The standard says the address, but no page means that a name is one.
+            // The standard gives the link's URL, but for `name` pages always mean its text.
             "a" if schema_term(property) == Some("name") => return content(element),
             "a" | "area" | "link" => attribute("href"),
             "audio" | "embed" | "iframe" | "img" | "source" | "track" | "video" => attribute("src"),

@@ -1,4 +1,7 @@
-//! Reads the data that a page already carries, in any syntax, as JSON-LD.
+//! Reads the structured data that a page embeds: JSON-LD, Microdata, RDFa Lite and OpenGraph.
+//!
+//! Each syntax has a reader that gives JSON-LD blocks, which the translator turns into triples. `items`
+//! also gives the items of one class as plain JSON, so that a mapping can read them with a JSONPath.
 
 mod graph;
 mod items;
@@ -10,6 +13,8 @@ mod terms;
 #[cfg(test)]
 mod tests;
 pub mod vocabulary;
+
+use std::slice;
 
 use serde_json::Value;
 use url::Url;
@@ -62,11 +67,16 @@ impl Embedded {
         items::classes(&self.blocks, &self.base)
     }
 
-    /// The items of a class, at any depth, in one shape whatever their syntax.
+    /// The items of a class, at any depth, in the same JSON shape for every syntax.
     ///
     /// Keys are short, a reference to another item of the page is replaced by that item,
-    /// and a single value stands alone, not in an array.
+    /// and a single value is not wrapped in an array.
     pub fn items(&self, class_iri: &str) -> Vec<Value> {
         items::of_class(&self.blocks, &self.base, class_iri)
     }
+}
+
+/// The items of an array, or a single value.
+pub(super) fn as_slice(json: &Value) -> &[Value] {
+    json.as_array().map_or(slice::from_ref(json), Vec::as_slice)
 }

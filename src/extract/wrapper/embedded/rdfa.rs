@@ -13,7 +13,7 @@ use super::vocabulary::{SCHEMA, is_absolute, namespace, schema_term};
 use crate::base::html::{self, Node};
 use crate::base::iri;
 
-/// What an element hands down to those inside it.
+/// RDFa's evaluation context, which an element passes to its descendants.
 struct Context<'a> {
     element: NodeId,
     subject: String,
@@ -32,16 +32,11 @@ struct Reader<'a, 'b> {
 }
 
 pub(super) fn read(document: Node, base: &Url) -> Graph {
-    let mut reader = Reader {
-        base,
-        graph: Graph::default(),
-        contexts: Vec::new(),
-        prefixes: FxHashMap::default(),
-        blank_nodes: 0,
-    };
+    let (graph, contexts, prefixes) = Default::default();
+    let mut reader = Reader { base, graph, contexts, prefixes, blank_nodes: 0 };
     for edge in document.traverse() {
         match edge {
-            Edge::Open(node) if takes_part(node) && reader.graph.spend(0) => reader.open(node),
+            Edge::Open(node) if has_rdfa_attribute(node) && reader.graph.spend(0) => reader.open(node),
             Edge::Open(_) => {}
             Edge::Close(node) => reader.close(node),
         }
@@ -49,7 +44,7 @@ pub(super) fn read(document: Node, base: &Url) -> Graph {
     reader.graph
 }
 
-fn takes_part(node: Node) -> bool {
+fn has_rdfa_attribute(node: Node) -> bool {
     let mut names = node.value().as_element().into_iter().flat_map(|element| element.attrs());
     names.any(|(name, _)| {
         matches!(name, "vocab" | "prefix" | "typeof" | "property" | "resource" | "about")

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 
-use super::items::values;
+use super::as_slice;
 use super::vocabulary::{SCHEMA, is_absolute, is_schema_context, namespace};
 
 /// The terms and prefixes that a block defines, with `@vocab` among them.
@@ -11,7 +11,7 @@ pub(super) struct Terms<'a>(FxHashMap<&'a str, &'a str>);
 
 impl<'a> Terms<'a> {
     pub fn of(block: &'a Value) -> Self {
-        let contexts = values(block).iter().flat_map(|node| values(&node["@context"]));
+        let contexts = as_slice(block).iter().flat_map(|node| as_slice(&node["@context"]));
         let definitions = contexts.filter_map(Value::as_object).flatten();
         let pairs = definitions.filter_map(|(term, definition)| {
             Some((term.as_str(), definition.as_str().or(definition["@id"].as_str())?))

@@ -6,6 +6,7 @@ use itertools::Itertools;
 use serde_json::json;
 
 use super::*;
+use crate::base::corpus;
 use crate::base::html::{self, Needs, Selector};
 
 const RECIPE: &str = "http://schema.org/Recipe";
@@ -60,7 +61,7 @@ fn opengraph_is_one_item_of_its_type() {
 }
 
 #[test]
-fn slips_in_json_are_mended() {
+fn syntax_errors_in_json_are_repaired() {
     for (wrapper, written, name) in [
         ("<![CDATA[ @ ]]>", "a", "a"),
         ("//<![CDATA[\n@\n//]]>", "http://a/*b*/;", "http://a/*b*/;"),
@@ -131,7 +132,7 @@ fn regions_are_selectors() {
 fn recipes_give_their_name_and_ingredients() {
     /// Pages that mention an ingredient property without stating one.
     const EXCUSED: [(&str, &str); 1] = [("chefnini.com", "its ingredients stand in no item")];
-    let files = fs::read_dir(crate::base::corpus::path("pages/recipes")).unwrap();
+    let files = fs::read_dir(corpus::path("pages/recipes")).unwrap();
     let paths = files.map(|file| file.unwrap().path()).sorted();
     let (mut complete, mut missed) = (0, Vec::new());
     for path in paths.filter(|path| path.extension().is_some_and(|end| end == "html")) {

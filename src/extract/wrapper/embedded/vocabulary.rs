@@ -1,4 +1,6 @@
-//! What pages take for granted about vocabularies: schema.org's spellings, and common prefixes.
+//! The spellings of schema.org's namespace, and the prefixes that pages use without declaring them.
+
+use crate::base::vocab::{OWL, RDF, RDFS, XSD};
 
 /// The namespace that a page means when it names none.
 pub const SCHEMA: &str = "https://schema.org/";
@@ -6,10 +8,10 @@ pub const SCHEMA: &str = "https://schema.org/";
 /// Prefixes that pages use without declaring them.
 pub const PREFIXES: [(&str, &str); 12] = [
     ("schema", SCHEMA),
-    ("rdf", "http://www.w3.org/1999/02/22-rdf-syntax-ns#"),
-    ("rdfs", "http://www.w3.org/2000/01/rdf-schema#"),
-    ("owl", "http://www.w3.org/2002/07/owl#"),
-    ("xsd", "http://www.w3.org/2001/XMLSchema#"),
+    ("rdf", RDF),
+    ("rdfs", RDFS),
+    ("owl", OWL),
+    ("xsd", XSD),
     ("dc", "http://purl.org/dc/terms/"),
     ("dct", "http://purl.org/dc/terms/"),
     ("dcterms", "http://purl.org/dc/terms/"),
@@ -21,8 +23,7 @@ pub const PREFIXES: [(&str, &str); 12] = [
 
 /// The namespace of one of the common prefixes.
 pub fn namespace(prefix: &str) -> Option<&'static str> {
-    let known = PREFIXES.iter().find(|(known, _)| *known == prefix);
-    known.map(|(_, namespace)| *namespace)
+    PREFIXES.iter().find(|(known, _)| *known == prefix).map(|(_, namespace)| *namespace)
 }
 
 /// What follows schema.org's namespace in `iri`, however that is spelled.

@@ -11,7 +11,7 @@ const MARKS: &str = "sup:has(a), sup:contains(\"[\"), .reference, .footnote, .mw
     .editsection, .navbar, .headerlink, .sr-only, .visually-hidden, .material-icons, \
     [aria-hidden=true], [role=tooltip], select, svg";
 
-/// What to leave out, most first: a button is a mark beside a name, but may also hold the name.
+/// What to leave out, tried in order. A button is usually a sort control, but may also hold the name.
 static LEFT_OUT: LazyLock<[Selector; 3]> = LazyLock::new(|| {
     [&format!("{MARKS}, button"), MARKS, "select"]
         .map(|list| Selector::parse(list).expect("a valid selector"))
@@ -21,7 +21,7 @@ static FINAL_MARKS: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?i)(?:[\s*†‡¶▲▼△▽▴▾↑↓↕⇅]|\[\s*(?:\d+|edit)\s*\])+$").expect("a valid regex")
 });
 
-/// The text that a reader would call `node` by. An icon goes by its description.
+/// The name of a header or a heading. For an icon, this is its `alt`, `aria-label` or `title`.
 pub(super) fn caption(node: Node) -> String {
     let mut texts = LEFT_OUT.iter().map(|marks| html::text(&[node], Some(marks)));
     let Some(text) = texts.find(|text| !text.is_empty()) else {
@@ -38,7 +38,7 @@ pub(super) fn is_mark(node: Node) -> bool {
     node.value().is_element() && (marks.matches(node) || is_named(node, &["a"]) && is_sign())
 }
 
-/// Only the markup tells the `#` of a permalink from that of `C#`.
+/// Removes the `#` of a permalink. Only the markup distinguishes it from the `#` of `C#`.
 fn without_anchor_sign<'t>(text: &'t str, node: Node) -> &'t str {
     node.descendants()
         .filter(|&link| is_named(link, &["a"]))

@@ -40,8 +40,7 @@ impl<'a> Grid<'a> {
         }
         // A hidden cell is part of a hidden column, unless the rows line up better without it.
         let shown = Self::of_cells(table, |node| is_cell(node) && !html::is_hidden(node), slots)?;
-        let lines_up = shown.uneven_rows() < all.uneven_rows();
-        Ok(if lines_up { shown } else { all })
+        Ok(if shown.uneven_rows() < all.uneven_rows() { shown } else { all })
     }
 
     /// The cells that cover `columns` in a row, each once.
@@ -111,8 +110,7 @@ impl<'a> Grid<'a> {
     }
 
     fn uneven_rows(&self) -> usize {
-        let lengths = self.rows.iter().map(|row| row.slots.len());
-        lengths.filter(|&length| length < self.width).count()
+        self.rows.iter().filter(|row| row.slots.len() < self.width).count()
     }
 }
 

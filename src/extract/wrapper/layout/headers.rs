@@ -1,4 +1,4 @@
-//! Which columns a name stands for, given the header cells of a table or a CSV file.
+//! Maps names to columns, given the header cells of a table or a CSV file.
 
 use std::ops::Range;
 
@@ -50,8 +50,7 @@ impl Headers {
     pub(super) fn stacked(columns: &[Vec<&Header>]) -> Self {
         let mut headers = Self::default();
         for stack in columns {
-            let worded = stack.iter().filter(|cell| !cell.texts[0].is_empty());
-            let stack = worded.copied().collect_vec();
+            let stack = stack.iter().filter(|cell| !cell.texts[0].is_empty()).copied().collect_vec();
             headers.add_stack(&stack);
             headers.names.push(joined(&stack, 0));
         }
@@ -69,14 +68,11 @@ impl Headers {
         match self.spans(names) {
             Some([span]) => Ok(Some(span.clone())),
             Some(spans) => Err(format!(
-                "{names} heads {} separate columns: write one of {}",
+                "{names} is the header of {} separate columns: write one of {}",
                 spans.len(),
                 list(spans.iter().flat_map(|span| &self.names[span.clone()]))
             )),
-            None => Ok(names
-                .position()
-                .filter(|&position| position <= self.names.len())
-                .map(|position| position - 1..position)),
+            None => Ok(names.position().filter(|&at| at <= self.names.len()).map(|at| at - 1..at)),
         }
     }
 
@@ -101,16 +97,14 @@ impl Headers {
     }
 
     fn spans(&self, names: &Names) -> Option<&[Range<usize>]> {
-        let found = names.keys().iter().find_map(|key| self.spans.get(key));
-        found.map(|(_, spans)| spans.as_slice())
+        names.keys().iter().find_map(|key| self.spans.get(key)).map(|(_, spans)| spans.as_slice())
     }
 
     fn add_stack(&mut self, stack: &[&Header]) {
         for top in 0..stack.len() {
             for bottom in top..stack.len() {
                 let part = &stack[top..=bottom];
-                let whole = part.len() == stack.len();
-                let fit = if whole { Fit::Whole } else { Fit::Part };
+                let fit = if part.len() == stack.len() { Fit::Whole } else { Fit::Part };
                 // A wide cell below narrow ones must not widen them.
                 let spans = part.iter().map(|cell| cell.columns.clone());
                 let shared = spans.reduce(|a, b| a.start.max(b.start)..a.end.min(b.end)).unwrap_or_default();
@@ -126,7 +120,7 @@ impl Headers {
         if fit < *best {
             (*best, *spans) = (fit, vec![span]);
         } else if fit == *best {
-            // A header and the one below it may say the same: that is one place, not two.
+            // A header and the one below it may say the same: they count as one match.
             match spans.last_mut().filter(|last| span.start < last.end) {
                 Some(last) => last.end = last.end.max(span.end),
                 None => spans.push(span),

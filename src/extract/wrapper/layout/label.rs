@@ -1,24 +1,26 @@
-//! Finds labels, and the value that stands beside each in a table, a list or a line.
+//! Finds labels, and the value beside each in a table, a list or a line.
 
 use ego_tree::iter::Edge;
 use itertools::Itertools;
 
 use super::grid::MAX_COLSPAN;
 use super::line::{Line, label_ends};
-use super::{Bounds, Names, has_content, has_text, is_cell, is_named, is_opaque, words};
+use super::{
+    Bounds, Names, has_content, has_text, is_cell, is_code_or_control, is_named, lineage, text_nodes,
+};
 use crate::base::html::{self, Node};
 use crate::extract::mapping::names::COLONS;
 
 /// The value of a label.
 #[derive(Debug)]
-pub enum Labelled<'a> {
+pub enum LabelValue<'a> {
     /// Whole nodes.
-    Run(Vec<Node<'a>>),
+    Nodes(Vec<Node<'a>>),
     /// Text that shares a node with a label, as in `ISBN: 123`, and the nodes of the line that it ends, if any.
     Text(String, Vec<Node<'a>>),
 }
 
-/// Where a label's text stands.
+/// Where a label's text is.
 struct Label<'a> {
     node: Node<'a>,
     /// For a label inside a longer text, the offset after its colon.
@@ -27,30 +29,30 @@ struct Label<'a> {
 
 /// The values beside every label in `scope` that has one of the names.
 ///
-/// Where some are plainly labels (by a colon, a `<dt>` or a `<th>`), the same words in a menu
-/// or a sentence do not count. `known` are the names of other labels, which are then no values.
-pub fn label<'a>(scope: &[Node<'a>], names: &Names, known: &[&Names]) -> Vec<Labelled<'a>> {
+/// If some are explicit labels (with a colon, or in a `<dt>` or `<th>`), the same words in a menu
+/// or a sentence are ignored. `known` are the mapping's other labels, which are not taken as values.
+pub fn label<'a>(scope: &[Node<'a>], names: &Names, known: &[&Names]) -> Vec<LabelValue<'a>> {
     let mut labels = Vec::new();
     for &root in scope {
         find(root, names, &mut labels);
     }
-    if labels.iter().any(Label::is_plain) {
-        labels.retain(Label::is_plain);
+    if labels.iter().any(Label::is_explicit) {
+        labels.retain(Label::is_explicit);
     }
     let bounds = Bounds::new(scope);
-    let starts = labels.iter().filter_map(|label| words(label.node).next());
+    let starts = labels.iter().filter_map(|label| text_nodes(label.node).next());
     let line = Line { bounds: &bounds, known, labels: starts.map(|(text, _)| text.id()).collect() };
     labels.iter().flat_map(|label| label.values(&line)).collect()
 }
 
 /// The number of characters that count towards a name, which is cheaper to compare than the text.
 fn length(text: &str, limit: usize) -> usize {
-    let counts = |c: &char| !c.is_whitespace() && !COLONS.contains(c) && !is_unspaced(*c);
+    let counts = |c: &char| !c.is_whitespace() && !COLONS.contains(c) && !is_zero_width(*c);
     text.chars().filter(counts).take(limit).count()
 }
 
 /// Combining accents and invisible marks, which tidying merges or drops.
-fn is_unspaced(c: char) -> bool {
+fn is_zero_width(c: char) -> bool {
     matches!(c, '\u{ad}' | '\u{300}'..='\u{36f}' | '\u{200b}'..='\u{200f}' | '\u{feff}')
 }
 
@@ -66,7 +68,9 @@ fn find<'a>(root: Node<'a>, names: &Names, labels: &mut Vec<Label<'a>>) {
         match edge {
             Edge::Close(node) if skipped == Some(node) => skipped = None,
             _ if skipped.is_some() => {}
-            Edge::Open(node) if is_opaque(node) || is_named(node, &["title"]) => skipped = Some(node),
+            Edge::Open(node) if is_code_or_control(node) || is_named(node, &["title"]) => {
+                skipped = Some(node)
+            }
             Edge::Open(_) => open.push((0, 0)),
             Edge::Close(node) => {
                 let (mut total, longest) = open.pop().unwrap_or_default();
@@ -87,21 +91,21 @@ fn find<'a>(root: Node<'a>, names: &Names, labels: &mut Vec<Label<'a>>) {
 }
 
 impl<'a> Label<'a> {
-    fn is_plain(&self) -> bool {
-        let outward = || std::iter::once(self.node).chain(self.node.ancestors()).take(3);
-        let next = outward().flat_map(|node| node.next_sibling()).flat_map(words).next();
+    fn is_explicit(&self) -> bool {
+        let outward = || lineage(self.node).take(3);
+        let next = outward().flat_map(|node| node.next_sibling()).flat_map(text_nodes).next();
         self.end.is_some()
-            || words(self.node).last().is_some_and(|(_, text)| text.ends_with(COLONS))
+            || text_nodes(self.node).last().is_some_and(|(_, text)| text.ends_with(COLONS))
             || next.is_some_and(|(_, text)| text.starts_with(COLONS))
             || outward().any(|node| is_named(node, &["dt", "th"]))
     }
 
     /// Looks beside the label, then beside each element that holds nothing but the label.
-    fn values(&self, line: &Line) -> Vec<Labelled<'a>> {
+    fn values(&self, line: &Line) -> Vec<LabelValue<'a>> {
         if let Some(end) = self.end {
             return Vec::from_iter(line.after_colon(self.node, end));
         }
-        let whole = |node| Labelled::Run(vec![node]);
+        let whole = |node| LabelValue::Nodes(vec![node]);
         let mut is_link = false;
         for outer in std::iter::successors(Some(self.node), |&node| line.bounds.parent(node)) {
             is_link |= is_named(outer, &["a", "button"]);
@@ -109,7 +113,7 @@ impl<'a> Label<'a> {
                 return Vec::from_iter(cell_value(outer, line.bounds).map(whole));
             } else if is_named(outer, &["dt"]) {
                 return definitions(outer, line).map(whole).collect();
-            } else if is_link && is_named(outer, &["li"]) && !self.is_plain() {
+            } else if is_link && is_named(outer, &["li"]) && !self.is_explicit() {
                 break; // An entry of a menu.
             } else if line.bounds.following(outer).any(is_value) {
                 return Vec::from_iter(line.after(outer, self.node));
@@ -123,7 +127,7 @@ impl<'a> Label<'a> {
 
 /// Whether `node` holds more than the colon of a label.
 fn is_value(node: Node) -> bool {
-    let mut texts = words(node).map(|(_, text)| text.trim_matches(COLONS)).peekable();
+    let mut texts = text_nodes(node).map(|(_, text)| text.trim_matches(COLONS)).peekable();
     match texts.peek() {
         Some(_) => texts.any(|text| !text.is_empty()),
         None => has_content(node),
@@ -140,11 +144,8 @@ fn definitions<'a>(term: Node<'a>, line: &Line) -> impl Iterator<Item = Node<'a>
 
 fn cell_value<'a>(cell: Node<'a>, bounds: &Bounds) -> Option<Node<'a>> {
     let is_colon = |&node: &Node| has_text(node) && !is_value(node);
-    let cells = bounds.following(cell).filter(|&node| is_cell(node));
-    let mut cells = cells.skip_while(is_colon);
-    let Some(next) = cells.next() else {
-        return cell_below(cell, bounds);
-    };
+    let mut cells = bounds.following(cell).filter(|&node| is_cell(node)).skip_while(is_colon);
+    let Some(next) = cells.next() else { return cell_below(cell, bounds) };
     if is_named(next, &["th"]) {
         return cell_below(cell, bounds).or(Some(next));
     }
@@ -156,7 +157,7 @@ fn cell_value<'a>(cell: Node<'a>, bounds: &Bounds) -> Option<Node<'a>> {
     only.ok().filter(|&node| !is_named(node, &["th"])).or(Some(next))
 }
 
-/// The cell under `cell`, where a row of `<th>` stands above a matching row of values.
+/// The cell under `cell`, where a row of `<th>` is above a matching row of values.
 fn cell_below<'a>(cell: Node<'a>, bounds: &Bounds) -> Option<Node<'a>> {
     let cells = |row: Node<'a>| row.children().filter(|&node| is_cell(node)).take(MAX_COLSPAN);
     let row = bounds.parent(cell)?;

@@ -3,12 +3,12 @@
 use ego_tree::NodeId;
 use rustc_hash::FxHashSet;
 
-use super::next_label::{Before, NextLabel, is_slot};
-use super::{Bounds, Labelled, Names, has_content, is_named, words};
+use super::next_label::{Between, NextLabel, is_slot};
+use super::{Bounds, LabelValue, Names, has_content, is_named, text_nodes};
 use crate::base::html::{self, Node};
 use crate::extract::mapping::names::COLONS;
 
-/// What parts two labelled values in one text.
+/// What separates two labelled values in one text.
 pub(super) const SEPARATORS: [char; 5] = ['\n', '|', '•', '·', ';'];
 
 /// The offsets after each colon in `text` that follows one of the names.
@@ -55,22 +55,20 @@ pub(super) struct Line<'b> {
 
 impl Line<'_> {
     /// The value that follows `outer`, an element that holds just `label`, or the label itself.
-    pub fn after<'a>(&self, outer: Node<'a>, label: Node<'a>) -> Option<Labelled<'a>> {
+    pub fn after<'a>(&self, outer: Node<'a>, label: Node<'a>) -> Option<LabelValue<'a>> {
         let mut run = self.run(outer, label, false);
         let first = *run.first()?;
-        let Some(text) = first.value().as_text() else {
-            return Some(Labelled::Run(run));
-        };
+        let Some(text) = first.value().as_text() else { return Some(LabelValue::Nodes(run)) };
         let value = text.trim_start().trim_start_matches(COLONS);
         if run.len() > 1 && value.len() == text.trim_start().len() && before_next_label(value).is_none() {
-            return Some(Labelled::Run(run));
+            return Some(LabelValue::Nodes(run));
         }
         run.remove(0);
         from_text(first, text.len() - value.len(), run)
     }
 
     /// The value that starts at offset `start` of the text node `node`.
-    pub fn after_colon<'a>(&self, node: Node<'a>, start: usize) -> Option<Labelled<'a>> {
+    pub fn after_colon<'a>(&self, node: Node<'a>, start: usize) -> Option<LabelValue<'a>> {
         let rest = &node.value().as_text()?[start..];
         if rest.trim().is_empty() {
             return self.after(node, node);
@@ -83,39 +81,38 @@ impl Line<'_> {
     }
 
     pub fn starts_with_found_label(&self, node: Node) -> bool {
-        let first = words(node).next();
-        first.is_some_and(|(text, _)| self.labels.contains(&text.id()))
+        text_nodes(node).next().is_some_and(|(text, _)| self.labels.contains(&text.id()))
     }
 
     /// The siblings after `outer` that make up one line, or else the one block that follows it.
     fn run<'a>(&self, outer: Node<'a>, label: Node<'a>, has_begun: bool) -> Vec<Node<'a>> {
         let mut run = Vec::new();
         let next_label = NextLabel::new(outer, label, self.known);
-        let mut before = Before { has_value: has_begun, ..Before::default() };
+        let mut between = Between { has_value: has_begun, ..Between::default() };
         for node in self.bounds.following(outer) {
             let is_break = is_named(node, &["br", "hr"]);
             let is_block = !is_break && html::is_block(node);
             if html::is_hidden(node) {
                 continue;
-            } else if before.has_value && (is_break || is_block) {
+            } else if between.has_value && (is_break || is_block) {
                 break;
             } else if !has_content(node) {
-                before.has_break |= is_break;
-                before.has_gap |= node.value().is_element();
-                before.has_slot |= is_slot(node);
-                run.extend(before.has_value.then_some(node));
+                between.has_break |= is_break;
+                between.has_gap |= node.value().is_element();
+                between.has_slot |= is_slot(node);
+                run.extend(between.has_value.then_some(node));
                 continue;
             }
-            before.has_break |= is_named(node, &["li", "p"]) && html::name(node) == html::name(outer);
-            if self.starts_with_found_label(node) || next_label.starts(node, before) {
+            between.has_break |= is_named(node, &["li", "p"]) && html::name(node) == html::name(outer);
+            if self.starts_with_found_label(node) || next_label.starts(node, between) {
                 break;
             }
-            let is_colon = words(node).all(|(_, text)| text.trim_matches(COLONS).is_empty());
-            if !before.has_value && is_colon && words(node).next().is_some() {
+            let is_colon = text_nodes(node).all(|(_, text)| text.trim_matches(COLONS).is_empty());
+            if !between.has_value && is_colon && text_nodes(node).next().is_some() {
                 continue;
             }
             run.push(node);
-            before = Before { has_value: true, ..Before::default() };
+            between = Between { has_value: true, ..Between::default() };
             if is_block {
                 break;
             }
@@ -128,7 +125,7 @@ impl Line<'_> {
 }
 
 /// The value made of `node`'s text from offset `start`, and then of `run`.
-fn from_text<'a>(node: Node<'a>, start: usize, mut run: Vec<Node<'a>>) -> Option<Labelled<'a>> {
+fn from_text<'a>(node: Node<'a>, start: usize, mut run: Vec<Node<'a>>) -> Option<LabelValue<'a>> {
     let (label, rest) = node.value().as_text()?.split_at(start);
     run.insert(0, node);
     let text = match before_next_label(rest) {
@@ -137,13 +134,10 @@ fn from_text<'a>(node: Node<'a>, start: usize, mut run: Vec<Node<'a>>) -> Option
             html::tidy(value)
         }
         None if run.len() == 1 => html::tidy(rest),
-        None => {
-            let line = html::text(&run, None);
-            line.strip_prefix(&html::tidy(label))?.to_owned()
-        }
+        None => html::text(&run, None).strip_prefix(&html::tidy(label))?.to_owned(),
     };
     let text = text.trim().trim_end_matches(is_separator);
-    (!text.is_empty()).then(|| Labelled::Text(text.to_owned(), run))
+    (!text.is_empty()).then(|| LabelValue::Text(text.to_owned(), run))
 }
 
 fn is_separator(c: char) -> bool {
@@ -151,6 +145,5 @@ fn is_separator(c: char) -> bool {
 }
 
 fn is_filler(node: Node) -> bool {
-    let text = node.value().as_text();
-    text.is_some_and(|text| text.chars().all(is_separator))
+    node.value().as_text().is_some_and(|text| text.chars().all(is_separator))
 }

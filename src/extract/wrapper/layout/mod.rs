@@ -1,4 +1,8 @@
-//! Finds values as a reader does: under a column header, beside a label, below a heading.
+//! Finds values by the visible layout of a page: the `column`, `label`, `heading` and `until` keys.
+//!
+//! For `column`, `grid` lays a table out as browsers do, `table` classifies its rows, `headers` maps names
+//! to columns, and `tables` runs the search. For `label`, `label` finds the label, and `line` reads the text
+//! after it, up to where `next_label` sees another. `section` handles `heading` and `until`.
 
 mod caption;
 mod grid;
@@ -12,17 +16,17 @@ mod tables;
 #[cfg(test)]
 mod tests;
 
-use crate::extract::mapping::Names;
 pub use headers::Headers;
-pub use label::{Labelled, label};
+pub use label::{LabelValue, label};
 pub use section::{headings, section, until};
 pub use tables::{ExtraRows, Tables};
 
 use rustc_hash::FxHashSet;
 
 use crate::base::html::{self, Node};
+use crate::extract::mapping::Names;
 
-/// The nodes that a search was given. What it finds never reaches outside them.
+/// The scope of a search. Its methods move through the tree without leaving that scope.
 struct Bounds(FxHashSet<ego_tree::NodeId>);
 
 impl Bounds {
@@ -43,6 +47,11 @@ impl Bounds {
     }
 }
 
+/// A node, then its ancestors.
+pub(super) fn lineage(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+    std::iter::once(node).chain(node.ancestors())
+}
+
 fn is_named(node: Node, names: &[&str]) -> bool {
     html::name(node).is_some_and(|name| names.contains(&name))
 }
@@ -52,24 +61,24 @@ fn is_cell(node: Node) -> bool {
 }
 
 /// Whether an element's text is code, or belongs to a control, rather than to the page.
-fn is_opaque(node: Node) -> bool {
+fn is_code_or_control(node: Node) -> bool {
     is_named(node, &["script", "style", "template", "select", "svg"])
 }
 
 /// The text nodes in `node` that hold more than white space.
-fn words(node: Node<'_>) -> impl Iterator<Item = (Node<'_>, &str)> {
+fn text_nodes(node: Node<'_>) -> impl Iterator<Item = (Node<'_>, &str)> {
     node.descendants().filter_map(|node| {
         let text = node.value().as_text()?.trim();
-        (!text.is_empty() && !node.parent().is_some_and(is_opaque)).then_some((node, text))
+        (!text.is_empty() && !node.parent().is_some_and(is_code_or_control)).then_some((node, text))
     })
 }
 
 fn has_text(node: Node) -> bool {
-    words(node).next().is_some()
+    text_nodes(node).next().is_some()
 }
 
-/// Whether there is anything to read in `node`: text, or an element that stands for a value.
+/// Whether there is anything to read in `node`: text, or an element such as an image.
 fn has_content(node: Node) -> bool {
-    let stands_for_value = |node| is_named(node, &["img", "input", "meter", "video", "iframe"]);
-    has_text(node) || node.descendants().any(stands_for_value)
+    let is_media = |node| is_named(node, &["img", "input", "meter", "video", "iframe"]);
+    has_text(node) || node.descendants().any(is_media)
 }

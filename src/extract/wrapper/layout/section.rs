@@ -1,4 +1,4 @@
-//! Runs of nodes: what stands under a heading, and the siblings up to a selector.
+//! Finds the nodes under a heading, and the siblings before a selector.
 
 use rustc_hash::FxHashSet;
 
@@ -45,7 +45,7 @@ fn rank(node: Node) -> Option<u8> {
     }
 }
 
-/// The outermost element that only dresses the heading.
+/// The outermost element that only wraps the heading.
 fn with_wrappers<'a>(heading: Node<'a>, bounds: &Bounds) -> Node<'a> {
     let mut outer = heading;
     while let Some(parent) = bounds.parent(outer) {
@@ -59,7 +59,7 @@ fn with_wrappers<'a>(heading: Node<'a>, bounds: &Bounds) -> Node<'a> {
     outer
 }
 
-/// The nodes after `start`. One that holds `stop` is opened, for what it holds before that.
+/// The nodes after `start`. Of a node that contains `stop`, only the part before `stop` is taken.
 fn run<'a>(start: Node<'a>, stop: Option<Node<'a>>, bounds: &Bounds) -> Vec<Node<'a>> {
     let around_stop = stop.iter().flat_map(Node::ancestors).map(|node| node.id());
     let around_stop: FxHashSet<_> = around_stop.collect();

@@ -1,4 +1,4 @@
-//! Tells a table's header rows, titles and footers from its data.
+//! Classifies a table's rows as headers, titles, totals or data.
 
 use std::ops::Range;
 
@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::caption::caption;
 use super::grid::{Cell, Grid};
 use super::headers::{Header, Headers};
-use super::{Names, has_content, has_text, is_named, words};
+use super::{Names, has_content, has_text, is_named, text_nodes};
 use crate::base::hint;
 use crate::base::html::{self, Node};
 
@@ -18,15 +18,15 @@ const MAX_HEADER_ROWS: usize = 8;
 #[derive(Clone, Copy, PartialEq)]
 enum Role {
     /// A header, a title, a note or an empty row.
-    Frame,
-    /// A first row of `<td>`: a header to whoever asks by name, and data by position.
-    PlainHeader,
+    Skipped,
+    /// A first row of `<td>`: a header if columns are read by name, and data if they are read by position.
+    TdHeader,
     /// Data under the headers of that index.
     Data(usize),
-    /// Figures in a row of `<th>`, such as totals: data only where the row itself is asked for.
+    /// Numbers in a row of `<th>`, such as totals: data only where the row itself is asked for.
     Summary(usize),
     /// Words in a row of `<th>` that fill the columns: data, or the headers of something else.
-    Doubtful(usize),
+    Ambiguous(usize),
 }
 
 pub(super) struct Table<'a> {
@@ -40,13 +40,13 @@ impl<'a> Table<'a> {
     pub fn new(grid: Grid<'a>) -> Self {
         let head = head(&grid);
         let mut table =
-            Self { roles: vec![Role::Frame; head.end], headers: vec![headers(&grid, head.clone())], grid };
+            Self { roles: vec![Role::Skipped; head.end], headers: vec![headers(&grid, head.clone())], grid };
         for row in head.clone() {
             if !is_marked_header(&table.grid, row) {
-                table.roles[row] = Role::PlainHeader;
+                table.roles[row] = Role::TdHeader;
             }
         }
-        let marks_headers = has_plain_cells(&table.grid);
+        let marks_headers = has_td_cells(&table.grid);
         for row in head.end..table.grid.rows.len() {
             let role = table.role_in_body(row, marks_headers, head.len() == 1);
             table.roles.push(role);
@@ -66,7 +66,7 @@ impl<'a> Table<'a> {
     pub fn has(&self, names: &Names, row: Option<usize>) -> bool {
         let has = |headers: &Headers| headers.find(names) != Ok(None);
         match row.map(|row| self.roles[row]) {
-            Some(Role::Data(part) | Role::Summary(part) | Role::Doubtful(part)) => has(&self.headers[part]),
+            Some(Role::Data(part) | Role::Summary(part) | Role::Ambiguous(part)) => has(&self.headers[part]),
             Some(_) => has(&self.headers[0]),
             None => self.headers.iter().any(has),
         }
@@ -74,22 +74,22 @@ impl<'a> Table<'a> {
 
     /// Whether the row is of `<th>` alone, as totals are.
     pub fn is_summary(&self, row: usize) -> bool {
-        matches!(self.roles[row], Role::Summary(_) | Role::Doubtful(_))
+        matches!(self.roles[row], Role::Summary(_) | Role::Ambiguous(_))
     }
 
     /// Adds the data cells of one row that stand under `names`.
     pub fn read(&self, row: usize, names: &Names, cells: &mut Vec<Node<'a>>) -> Result<(), String> {
         let headers = match self.roles[row] {
             Role::Data(part) | Role::Summary(part) => &self.headers[part],
-            Role::PlainHeader if !self.headers[0].contains(names) => &self.headers[0],
-            Role::Doubtful(part) if self.headers[part].find(names)?.is_some() => {
+            Role::TdHeader if !self.headers[0].contains(names) => &self.headers[0],
+            Role::Ambiguous(part) if self.headers[part].find(names)?.is_some() => {
                 return Err(format!(
                     "the row {} has only `<th>` cells, so it may be data or new headers; \
                      `tr:has(td)` leaves it out, and a selector such as `th:nth-child(2)` reads it",
                     hint::quote(&html::text(&[self.grid.rows[row].node], None))
                 ));
             }
-            Role::PlainHeader | Role::Frame | Role::Doubtful(_) => return Ok(()),
+            Role::TdHeader | Role::Skipped | Role::Ambiguous(_) => return Ok(()),
         };
         if let Some(columns) = headers.find(names)? {
             cells.extend(self.grid.cells(row, columns).map(|cell| cell.node));
@@ -101,8 +101,8 @@ impl<'a> Table<'a> {
         let grid = &self.grid;
         let part = self.headers.len() - 1;
         let current = &self.headers[part];
-        if is_banner(grid, row) || repeats(grid, row, current) {
-            return Role::Frame;
+        if is_full_width(grid, row) || repeats(grid, row, current) {
+            return Role::Skipped;
         }
         if !marks_headers || !is_marked_header(grid, row) {
             return Role::Data(part);
@@ -110,34 +110,33 @@ impl<'a> Table<'a> {
         // Mostly known names, but not where they were: the columns change from here on.
         let is_known = |cell: &&Cell| current.heads(&caption(cell.node), None);
         let is_header = grid.row(row).filter(is_known).count() * 2 >= grid.row(row).count();
-        let is_figure =
-            |cell: &Cell| words(cell.node).next().is_some_and(|(_, text)| text.contains(char::is_numeric));
+        let has_number = |cell: &Cell| {
+            text_nodes(cell.node).next().is_some_and(|(_, text)| text.contains(char::is_numeric))
+        };
         if is_header && is_flat {
             self.headers.push(headers(grid, row..row + 1));
-        } else if !is_header && grid.row(row).any(is_figure) {
+        } else if !is_header && grid.row(row).any(has_number) {
             return Role::Summary(part);
         } else if !is_header && fills_columns(grid, row) {
-            return Role::Doubtful(part);
+            return Role::Ambiguous(part);
         }
-        Role::Frame
+        Role::Skipped
     }
 }
 
 /// The rows that name the columns. Titles above them come before the range.
 fn head(grid: &Grid) -> Range<usize> {
     let is_start = |&row: &usize| {
-        !is_banner(grid, row)
+        !is_full_width(grid, row)
             && !is_in(grid.rows[row].node, "tfoot")
             && grid.row(row).any(|cell| has_content(cell.node))
     };
-    let Some(start) = (0..grid.rows.len()).find(is_start) else {
-        return 0..0;
-    };
+    let Some(start) = (0..grid.rows.len()).find(is_start) else { return 0..0 };
     if is_labelled_value(grid, start) {
         return start..start;
     }
     let is_declared = is_in(grid.rows[start].node, "thead");
-    let is_marked = has_plain_cells(grid);
+    let is_marked = has_td_cells(grid);
     let continues = |&row: &usize| {
         if is_declared {
             return is_in(grid.rows[row].node, "thead");
@@ -145,8 +144,8 @@ fn head(grid: &Grid) -> Range<usize> {
         // In `<td>` headers, a stack shows as tall cells beside a wide one that is then divided.
         let divides = grid.row(row).any(|cell| cell.rows.start == start)
             && grid.row(row - 1).any(|cell| cell.columns.len() > 1);
-        !is_banner(grid, row)
-            && (divides || is_marked && is_marked_header(grid, row) && !holds_figures(grid, row))
+        !is_full_width(grid, row)
+            && (divides || is_marked && is_marked_header(grid, row) && !holds_numbers(grid, row))
     };
     let more = (start + 1..grid.rows.len()).take(MAX_HEADER_ROWS - 1);
     start..start + 1 + more.take_while(continues).count()
@@ -158,7 +157,7 @@ fn fills_columns(grid: &Grid, row: usize) -> bool {
 }
 
 /// Whether the row has a bare number, below headers that already tell all the columns apart.
-fn holds_figures(grid: &Grid, row: usize) -> bool {
+fn holds_numbers(grid: &Grid, row: usize) -> bool {
     let texts = |row| grid.row(row).map(|cell| caption(cell.node));
     let is_number = |text: String| text.contains(char::is_numeric) && !text.contains(char::is_alphabetic);
     fills_columns(grid, row - 1)
@@ -168,7 +167,7 @@ fn holds_figures(grid: &Grid, row: usize) -> bool {
 }
 
 fn headers(grid: &Grid, rows: Range<usize>) -> Headers {
-    let rows = rows.filter(|&row| !is_banner(grid, row)).collect_vec();
+    let rows = rows.filter(|&row| !is_full_width(grid, row)).collect_vec();
     let cells = rows.iter().flat_map(|&row| grid.row(row));
     let header = |cell: &Cell| Header {
         texts: [caption(cell.node), html::text(&[cell.node], None)],
@@ -188,8 +187,8 @@ pub(super) fn is_in(row: Node, group: &str) -> bool {
     row.parent().and_then(html::name) == Some(group)
 }
 
-/// Where every cell is a `<th>`, that element says nothing.
-fn has_plain_cells(grid: &Grid) -> bool {
+/// If every cell is a `<th>`, that tag does not identify headers.
+fn has_td_cells(grid: &Grid) -> bool {
     (0..grid.rows.len()).any(|row| grid.row(row).any(|cell| !is_th(cell)))
 }
 
@@ -213,16 +212,11 @@ fn is_marked_header(grid: &Grid, row: usize) -> bool {
 }
 
 /// Whether the row is one cell across the table: a title, a section's name or a note.
-fn is_banner(grid: &Grid, row: usize) -> bool {
+fn is_full_width(grid: &Grid, row: usize) -> bool {
     let mut cells = grid.row(row);
-    let Some(first) = cells.next() else {
-        return true;
-    };
+    let Some(first) = cells.next() else { return true };
     let is_wide = first.columns.len() > 1 && first.columns.len() * 2 > grid.width;
-    match cells.next() {
-        None => is_wide || grid.width > 1 && (is_th(first) || row == 0),
-        Some(_) => false,
-    }
+    cells.next().is_none() && (is_wide || grid.width > 1 && (is_th(first) || row == 0))
 }
 
 /// Whether the row is a label and its value, as in a table of facts that has no column headers.
@@ -234,7 +228,7 @@ fn is_labelled_value(grid: &Grid, row: usize) -> bool {
         && cells.any(|cell| !is_th(cell) && has_content(cell.node))
 }
 
-/// Whether the row says again what the headers say.
+/// Whether the row repeats the headers.
 fn repeats(grid: &Grid, row: usize, headers: &Headers) -> bool {
     let worded = || grid.row(row).filter(|cell| has_text(cell.node));
     let is_header = |cell: &Cell| {

@@ -7,13 +7,13 @@ use rustc_hash::FxHashMap;
 
 use super::grid::Grid;
 use super::table::{Table, is_in};
-use super::{Names, is_cell, is_named};
+use super::{Names, is_cell, is_named, lineage};
 use crate::base::html::{self, Node, Selector};
 
 /// The cells of a column, or `None` where no table has that column.
 type Found<'a> = Result<Option<Vec<Node<'a>>>, String>;
 
-/// The rows that are data only to a selector that names them.
+/// Footers and hidden rows, which are read only if a selector names them.
 #[derive(Clone, Copy, Default)]
 pub struct ExtraRows {
     footers: bool,
@@ -27,7 +27,7 @@ impl ExtraRows {
         Self { footers: self.footers || names("tfoot"), hidden: self.hidden || names("[hidden") }
     }
 
-    fn admit(self, row: Node) -> bool {
+    fn allows(self, row: Node) -> bool {
         (self.footers || !is_in(row, "tfoot")) && (self.hidden || html::attribute(row, "hidden").is_none())
     }
 }
@@ -39,16 +39,15 @@ pub struct Tables<'a> {
     /// Each row's number within its table.
     rows: FxHashMap<NodeId, usize>,
     slots: usize,
-    /// What the search under way may read.
+    /// The extra rows that the current search may read.
     extra: ExtraRows,
 }
 
 impl<'a> Tables<'a> {
     /// The data cells under `names`: in the row that `scope` is or lies in, or in all the rows it holds.
     ///
-    /// Headers and titles are no data. Footers and hidden rows are if `extra` has them,
-    /// as is a `<tfoot>` that is the scope.
-    /// A name that heads separate columns is an error.
+    /// Headers and titles are skipped. So are footers and hidden rows, unless `extra` allows them or the
+    /// scope is a `<tfoot>`. A name that matches separate columns is an error.
     pub fn column(
         &mut self,
         scope: Node<'a>,
@@ -76,15 +75,13 @@ impl<'a> Tables<'a> {
     }
 
     fn in_row(&mut self, row: Node<'a>, names: &Names) -> Found<'a> {
-        let Some(node) = table_of(row) else {
-            return Ok(None);
-        };
+        let Some(node) = table_of(row) else { return Ok(None) };
         self.table(node)?;
         let (Some(Ok(table)), Some(&number)) = (self.tables.get(&node.id()), self.rows.get(&row.id())) else {
             return Ok(None);
         };
         let mut cells = Vec::new();
-        if self.extra.admit(row) {
+        if self.extra.allows(row) {
             table.read(number, names, &mut cells)?;
         }
         Ok((!cells.is_empty() || table.has(names, Some(number))).then_some(cells))
@@ -92,20 +89,17 @@ impl<'a> Tables<'a> {
 
     /// In a table, or in one of its groups of rows.
     fn in_rows(&mut self, scope: Node<'a>, names: &Names) -> Found<'a> {
-        let Some(node) = table_of(scope) else {
-            return Ok(None);
-        };
+        let Some(node) = table_of(scope) else { return Ok(None) };
         if !self.table(node)?.has(names, None) {
             return Ok(None);
         }
-        let Some(Ok(table)) = self.tables.get(&node.id()) else {
-            return Ok(None);
-        };
+        let Some(Ok(table)) = self.tables.get(&node.id()) else { return Ok(None) };
         let rows: Vec<_> = if scope == node { table.rows().collect() } else { scope.children().collect() };
         let mut cells = Vec::new();
         let is_footer = is_named(scope, &["tfoot"]);
         let extra = ExtraRows { footers: is_footer, ..self.extra };
-        for &number in rows.iter().filter(|&&row| extra.admit(row)).filter_map(|row| self.rows.get(&row.id()))
+        for &number in
+            rows.iter().filter(|&&row| extra.allows(row)).filter_map(|row| self.rows.get(&row.id()))
         {
             if is_footer || !table.is_summary(number) {
                 table.read(number, names, &mut cells)?;
@@ -146,6 +140,5 @@ impl<'a> Tables<'a> {
 }
 
 fn table_of(node: Node) -> Option<Node> {
-    let mut outward = std::iter::once(node).chain(node.ancestors());
-    outward.find(|&node| is_named(node, &["table"]))
+    lineage(node).find(|&node| is_named(node, &["table"]))
 }

@@ -1,4 +1,7 @@
-//! Streams the rows of a CSV file, with its cells found by header.
+//! Streams the rows of a CSV file, and finds their cells by header.
+//!
+//! `sniff` detects the separator and the header row from a sample, and `records` splits lines into cells.
+//! A header that appears later, as in concatenated files, applies to the rows below it.
 
 mod records;
 mod sniff;
@@ -45,7 +48,7 @@ impl<R: Read> Rows<R> {
             sample.drain(..'\u{feff}'.len_utf8());
         }
         let (dialect, first, found) = match sniff(&sample, wanted) {
-            Some(reading) => (reading.dialect, reading.first, reading.found),
+            Some(best) => (best.dialect, best.first, best.found),
             None if wanted.is_empty() => (Dialect { separator: b',', newline: b'\n' }, Record::default(), 0),
             None => return Err("the file has no row that could be its header".into()),
         };
@@ -56,13 +59,13 @@ impl<R: Read> Rows<R> {
         let input = Cursor::new(sample).chain(BufReader::with_capacity(1 << 16, utf8));
         let mut records = Records::new(input, dialect, MAX_COLUMNS);
         let mut current = Record::default();
-        // What stands above the header need not be well-formed.
+        // The lines above the header need not be well-formed.
         while records.next_line_number() < first.line + u64::from(has_header) {
             if records.read(&mut current) == Ok(false) {
                 break;
             }
         }
-        records.widest = first.width();
+        records.max_width = first.width();
         Ok(Self { records, headers, first, has_header, wanted: wanted.to_vec(), current })
     }
 
@@ -78,7 +81,7 @@ impl<R: Read> Rows<R> {
             match self.records.read(&mut self.current) {
                 Ok(true) if self.current.filled() == 0 => {}
                 Ok(true) if self.is_header(self.current.line > next_line) => {
-                    if let Err(error) = self.take_header() {
+                    if let Err(error) = self.use_as_header() {
                         return Some(Err(error));
                     }
                 }
@@ -87,28 +90,24 @@ impl<R: Read> Rows<R> {
                 Err(error) => return Some(Err(error)),
             }
         }
-        let record = &self.current;
-        if !fits(record, &self.first) {
-            return Some(Err(format!(
-                "line {}: the row has {} cells, but line {} has {}",
-                record.line,
-                record.width(),
-                self.first.line,
-                self.first.width()
-            )));
+        let (record, first) = (&self.current, &self.first);
+        if !fits(record, first) {
+            let expected = format!("line {} has {}", first.line, first.width());
+            let found = format!("line {}: the row has {} cells", record.line, record.width());
+            return Some(Err(format!("{found}, but {expected}")));
         }
         Some(Ok(Row { record, headers: &self.headers }))
     }
 
-    /// Whether the row is a header. Files that were joined end to end have several, which may differ.
+    /// Whether the row is a header. Concatenated files have several, which may differ.
     fn is_header(&self, follows_gap: bool) -> bool {
         let (header, row) = (&self.first, &self.current);
-        let is_near = |cell| header.cells().any(|name| bare(name).eq_ignore_ascii_case(bare(cell)));
-        // Most rows are told by their first cells.
+        let is_near = |cell| header.cells().any(|name| trimmed(name).eq_ignore_ascii_case(trimmed(cell)));
+        // The first two cells rule out most rows cheaply.
         if !self.has_header || header.width() < 2 || !row.cells().take(2).any(is_near) {
             return false;
         }
-        let names = |record: &Record| record.cells().map(|cell| bare(cell).to_lowercase()).counts();
+        let names = |record: &Record| record.cells().map(|cell| trimmed(cell).to_lowercase()).counts();
         let (old, new) = (names(header), names(row));
         let shared = new.keys().filter(|name| !name.is_empty() && old.contains_key(*name)).count();
         let is_part = shared == header.filled() || shared == row.width();
@@ -116,23 +115,23 @@ impl<R: Read> Rows<R> {
         let is_moved = || {
             row.cells()
                 .zip(header.cells())
-                .any(|(cell, name)| cell != name && old.contains_key(&bare(cell).to_lowercase()))
+                .any(|(cell, name)| cell != name && old.contains_key(&trimmed(cell).to_lowercase()))
         };
         old == new || shared > 1 && (is_part || follows_gap && is_moved() && shared * 2 > row.filled())
     }
 
     /// Makes the row the header of those that follow.
-    fn take_header(&mut self) -> Result<(), String> {
+    fn use_as_header(&mut self) -> Result<(), String> {
         self.first.clone_from(&self.current);
-        self.headers = Headers::flat(self.first.cells().map(bare));
-        self.records.widest = self.first.width();
+        self.headers = Headers::flat(self.first.cells().map(trimmed));
+        self.records.max_width = self.first.width();
         check_wanted(&self.headers, &self.wanted)
             .map_err(|cause| format!("line {}: {cause}", self.first.line))
     }
 }
 
-/// A cell without outer spaces, or the byte-order mark of a file that was joined on.
-fn bare(cell: &str) -> &str {
+/// A cell without outer spaces, or the byte-order mark of a concatenated file.
+fn trimmed(cell: &str) -> &str {
     cell.trim_start_matches('\u{feff}').trim()
 }
 

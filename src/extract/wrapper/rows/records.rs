@@ -1,7 +1,5 @@
-//! Splits delimited text into records.
-//!
-//! The `csv` crate reads past a stray quote without a word, taking the following rows into one
-//! cell. This reader reports such a quote, and goes on at the line after it.
+//! Splits delimited text into records. After a stray quote, the `csv` crate silently reads the following
+//! rows into one cell. This reader reports the quote, and continues at the next line.
 
 use std::collections::VecDeque;
 use std::io::{BufRead, Read};
@@ -15,7 +13,7 @@ pub(super) struct Dialect {
     pub newline: u8,
 }
 
-/// The cells of one row, end to end in one string.
+/// The cells of one row, concatenated in one string.
 #[derive(Clone, Default)]
 pub(super) struct Record {
     pub line: u64,
@@ -49,16 +47,14 @@ impl Record {
         self.ends.push(self.text.len());
     }
 
-    /// Adds the cells of a line, which may go on with a quoted cell. Says whether a quote is still open.
+    /// Adds the cells of a line, which may continue a quoted cell. Returns whether a quote is still open.
     fn add_line(&mut self, line: &str, separator: char, mut continues: bool) -> Result<bool, &'static str> {
         let mut rest = Some(line);
         while let Some(cell) = rest {
             let start = self.text.len();
             let quoted = if continues { Some(cell) } else { cell.trim_start_matches(' ').strip_prefix('"') };
             if let Some(quoted) = quoted {
-                let Some(after) = self.add_quoted(quoted) else {
-                    return Ok(true);
-                };
+                let Some(after) = self.add_quoted(quoted) else { return Ok(true) };
                 let after = after.trim_start_matches(' ');
                 if after.is_empty() || after.starts_with(separator) {
                     self.end_cell("");
@@ -85,9 +81,7 @@ impl Record {
     fn add_quoted<'t>(&mut self, mut text: &'t str) -> Option<&'t str> {
         while let Some((part, after)) = text.split_once('"') {
             self.text.push_str(part);
-            let Some(more) = after.strip_prefix('"') else {
-                return Some(after);
-            };
+            let Some(more) = after.strip_prefix('"') else { return Some(after) };
             self.text.push('"');
             text = more;
         }
@@ -102,8 +96,8 @@ const UNCLOSED: &str = "a quote is never closed";
 pub(super) struct Records<R> {
     input: R,
     dialect: Dialect,
-    /// A record that runs over several lines is given up once it has more cells than this.
-    pub widest: usize,
+    /// A multi-line record with more cells than this is treated as an unclosed quote.
+    pub max_width: usize,
     /// Lines that were read in search of a closing quote, and are to be read again.
     unread: VecDeque<Vec<u8>>,
     line: Vec<u8>,
@@ -112,16 +106,9 @@ pub(super) struct Records<R> {
 }
 
 impl<R: BufRead> Records<R> {
-    pub fn new(input: R, dialect: Dialect, widest: usize) -> Self {
-        Self {
-            input,
-            dialect,
-            widest,
-            unread: VecDeque::new(),
-            line: Vec::new(),
-            line_number: 0,
-            has_failed: false,
-        }
+    pub fn new(input: R, dialect: Dialect, max_width: usize) -> Self {
+        let (unread, line) = Default::default();
+        Self { input, dialect, max_width, unread, line, line_number: 0, has_failed: false }
     }
 
     pub fn next_line_number(&self) -> u64 {
@@ -154,7 +141,10 @@ impl<R: BufRead> Records<R> {
             if !record.add_line(line, self.dialect.separator.into(), continues)? {
                 return Ok(true);
             }
-            if record.text.len() > limits::ROW_BYTES || record.width() > self.widest || !self.next_line()? {
+            if record.text.len() > limits::ROW_BYTES
+                || record.width() > self.max_width
+                || !self.next_line()?
+            {
                 return Err(UNCLOSED.into());
             }
             further.push(self.line.clone());

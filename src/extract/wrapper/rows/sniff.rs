@@ -1,4 +1,4 @@
-//! Settles a CSV file's separator and header row from its first lines.
+//! Detects a CSV file's separator and header row: tries each separator on a sample, and keeps the best.
 
 use std::cmp::Reverse;
 
@@ -15,7 +15,7 @@ pub(super) const MAX_COLUMNS: usize = SAMPLE_BYTES as usize;
 const SEPARATORS: [u8; 4] = *b",;\t|";
 
 /// One way to read the file.
-pub(super) struct Reading {
+pub(super) struct Candidate {
     pub dialect: Dialect,
     /// The header, or with no header the first row.
     pub first: Record,
@@ -25,22 +25,22 @@ pub(super) struct Reading {
     fitting: usize,
 }
 
-/// The best reading of `sample`, or `None` if it has no rows.
-pub(super) fn sniff(sample: &[u8], wanted: &[Names]) -> Option<Reading> {
+/// The best way to read `sample`, or `None` if it has no rows.
+pub(super) fn sniff(sample: &[u8], wanted: &[Names]) -> Option<Candidate> {
     let count = |byte| memchr::memchr_iter(byte, sample).count();
     let pairs = memchr::memmem::find_iter(sample, b"\r\n").count();
     let newline = if count(b'\r') - pairs > count(b'\n') { b'\r' } else { b'\n' };
     let declared = declared_separator(sample);
     let separators = declared.as_ref().map_or(&SEPARATORS[..], std::slice::from_ref);
-    let readings = separators.iter().filter_map(|&separator| {
+    let candidates = separators.iter().filter_map(|&separator| {
         let dialect = Dialect { separator, newline };
         let mut rows = leading_rows(sample, dialect);
         rows.retain(|row| declared.is_none() || row.line > 1);
-        read_as(dialect, &rows, wanted)
+        find_header(dialect, &rows, wanted)
     });
-    readings.min_by_key(|reading| {
-        let width = reading.first.width();
-        Reverse((reading.found, width > 1, reading.fitting, width))
+    candidates.min_by_key(|candidate| {
+        let width = candidate.first.width();
+        Reverse((candidate.found, width > 1, candidate.fitting, width))
     })
 }
 
@@ -72,12 +72,12 @@ fn leading_rows(sample: &[u8], dialect: Dialect) -> Vec<Record> {
     rows
 }
 
-fn read_as(dialect: Dialect, rows: &[Record], wanted: &[Names]) -> Option<Reading> {
+fn find_header(dialect: Dialect, rows: &[Record], wanted: &[Names]) -> Option<Candidate> {
     let mut best = None;
     for (index, row) in rows.iter().enumerate() {
         let headers = Headers::flat(row.cells());
         let found = wanted.iter().filter(|names| headers.contains(names)).count();
-        // A title has one cell. With no name to go by, the header also lines up with the next row.
+        // A title has one cell. If no name matches, the header must also line up with the next row.
         let lines_up = found > 0 || rows.get(index + 1).is_none_or(|next| fits(next, row));
         let is_full = row.filled() > 1 && lines_up;
         if best.is_none_or(|(rank, _)| (found, is_full) > rank) {
@@ -88,11 +88,11 @@ fn read_as(dialect: Dialect, rows: &[Record], wanted: &[Names]) -> Option<Readin
         }
     }
     let ((found, _), index) = best?;
-    // Without a header, nothing tells a title from data, so no row is passed over.
+    // Without a header, a title looks like data, so no row is skipped.
     let index = if found == 0 && is_headless(wanted) { 0 } else { index };
     let first = rows[index].clone();
     let fitting = rows[index..].iter().filter(|row| fits(row, &first)).count();
-    Some(Reading { dialect, first, found, fitting })
+    Some(Candidate { dialect, first, found, fitting })
 }
 
 /// Whether the mapping asks only for columns by position, as it must where there is no header.

@@ -1,4 +1,4 @@
-//! CSV files as people bring them.
+//! Tests of CSV dialects, headers and malformed rows.
 
 use itertools::Itertools;
 use proptest::prelude::*;
@@ -23,7 +23,7 @@ fn read(file: &str, wanted: &[&str]) -> Result<Vec<String>, String> {
 }
 
 #[test]
-fn dialects_and_preambles_are_settled_by_the_wanted_columns() {
+fn dialects_and_preambles_are_detected_by_the_wanted_columns() {
     for file in [
         "a,b\n1,2\n",
         "\u{feff}A;B\r\n1;2\r\n",

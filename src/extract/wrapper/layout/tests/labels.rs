@@ -8,13 +8,14 @@ use proptest::test_runner::RngSeed;
 use serde_json::Value;
 
 use super::{name, page, select};
+use crate::base::corpus;
 use crate::base::html::{self, Node};
-use crate::extract::wrapper::layout::{Labelled, label};
+use crate::extract::wrapper::layout::{LabelValue, label};
 
 fn read(scope: &[Node], wanted: &str) -> Vec<String> {
     let text = |value| match value {
-        Labelled::Run(run) => html::text(&run, None),
-        Labelled::Text(text, _) => text,
+        LabelValue::Nodes(run) => html::text(&run, None),
+        LabelValue::Text(text, _) => text,
     };
     label(scope, &name(wanted), &[&name("Maker")]).into_iter().map(text).collect()
 }
@@ -125,7 +126,7 @@ const SWDE: [(&str, &str, &str); 20] = [
 fn labels_give_the_values_of_real_sites() {
     let (mut right, mut longer, mut wrong) = (0, 0, Vec::new());
     for (site, field, wanted) in SWDE {
-        let folder = crate::base::corpus::path("pages/swde").join(site);
+        let folder = corpus::path("pages/swde").join(site);
         let truth: Value = serde_json::from_slice(&fs::read(folder.join("truth.json")).unwrap()).unwrap();
         for (id, fields) in truth.as_object().unwrap() {
             let answers = fields[field].as_array().unwrap().iter();
@@ -133,13 +134,10 @@ fn labels_give_the_values_of_real_sites() {
                 answers.map(|answer| html::tidy(&htmlize::unescape(answer.as_str().unwrap()))).collect_vec();
             let bytes = fs::read(folder.join(format!("pages/{id}.htm"))).unwrap();
             let found = read(&[page(&String::from_utf8_lossy(&bytes)).tree.root()], wanted);
+            let mut pairs = found.iter().cartesian_product(&answers);
             if found.iter().any(|value| answers.contains(value)) {
                 right += 1;
-            } else if found
-                .iter()
-                .cartesian_product(&answers)
-                .any(|(value, answer)| value.starts_with(answer))
-            {
+            } else if pairs.any(|(value, answer)| value.starts_with(answer)) {
                 // An answer is one text node, and the line goes on, with "Reserve Online" or the like.
                 longer += 1;
             } else if !answers.is_empty() {

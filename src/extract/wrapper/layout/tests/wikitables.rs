@@ -7,6 +7,7 @@ use std::path::Path;
 use itertools::Itertools;
 
 use super::{name, page, select, text};
+use crate::base::corpus;
 use crate::base::html::{self, Node, Selector};
 use crate::extract::wrapper::layout::{ExtraRows, Tables};
 
@@ -98,7 +99,7 @@ fn outcomes(folder: &Path) -> Vec<Outcome> {
 #[ignore = "needs ONTOSCRAPE_CORPUS"]
 fn columns_give_the_labelled_cells() {
     let mut tally = BTreeMap::<_, usize>::new();
-    for entry in fs::read_dir(crate::base::corpus::path("pages/wikitables")).unwrap() {
+    for entry in fs::read_dir(corpus::path("pages/wikitables")).unwrap() {
         for outcome in outcomes(&entry.unwrap().path()) {
             *tally.entry(outcome).or_default() += 1;
         }

@@ -1,24 +1,23 @@
-//! Runs a value one stage at a time, to find the stage after which nothing is left.
+//! Evaluates a value one stage at a time, to find the first stage that leaves nothing.
 
 use itertools::Itertools;
 
 use super::{keys, names, selectors};
-use crate::base::hint::quote;
+use crate::base::{hint::quote, iri};
 use crate::extract::mapping::{Beside, Move, Origin, Pick, Step, Value};
 use crate::extract::wrapper::Text;
-use crate::extract::wrapper::item::Item;
-use crate::extract::wrapper::reading::{Place, Reading};
+use crate::extract::wrapper::reader::{DocumentReader, Item, Place};
 
 /// Why a value gave nothing.
 #[derive(Debug)]
-pub struct Loss {
+pub struct Diagnosis {
     pub(super) stage: Stage,
     pub cause: String,
-    /// What to write in its place, to find something.
+    /// The nearest selector, name or path that does match.
     pub nearest: Option<String>,
-    /// What else helps: the choices, or what the nearest finds.
+    /// The available choices, or what `nearest` finds.
     pub detail: Option<String>,
-    /// Whether the nearest is so near that it must be what was meant.
+    /// Whether `nearest` is so close that the mapping must have a typo.
     pub is_slip: bool,
 }
 
@@ -31,55 +30,51 @@ pub(super) enum Stage {
     Attribute,
     Json,
     Text,
-    Shape,
+    Steps,
     Type,
 }
 
-/// The nearest thing that finds something, and a detail.
+/// The `nearest` and the `detail` of a diagnosis.
 pub(super) type Hint = (Option<String>, Option<String>);
+pub(super) const NO_HINT: Hint = (None, None);
 
-fn lost(stage: Stage, cause: String, (nearest, detail): Hint) -> Loss {
-    Loss { stage, cause, is_slip: nearest.is_some(), nearest, detail }
+fn failed(stage: Stage, cause: String, (nearest, detail): Hint) -> Diagnosis {
+    Diagnosis { stage, cause, is_slip: nearest.is_some(), nearest, detail }
 }
 
-impl<'a> Reading<'a, '_> {
-    pub(super) fn probe(&mut self, value: &Value, scope: &Item<'a>) -> Loss {
-        match self.probe_origin(value, scope).and_then(|texts| self.probe_steps(value, texts)) {
-            Ok(text) => {
-                lost(Stage::Type, format!("{} is found, but is not of its type", quote(&text)), (None, None))
-            }
-            Err(loss) => loss,
-        }
+impl<'a> DocumentReader<'a, '_> {
+    pub(super) fn probe(&mut self, value: &Value, scope: &Item<'a>) -> Diagnosis {
+        let texts = self.probe_origin(value, scope);
+        texts.map_or_else(|diagnosis| diagnosis, |texts| self.probe_steps(value, texts))
     }
 
-    fn probe_origin(&mut self, value: &Value, scope: &Item<'a>) -> Result<Vec<Text>, Loss> {
+    fn probe_origin(&mut self, value: &Value, scope: &Item<'a>) -> Result<Vec<Text>, Diagnosis> {
         let scopes = self.probe_moves(&value.moves, scope)?;
         match &value.origin {
             Origin::Pick(pick) => self.probe_pick(pick, scopes),
             Origin::Any(values) | Origin::All(values) => {
                 let tries = || values.iter().cartesian_product(&scopes);
                 let texts = tries().flat_map(|(value, scope)| self.texts(value, scope)).collect_vec();
-                let losses =
-                    tries().filter(|_| texts.is_empty()).map(|(value, scope)| self.probe(value, scope));
-                losses.min_by_key(|loss| loss.nearest.is_none()).map_or(Ok(texts), Err)
+                let all = tries().filter(|_| texts.is_empty()).map(|(value, scope)| self.probe(value, scope));
+                all.min_by_key(|diagnosis| diagnosis.nearest.is_none()).map_or(Ok(texts), Err)
             }
             Origin::Field(field) if !self.fields[*field].is_empty() => Ok(self.fields[*field].clone()),
             _ => {
                 let empty = value.uses().into_iter().find(|&field| self.fields[field].is_empty());
                 let cause = match empty.map(|field| &self.context.mapping.fields[field].name) {
                     Some(name) => format!("it needs `{name}`, which has no value"),
-                    None => "what it is made from gives no result".to_owned(),
+                    None => "its template or expression gives no result".to_owned(),
                 };
-                Err(lost(Stage::Move, cause, (None, None)))
+                Err(failed(Stage::Move, cause, NO_HINT))
             }
         }
     }
 
-    fn probe_moves(&mut self, moves: &[Move], scope: &Item<'a>) -> Result<Vec<Item<'a>>, Loss> {
+    fn probe_moves(&mut self, moves: &[Move], scope: &Item<'a>) -> Result<Vec<Item<'a>>, Diagnosis> {
         let mut items = vec![scope.clone()];
         for (index, step) in moves.iter().enumerate() {
-            let nodes = items.iter().flat_map(Item::nodes).copied().collect_vec();
-            items = self.moved(&moves[..=index], scope);
+            let nodes = Item::all_nodes(&items);
+            items = self.apply_moves(&moves[..=index], scope);
             let (cause, hint) = match step {
                 _ if !items.is_empty() => continue,
                 Move::Document => continue,
@@ -88,20 +83,20 @@ impl<'a> Reading<'a, '_> {
                     selectors::nearest_ancestor(selector, &nodes),
                 ),
                 Move::Until(end) => {
-                    (format!("nothing stands between the record and `{}`", end.source()), (None, None))
+                    (format!("there is nothing between the record and `{}`", end.source()), NO_HINT)
                 }
                 Move::Heading(wanted) => (
                     format!("there is no section under the heading {wanted}"),
                     names::heading(wanted, &nodes),
                 ),
             };
-            return Err(lost(Stage::Move, cause, hint));
+            return Err(failed(Stage::Move, cause, hint));
         }
         Ok(items)
     }
 
-    fn probe_pick(&mut self, pick: &Pick, mut items: Vec<Item<'a>>) -> Result<Vec<Text>, Loss> {
-        let gives_records = matches!(self.place, Place::Each(_));
+    fn probe_pick(&mut self, pick: &Pick, mut items: Vec<Item<'a>>) -> Result<Vec<Text>, Diagnosis> {
+        let for_each = matches!(self.place, Place::Each(_));
         let parts = [
             Pick { embedded: pick.embedded.clone(), ..Pick::default() },
             Pick { beside: pick.beside.clone(), ..Pick::default() },
@@ -110,9 +105,9 @@ impl<'a> Reading<'a, '_> {
             Pick { json: pick.json.clone(), wants_link: pick.wants_link, ..Pick::default() },
         ];
         for part in &parts {
-            let found = self.pick(part, items.clone(), gives_records);
+            let found = self.pick(part, items.clone(), for_each);
             if found.is_empty() {
-                return Err(self.missed(part, &items));
+                return Err(self.explain_pick(part, &items));
             }
             items = found;
         }
@@ -122,69 +117,65 @@ impl<'a> Reading<'a, '_> {
         }
         texts.retain(|text| !text.text.is_empty());
         if texts.is_empty() {
-            let nodes = items.iter().flat_map(Item::nodes).copied().collect_vec();
-            return Err(lost(
-                Stage::Text,
-                "what is picked has no text".to_owned(),
-                names::attributes(&nodes),
-            ));
+            let hint = names::attributes(&Item::all_nodes(&items));
+            return Err(failed(Stage::Text, "the selection has no text".to_owned(), hint));
         }
         Ok(texts)
     }
 
-    /// Why a pick of one part finds nothing in `items`.
-    fn missed(&mut self, part: &Pick, items: &[Item<'a>]) -> Loss {
-        let nodes = items.iter().flat_map(Item::nodes).copied().collect_vec();
+    /// Explains why `part`, a pick with one key, finds nothing in `items`.
+    fn explain_pick(&mut self, part: &Pick, items: &[Item<'a>]) -> Diagnosis {
+        let nodes = Item::all_nodes(items);
         match part {
             Pick { embedded: Some(class), .. } => {
                 let classes = self.embedded.as_ref().map(|embedded| embedded.classes()).unwrap_or_default();
-                let class = crate::base::iri::local_name(class);
+                let class = iri::local_name(class);
                 let hint = names::among(&[class.to_owned()], &classes, "classes");
-                lost(Stage::Embedded, format!("the page embeds no {class}"), hint)
+                failed(Stage::Embedded, format!("the page embeds no {class}"), hint)
             }
             Pick { beside: Some(Beside::Column(wanted)), .. } => {
                 let headers = names::headers(items, &mut self.tables);
                 if headers.iter().any(|header| wanted.matches(header)) {
-                    return lost(
-                        Stage::Beside,
-                        format!("the record has no cell under {wanted}"),
-                        (None, None),
-                    );
+                    return failed(Stage::Beside, format!("the record has no cell under {wanted}"), NO_HINT);
                 }
                 let hint = names::among(wanted.written(), &headers, "columns");
-                lost(Stage::Beside, format!("there is no column {wanted}"), hint)
+                failed(Stage::Beside, format!("there is no column {wanted}"), hint)
             }
-            Pick { beside: Some(Beside::Label(wanted)), .. } => {
-                lost(Stage::Beside, format!("no value has the label {wanted}"), names::label(wanted, &nodes))
-            }
+            Pick { beside: Some(Beside::Label(wanted)), .. } => failed(
+                Stage::Beside,
+                format!("no value has the label {wanted}"),
+                names::label(wanted, &nodes),
+            ),
             Pick { css: Some(selector), .. } => {
                 let cause = format!("the selector `{}` matches nothing", selector.source());
                 // A shorter selector would send the crawl down links that were never meant.
                 let may_shorten = !matches!(self.place, Place::Follow(_));
-                let loss = lost(Stage::Css, cause, selectors::nearest(selector, items, may_shorten));
-                let is_slip =
-                    loss.nearest.as_ref().is_some_and(|near| selectors::is_slip(selector.source(), near));
-                Loss { is_slip, ..loss }
+                let hint = selectors::nearest(selector, items, may_shorten);
+                let is_slip = hint.0.as_ref().is_some_and(|near| selectors::is_typo(selector.source(), near));
+                Diagnosis { is_slip, ..failed(Stage::Css, cause, hint) }
             }
             Pick { attribute: Some(name), .. } => {
-                let cause = format!("what is picked has no attribute `{name}`");
-                lost(Stage::Attribute, cause, names::attribute(name, &nodes))
+                let cause = format!("the selected element has no attribute `{name}`");
+                failed(Stage::Attribute, cause, names::attribute(name, &nodes))
             }
             Pick { json: Some(path), .. } => {
                 let roots = items.iter().filter_map(|item| self.as_json(item)).collect_vec();
-                lost(Stage::Json, format!("the path `{path}` finds nothing"), keys::nearest(path, &roots))
+                failed(Stage::Json, format!("the path `{path}` finds nothing"), keys::nearest(path, &roots))
             }
-            _ => lost(Stage::Attribute, "what is picked holds no link".to_owned(), names::attributes(&nodes)),
+            _ => {
+                failed(Stage::Attribute, "the selection holds no link".to_owned(), names::attributes(&nodes))
+            }
         }
     }
 
-    /// The first text that the steps leave.
-    fn probe_steps(&mut self, value: &Value, mut texts: Vec<Text>) -> Result<String, Loss> {
+    /// Finds the step that leaves nothing. If there is none, the type must have refused the text.
+    fn probe_steps(&mut self, value: &Value, mut texts: Vec<Text>) -> Diagnosis {
         let first = |texts: &[Text]| texts.first().map(|text| text.text.clone()).unwrap_or_default();
         for step in value.steps.iter().map(Some).chain([None]) {
             let before = first(&texts);
             let steps = step.into_iter().cloned().collect();
-            texts = self.shape(&Value { steps, missing: value.missing.clone(), ..Value::default() }, texts);
+            texts =
+                self.apply_steps(&Value { steps, missing: value.missing.clone(), ..Value::default() }, texts);
             let shown = quote(&before);
             let cause = match step {
                 _ if !texts.is_empty() => continue,
@@ -192,8 +183,12 @@ impl<'a> Reading<'a, '_> {
                 Some(Step::Regex(regex)) => format!("the regex `{regex}` finds nothing in {shown}"),
                 _ => format!("the steps leave nothing of {shown}"),
             };
-            return Err(lost(Stage::Shape, cause, (None, None)));
+            return failed(Stage::Steps, cause, NO_HINT);
         }
-        Ok(first(&texts))
+        failed(
+            Stage::Type,
+            format!("{} is found, but is not valid for its type", quote(&first(&texts))),
+            NO_HINT,
+        )
     }
 }

@@ -1,4 +1,4 @@
-//! The nearest JSONPath that finds something.
+//! Suggests the nearest JSONPath that matches: with a key corrected, `[*]` added, or `..` for `.`.
 
 use std::sync::LazyLock;
 
@@ -8,7 +8,7 @@ use serde_json::Value as Json;
 use serde_json_path::JsonPath;
 
 use super::names;
-use super::probe::Hint;
+use super::probe::{Hint, NO_HINT};
 
 /// One step of a path, with its key if it names one.
 static SEGMENT: LazyLock<Regex> =
@@ -21,7 +21,7 @@ pub fn nearest(path: &JsonPath, roots: &[&Json]) -> Hint {
     };
     let path = path.to_string();
     let failing = SEGMENT.captures_iter(&path).find(|step| query(&path[..step.get_match().end()]).is_empty());
-    let Some(step) = failing else { return (None, None) };
+    let Some(step) = failing else { return NO_HINT };
     let (head, rest) = (&path[..step.get_match().start()], &path[step.get_match().end()..]);
     let key = step.get(1).or(step.get(2)).map(|key| key.as_str().to_owned());
     let parents = query(head);

@@ -1,4 +1,4 @@
-//! The nearest selector that matches something: the written one with a few small edits.
+//! Suggests the nearest CSS selector that matches, by trying small edits of the written one.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -7,10 +7,10 @@ use std::sync::LazyLock;
 use itertools::Itertools;
 use regex::Regex;
 
-use super::probe::Hint;
+use super::probe::{Hint, NO_HINT};
 use crate::base::hint;
 use crate::base::html::{self, Node, Selector};
-use crate::extract::wrapper::item::Item;
+use crate::extract::wrapper::reader::Item;
 
 /// How many edited selectors are tried.
 const TRIES: usize = 200;
@@ -22,9 +22,9 @@ static SIMPLE: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 pub fn nearest(selector: &Selector, items: &[Item], may_shorten: bool) -> Hint {
-    let nodes = items.iter().flat_map(Item::nodes).copied().collect_vec();
+    let nodes = Item::all_nodes(items);
     let Some(&first) = nodes.first() else {
-        return (None, items.first().map(|item| format!("the record is {}", item.kind())));
+        return (None, items.first().map(|item| format!("the record is {}", item.description())));
     };
     if selector.matches(first) {
         return (Some(".".to_owned()), Some("the selector matches the record itself".to_owned()));
@@ -37,13 +37,16 @@ pub fn nearest(selector: &Selector, items: &[Item], may_shorten: bool) -> Hint {
     };
     let beside = first.next_siblings().find(|node| node.value().is_element());
     let is_beside = beside.is_some_and(|beside| !selector.select_among(&[beside]).is_empty());
-    let sideways = is_beside.then(|| {
+    let sibling_selector = is_beside.then(|| {
         let inside = beside.filter(|&beside| !selector.matches(beside)).and_then(html::name);
         format!("+ {}{}", inside.map(|tag| format!("{tag} ")).unwrap_or_default(), selector.source())
     });
     let names =
         names(nodes.iter().flat_map(Node::descendants).chain(beside.iter().flat_map(Node::descendants)));
-    match first_match(sideways.into_iter().chain(edits(selector.source(), &names, may_shorten)), select) {
+    match first_match(
+        sibling_selector.into_iter().chain(edits(selector.source(), &names, may_shorten)),
+        select,
+    ) {
         (None, _) if !selector.select(first.tree().root()).is_empty() => {
             (None, Some("it matches outside the record, which `closest` can reach".to_owned()))
         }
@@ -57,8 +60,8 @@ pub fn nearest_ancestor(selector: &Selector, nodes: &[Node]) -> Hint {
     first_match(edits, |selector| ancestors().find(|&node| selector.matches(node)))
 }
 
-/// Whether two selectors differ by no more than a combinator, or a slip of the finger in a class or an id.
-pub fn is_slip(written: &str, nearest: &str) -> bool {
+/// Whether two selectors differ only in combinators, or by one edit (OSA distance) in a class or an id.
+pub fn is_typo(written: &str, nearest: &str) -> bool {
     let parts = |source| SIMPLE.find_iter(source).map(|part| part.as_str());
     parts(written).zip_longest(parts(nearest)).all(|pair| {
         pair.both().is_some_and(|(written, nearest)| match nearest.strip_prefix(['.', '#']) {
@@ -74,7 +77,7 @@ fn first_match<'a>(
 ) -> Hint {
     let mut candidates = candidates.into_iter().unique().take(TRIES);
     let found = candidates.find_map(|source| Some((select(&Selector::parse(&source).ok()?)?, source)));
-    let Some((node, source)) = found else { return (None, None) };
+    let Some((node, source)) = found else { return NO_HINT };
     let text = html::text(&[node], None);
     (Some(source), (!text.is_empty()).then(|| format!("it finds {}", hint::quote(&text))))
 }
@@ -91,13 +94,13 @@ fn names<'a>(nodes: impl Iterator<Item = Node<'a>>) -> BTreeSet<String> {
     names
 }
 
-/// The least drastic first: names spelt rightly, `>` loosened, a class renamed, then one or two parts left out.
+/// The smallest edits first: spelling corrected, `>` removed, a class renamed, one or two parts dropped.
 fn edits(source: &str, names: &BTreeSet<String>, may_shorten: bool) -> Vec<String> {
-    let spelt = SIMPLE.replace_all(source, |simple: &regex::Captures| {
+    let corrected = SIMPLE.replace_all(source, |simple: &regex::Captures| {
         let unknown = simple.get(1).map(|name| name.as_str()).filter(|name| !names.contains(*name));
-        unknown.and_then(|name| respelt(name, names)).unwrap_or(&simple[0]).to_owned()
+        unknown.and_then(|name| correct_spelling(name, names)).unwrap_or(&simple[0]).to_owned()
     });
-    let mut edits = vec![spelt.into_owned(), source.to_owned()];
+    let mut edits = vec![corrected.into_owned(), source.to_owned()];
     edits.extend(edits.clone().iter().map(|source| source.replace('>', " ").split_whitespace().join(" ")));
     edits.extend(renamed(source, names));
     for _ in 0..if may_shorten { 2 } else { 0 } {
@@ -107,7 +110,7 @@ fn edits(source: &str, names: &BTreeSet<String>, may_shorten: bool) -> Vec<Strin
     edits
 }
 
-fn respelt<'n>(name: &str, names: &'n BTreeSet<String>) -> Option<&'n str> {
+fn correct_spelling<'n>(name: &str, names: &'n BTreeSet<String>) -> Option<&'n str> {
     let sign = |name: &str| name.chars().next().filter(|first| ".#".contains(*first));
     let names = || names.iter().map(String::as_str);
     let with_other_sign = names().find(|other| {
@@ -116,7 +119,7 @@ fn respelt<'n>(name: &str, names: &'n BTreeSet<String>) -> Option<&'n str> {
     with_other_sign.or_else(|| hint::nearest(name, names().filter(|other| sign(other) == sign(name))))
 }
 
-/// The selector with a class that is gone replaced by one that shares half its letters, as after a redesign.
+/// Replaces a missing class with one whose normalized Levenshtein similarity is at least 0.5.
 fn renamed(source: &str, names: &BTreeSet<String>) -> Vec<String> {
     let gone = SIMPLE
         .find_iter(source)

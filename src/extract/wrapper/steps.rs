@@ -1,62 +1,64 @@
-//! The shape stage: steps from texts to texts.
+//! Applies a value's steps, such as `regex`, `split` and `slug`, to its texts.
 
 use icu_normalizer::{ComposingNormalizerBorrowed, DecomposingNormalizerBorrowed};
+use icu_properties::{CodePointSetData, props::GraphemeExtend};
 use itertools::Itertools;
 
-use super::digits::Digits;
-use super::reading::Reading;
+use super::digits::DigitGroups;
+use super::reader::DocumentReader;
 use super::{Form, Slug, Text};
+use crate::base::value::Datatype;
 use crate::base::{html, iri, limits};
 use crate::extract::mapping::{Step, Value};
 
-impl Reading<'_, '_> {
-    pub(super) fn shape(&mut self, value: &Value, texts: Vec<Text>) -> Vec<Text> {
-        let mut shaper = Shaper::default();
-        let texts = shaper.shape(&value.steps, &value.missing, texts);
-        shaper.refusals.into_iter().for_each(|refusal| self.refuse(refusal));
-        for (slug, original) in shaper.slugs {
-            self.findings.slugs.push(Slug { line: self.line(), slug, original });
+impl DocumentReader<'_, '_> {
+    pub(super) fn apply_steps(&mut self, value: &Value, texts: Vec<Text>) -> Vec<Text> {
+        let mut runner = StepRunner::default();
+        let texts = runner.run(&value.steps, &value.missing, texts);
+        runner.refusals.into_iter().for_each(|refusal| self.refuse(refusal));
+        for (slug, original) in runner.slugs {
+            let line = self.named_place().map_or(0, |(_, line)| line);
+            self.findings.slugs.push(Slug { line, slug, original });
         }
         texts
     }
 }
 
-/// Takes texts that come from no page through the steps.
+/// Applies steps to texts that do not come from a page.
 pub fn shape_texts(steps: &[Step], texts: impl Iterator<Item = String>) -> Result<Vec<String>, String> {
-    let mut shaper = Shaper::default();
-    let texts = shaper.shape(steps, &[], texts.map(|text| Text::new(text, Form::Page)).collect());
-    shaper.refusals.pop().map_or_else(|| Ok(texts.into_iter().map(|text| text.text).collect()), Err)
+    let mut runner = StepRunner::default();
+    let texts = runner.run(steps, &[], texts.map(|text| Text::new(text, Form::Page)).collect());
+    runner.refusals.pop().map_or_else(|| Ok(texts.into_iter().map(|text| text.text).collect()), Err)
 }
 
-/// Runs steps, and keeps what they have to report.
+/// Runs steps, and collects their refusals and slugs.
 #[derive(Default)]
-struct Shaper {
+struct StepRunner {
     refusals: Vec<String>,
-    /// Each with the text that it was made from.
+    /// Each slug, with the text that it was made from.
     slugs: Vec<(String, String)>,
 }
 
-impl Shaper {
-    fn shape(&mut self, steps: &[Step], missing: &[String], mut texts: Vec<Text>) -> Vec<Text> {
+impl StepRunner {
+    fn run(&mut self, steps: &[Step], missing: &[String], mut texts: Vec<Text>) -> Vec<Text> {
         let is_present = |text: &Text| !text.text.is_empty() && !missing.contains(&text.text);
         for step in steps {
-            // Only `map` may give "N/A" a meaning; any other step would disguise it.
+            // Only `map` sees missing values such as "N/A". Any other step would make them unrecognisable.
             if !matches!(step, Step::Map(_)) {
                 texts.retain(is_present);
             }
             texts = match step {
                 Step::First => texts.into_iter().take(1).collect(),
-                Step::Join(separator) => texts
-                    .first()
-                    .map(|first| reshaped(first, texts.iter().map(|text| &text.text).join(separator)))
-                    // To join is to say that the pieces belong together.
-                    .map(|joined| Text { digits: Digits::default(), ..joined })
-                    .into_iter()
-                    .collect(),
+                Step::Join(separator) => {
+                    let joined = texts.iter().map(|text| &text.text).join(separator);
+                    // With `join`, the author confirms that digits from several elements are one number.
+                    let first = texts.first().map(|first| with_text(first, joined));
+                    Vec::from_iter(first.map(|text| Text { digits: DigitGroups::default(), ..text }))
+                }
                 Step::Split(separator) => texts
                     .iter()
                     .flat_map(|text| {
-                        text.text.split(separator).map(|piece| reshaped(text, piece.trim().to_owned()))
+                        text.text.split(separator).map(|part| with_text(text, part.trim().into()))
                     })
                     .collect(),
                 _ => texts.into_iter().filter_map(|text| self.step(step, text)).collect(),
@@ -79,7 +81,7 @@ impl Shaper {
             Step::Replace(regex, replacement) => {
                 let replaced = regex.replace_all(text, replacement).trim().to_owned();
                 if replaced.len() as u64 > limits::PAGE_BYTES {
-                    self.refusals.push("`replace` made a value larger than a page may be".to_owned());
+                    self.refusals.push("`replace` made a value larger than the page size limit".to_owned());
                     return None;
                 }
                 // A link with a piece replaced is still a link.
@@ -89,11 +91,8 @@ impl Shaper {
                 replaced
             }
             Step::Map(map) => {
-                return Some(map.get(text).map_or(value.clone(), |to| Text {
-                    text: to.clone(),
-                    form: Form::Constant,
-                    ..value
-                }));
+                let Some(mapped) = map.get(text) else { return Some(value) };
+                return Some(Text { text: mapped.clone(), form: Form::Constant, ..value });
             }
             Step::Lower => text.to_lowercase(),
             Step::Upper => text.to_uppercase(),
@@ -109,15 +108,15 @@ impl Shaper {
             }
             Step::First | Step::Join(_) | Step::Split(_) => return Some(value),
         };
-        Some(reshaped(&value, shaped))
+        Some(with_text(&value, shaped))
     }
 }
 
-/// New text from old, which no longer has the type that the old one had.
-fn reshaped(from: &Text, text: String) -> Text {
+/// A value with new text. It loses its datatype, because the text may no longer be valid for it.
+fn with_text(from: &Text, text: String) -> Text {
     let form = match &from.form {
         Form::Href | Form::Iri => Form::Encoded,
-        Form::Typed(crate::base::value::Datatype::String) => Form::Page,
+        Form::Typed(Datatype::String) => Form::Page,
         Form::Typed(_) | Form::Other(_) => Form::Written,
         form => form.clone(),
     };
@@ -126,9 +125,7 @@ fn reshaped(from: &Text, text: String) -> Text {
 
 /// Lower-case words joined by hyphens. Latin letters lose their accents; other scripts are kept whole.
 fn slug(text: &str) -> String {
-    let is_mark = |character| {
-        icu_properties::CodePointSetData::new::<icu_properties::props::GraphemeExtend>().contains(character)
-    };
+    let is_mark = |character| CodePointSetData::new::<GraphemeExtend>().contains(character);
     let mut slug = String::new();
     for character in DecomposingNormalizerBorrowed::new_nfd().normalize(&text.to_lowercase()).chars() {
         if is_mark(character) {

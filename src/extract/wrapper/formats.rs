@@ -1,13 +1,15 @@
-//! Parses a page in its format, and reads each document in it.
+//! Parses a page according to its format, and reads each document in it. HTML, XML and JSON are one
+//! document. CSV and JSON Lines are streamed, and each row is a document.
 
+use std::borrow::Cow;
 use std::cell::RefCell;
 use std::io::{BufRead, BufReader, Read};
 
 use serde_json::Value as Json;
 use typed_arena::Arena;
 
-use super::item::Item;
-use super::reading::{Context, Reading};
+use super::embedded::as_slice;
+use super::reader::{Context, DocumentReader, Item};
 use super::rows::Rows;
 use super::{Document, Findings, Survey, xml};
 use crate::base::bytes::json_fault;
@@ -15,59 +17,39 @@ use crate::base::{html, limits};
 use crate::extract::mapping::{Beside, Format, Mapping};
 use crate::extract::source::Page;
 
-/// Takes each document; an error ends the reading.
-type Accept<'f> = &'f mut dyn FnMut(Document<'_>, &mut Findings) -> Result<(), String>;
+/// Receives each document. An error stops the reading of the page.
+pub type Accept<'f> = &'f mut dyn FnMut(Document<'_>, &mut Findings) -> Result<(), String>;
 
-/// The wrapper: a mapping and a page in, records out. An error means that the page as a whole is unreadable.
+/// Applies a mapping to a page. An error means that the whole page is unreadable.
 pub fn read(mapping: &Mapping, page: &Page, traces: bool, accept: Accept<'_>) -> Result<Findings, String> {
-    read_in(Context::new(mapping, page, traces), accept)
+    read_page(Context::new(mapping, page, traces), accept)
 }
 
-/// As [`read`], but what each value finds and refuses goes into the survey.
+/// Like [`read`], but records in `diagnostics` what each value of the mapping finds and refuses.
 pub fn survey(
     mapping: &Mapping,
     page: &Page,
-    survey: &RefCell<Survey>,
+    diagnostics: &RefCell<Survey>,
     accept: Accept<'_>,
 ) -> Result<Findings, String> {
-    let mut context = Context::new(mapping, page, false);
-    context.survey = Some(survey);
-    read_in(context, accept)
+    read_page(Context { diagnostics: Some(diagnostics), ..Context::new(mapping, page, false) }, accept)
 }
 
-fn read_in(context: Context<'_>, accept: Accept<'_>) -> Result<Findings, String> {
-    let Context { mapping, page, .. } = context;
-    let needs_all = context.traces || context.survey.is_some_and(|survey| survey.borrow().is_seeking());
+fn read_page(context: Context<'_>, accept: Accept<'_>) -> Result<Findings, String> {
+    let page = context.page;
+    let stream = || page.stream().map_err(|cause| cause.to_string());
     let mut reader = PageReader { context, findings: Findings::default(), accept };
-    if page.format.is_streamed() {
-        let text = page.stream().map_err(|cause| cause.to_string())?;
-        if page.format == Format::Csv { reader.csv(text) } else { reader.json_lines(text) }?;
-        return Ok(reader.findings);
-    }
-    let (text, is_garbled) = page.text();
-    reader.context.is_garbled = is_garbled;
     match page.format {
-        Format::Html => {
-            let whole = html::Needs::whole();
-            let tree = html::parse(&text, if needs_all { &whole } else { &mapping.needs })
-                .map_err(|cause| cause.to_string())?;
-            reader.context.base = base_of(&tree, page);
-            reader.document(Item::Node(tree.tree.root()))
-        }
-        Format::Xml => {
-            let document = xml::parse(&text)?;
-            let root = document.tree.root();
-            if let Some(base) = root.first_child().and_then(|top| xml::base_at(top, &page.base)) {
-                reader.context.base = base;
-            }
-            reader.document(Item::Node(root))
-        }
-        _ => reader.json(&text),
+        Format::Html => reader.html(),
+        Format::Xml => reader.xml(),
+        Format::Json => reader.json(),
+        Format::JsonLines => reader.json_lines(stream()?),
+        Format::Csv => reader.csv(stream()?),
     }?;
     Ok(reader.findings)
 }
 
-/// What the links of a page resolve against.
+/// The base URL of a page's links.
 pub(super) fn base_of(tree: &html::Html, page: &Page) -> url::Url {
     let named = html::base_href(tree).and_then(|href| page.base.join(href).ok());
     named.filter(|base| !base.cannot_be_a_base()).unwrap_or_else(|| page.base.clone())
@@ -79,10 +61,10 @@ struct PageReader<'a> {
     accept: Accept<'a>,
 }
 
-impl PageReader<'_> {
+impl<'a> PageReader<'a> {
     fn document(&mut self, document: Item<'_>) -> Result<(), String> {
         let arena = Arena::with_capacity(1);
-        Reading::new(&self.context, document, &arena, &mut self.findings).read(self.accept)
+        DocumentReader::new(&self.context, document, &arena, &mut self.findings).read(self.accept)
     }
 
     fn row(&mut self, line: u64, row: Item<'_>) -> Result<(), String> {
@@ -90,19 +72,37 @@ impl PageReader<'_> {
         self.document(row)
     }
 
-    fn json(&mut self, text: &str) -> Result<(), String> {
-        match serde_json::from_str(text) {
+    fn decode(&mut self) -> Cow<'a, str> {
+        let (text, is_garbled) = self.context.page.text();
+        self.context.is_garbled = is_garbled;
+        text
+    }
+
+    fn html(&mut self) -> Result<(), String> {
+        let Context { mapping, page, traces, diagnostics, .. } = self.context;
+        let needs_all = traces || diagnostics.is_some_and(|diagnostics| diagnostics.borrow().is_seeking());
+        let needs = if needs_all { &html::Needs::whole() } else { &mapping.needs };
+        let tree = html::parse(&self.decode(), needs).map_err(|cause| cause.to_string())?;
+        self.context.base = base_of(&tree, page);
+        self.document(Item::Node(tree.tree.root()))
+    }
+
+    fn xml(&mut self) -> Result<(), String> {
+        let document = xml::parse(&self.decode())?;
+        let root = document.tree.root();
+        if let Some(base) = root.first_child().and_then(|top| xml::base_at(top, &self.context.page.base)) {
+            self.context.base = base;
+        }
+        self.document(Item::Node(root))
+    }
+
+    fn json(&mut self) -> Result<(), String> {
+        let text = self.decode();
+        let first_line = || text.trim_start().lines().next().unwrap_or_default();
+        match serde_json::from_str(&text) {
             Ok(json) => self.document(Item::Json(&json)),
             // JSON Lines is often saved as `.json`.
-            Err(_)
-                if text
-                    .trim_start()
-                    .lines()
-                    .next()
-                    .is_some_and(|line| serde_json::from_str::<Json>(line).is_ok()) =>
-            {
-                self.json_lines(text.as_bytes())
-            }
+            Err(_) if serde_json::from_str::<Json>(first_line()).is_ok() => self.json_lines(text.as_bytes()),
             Err(cause) => Err(format!("this {}", json_fault(&cause))),
         }
     }
@@ -118,11 +118,8 @@ impl PageReader<'_> {
                 rest.read_to_string(&mut chunk).map_err(|cause| cause.to_string())?;
             }
             if rest.limit() == 0 {
-                return Err(format!(
-                    "line {} is past the limit of {} MiB",
-                    number + 1,
-                    limits::PAGE_BYTES >> 20
-                ));
+                let limit = limits::PAGE_BYTES >> 20;
+                return Err(format!("line {} is past the limit of {limit} MiB", number + 1));
             } else if chunk.is_empty() {
                 return Ok(());
             } else if is_indented {
@@ -140,7 +137,7 @@ impl PageReader<'_> {
         }
     }
 
-    /// Values that each run over several lines, as `jq` writes them. An array gives its items.
+    /// Reads multi-line JSON values, as `jq` writes them. Each item of an array is a row.
     fn indented_json(&mut self, text: &str, mut line: u64) -> Result<(), String> {
         let (mut values, mut start) = (serde_json::Deserializer::from_str(text).into_iter::<Json>(), 0);
         while let Some(json) = values.next() {
@@ -148,7 +145,7 @@ impl PageReader<'_> {
             let written = &text[start..values.byte_offset()];
             let first_line =
                 line + written[..written.len() - written.trim_start().len()].matches('\n').count() as u64;
-            for row in json.as_array().map_or(std::slice::from_ref(&json), Vec::as_slice) {
+            for row in as_slice(&json) {
                 self.row(first_line, Item::Json(row))?;
             }
             (line, start) = (line + written.matches('\n').count() as u64, values.byte_offset());

@@ -1,4 +1,4 @@
-//! Walks a mapping's entities over one document.
+//! Reads the entities of a mapping from one document, and builds their records.
 
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -9,36 +9,72 @@ use typed_arena::Arena;
 use url::Url;
 
 use super::embedded::{self, Embedded};
-use super::item::Item;
+use super::formats::Accept;
 use super::layout::Tables;
+use super::rows::Row;
 use super::{Document, Findings, Record, Survey, Text};
+use crate::base::{hint, html::Node};
 use crate::extract::mapping::{Beside, Entity, EntityId, FieldId, Mapping, Names, Presence, Value};
 use crate::extract::source::Page;
 
-/// What stays the same, or carries over, from one document of a page to the next.
+/// A part of a document that a value is read from.
+#[derive(Clone)]
+pub enum Item<'a> {
+    Node(Node<'a>),
+    /// Consecutive nodes, such as the section under a heading.
+    Nodes(Vec<Node<'a>>),
+    Json(&'a Json),
+    Row(Row<'a>),
+    Text(Text),
+}
+
+impl<'a> Item<'a> {
+    /// Empty if the item is not markup.
+    pub fn nodes(&self) -> &[Node<'a>] {
+        match self {
+            Self::Node(node) => std::slice::from_ref(node),
+            Self::Nodes(nodes) => nodes,
+            _ => &[],
+        }
+    }
+
+    /// The nodes of several items.
+    pub fn all_nodes(items: &[Self]) -> Vec<Node<'a>> {
+        items.iter().flat_map(Self::nodes).copied().collect()
+    }
+
+    pub fn description(&self) -> &'static str {
+        match self {
+            Self::Node(_) | Self::Nodes(_) => "markup",
+            Self::Json(_) => "JSON, which is read with a JSONPath such as `$.name`",
+            Self::Row(_) => "a CSV row, which is read with `column`",
+            Self::Text(_) => "text, which is read with `.`",
+        }
+    }
+}
+
+/// The state that all the documents of a page share.
 pub struct Context<'a> {
     pub mapping: &'a Mapping,
     pub page: &'a Page,
-    /// What links resolve against.
+    /// The base URL of links.
     pub base: Url,
     pub traces: bool,
-    pub survey: Option<&'a RefCell<Survey>>,
-    /// Whether some bytes were not in the page's encoding.
+    pub diagnostics: Option<&'a RefCell<Survey>>,
+    /// Whether decoding may have replaced invalid bytes with U+FFFD.
     pub is_garbled: bool,
     /// In a page of rows, the row's number and its line.
     pub row: Option<(usize, u64)>,
     /// Every `label` of the mapping.
     pub labels: Vec<&'a Names>,
-    applies: Vec<bool>,
+    /// For each entity, whether it applies to the page's address.
+    pub applies: Vec<bool>,
 }
 
 impl<'a> Context<'a> {
     pub fn new(mapping: &'a Mapping, page: &'a Page, traces: bool) -> Self {
-        let applies = mapping
-            .entities
-            .iter()
-            .map(|entity| entity.applies_to(&page.address) || entity.applies_to(page.base.as_str()))
-            .collect();
+        let addresses = [page.address.as_str(), page.base.as_str()];
+        let applies = |entity: &Entity| addresses.iter().any(|address| entity.applies_to(address));
         let labels = mapping.values().filter_map(|value| match &value.pick()?.beside {
             Some(Beside::Label(names)) => Some(names),
             _ => None,
@@ -48,16 +84,16 @@ impl<'a> Context<'a> {
             page,
             base: page.base.clone(),
             traces,
-            survey: None,
+            diagnostics: None,
             is_garbled: page.format.is_streamed(),
             row: None,
             labels: labels.collect(),
-            applies,
+            applies: mapping.entities.iter().map(applies).collect(),
         }
     }
 }
 
-/// What a problem is about.
+/// A place in the mapping: a field, an entity's `each`, or an entry of `source.follow`.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Place {
     Field(FieldId),
@@ -65,7 +101,7 @@ pub enum Place {
     Follow(usize),
 }
 
-pub struct Reading<'a, 'f> {
+pub struct DocumentReader<'a, 'f> {
     pub context: &'a Context<'a>,
     pub document: Item<'a>,
     pub findings: &'f mut Findings,
@@ -74,15 +110,16 @@ pub struct Reading<'a, 'f> {
     pub arena: &'a Arena<Json>,
     pub scripts: HashMap<ego_tree::NodeId, Option<&'a Json>>,
     pub embedded: Option<Embedded>,
-    /// The values of every field in the records that are open.
+    /// The values of each field in the current record and its parents.
     pub fields: Vec<Vec<Text>>,
     pub index: usize,
     pub place: Place,
-    /// Whether values start from the document, which in a mapping for several formats may not be theirs.
+    /// Whether the scope is the whole document. A format mismatch is not a problem there, because a
+    /// mapping may serve several formats.
     pub is_at_root: bool,
 }
 
-impl<'a, 'f> Reading<'a, 'f> {
+impl<'a, 'f> DocumentReader<'a, 'f> {
     pub fn new(
         context: &'a Context<'a>,
         document: Item<'a>,
@@ -104,19 +141,11 @@ impl<'a, 'f> Reading<'a, 'f> {
         }
     }
 
-    pub fn read(
-        mut self,
-        accept: &mut dyn FnMut(Document<'_>, &mut Findings) -> Result<(), String>,
-    ) -> Result<(), String> {
+    pub fn read(mut self, accept: Accept<'_>) -> Result<(), String> {
         let (context, document) = (self.context, self.document.clone());
-        let entities = &context.mapping.entities;
+        let Mapping { entities, fields, page_fields, .. } = context.mapping;
         let before = self.findings.problem_count;
-        for &field in context
-            .mapping
-            .page_fields
-            .iter()
-            .filter(|&&field| context.applies[context.mapping.fields[field].entity])
-        {
+        for &field in page_fields.iter().filter(|&&field| context.applies[fields[field].entity]) {
             self.read_field(field, &document);
         }
         let refused = self.findings.problem_count > before;
@@ -155,8 +184,8 @@ impl<'a, 'f> Reading<'a, 'f> {
         let entity = &self.context.mapping.entities[id];
         let outer_index = self.index;
         (self.place, self.is_at_root) = (Place::Each(id), is_at_root);
-        // Without `each`, or with the row that is the document, the record is its parent's.
-        let each = entity.each.as_ref().filter(|each| !self.is_own_row(each, scope));
+        // Without `each`, or if `each` names the current row, the record has its parent's scope.
+        let each = entity.each.as_ref().filter(|each| !self.selects_current_row(each, scope));
         let items = each.map_or_else(|| vec![scope.clone()], |each| self.items(each, scope));
         if let Some(each) = each {
             self.note_read(each, scope, !items.is_empty());
@@ -187,27 +216,27 @@ impl<'a, 'f> Reading<'a, 'f> {
             }
         }
         self.index = outer_index;
-        if entity.is_single && !self.is_one_thing(entity, &records[first..]) {
+        if entity.is_single && !self.has_one_id(entity, &records[first..]) {
             records.truncate(first);
         }
     }
 
-    /// Whether the fields that were just read meet the entity's `where`, if that can be told.
+    /// Whether the fields that were just read meet the entity's `where`. `None` if it has no result.
     fn meets_filter(&mut self, id: EntityId) -> Option<bool> {
         let Some(filter) = &self.context.mapping.entities[id].filter else { return Some(true) };
         self.place = Place::Each(id);
         self.compute(filter).iter().map(|result| result.text == "true").max()
     }
 
-    /// A page may list one thing twice.
-    fn is_one_thing(&self, entity: &Entity, records: &[Record]) -> bool {
+    /// Whether all the records have the same id. A page may list one thing twice.
+    fn has_one_id(&self, entity: &Entity, records: &[Record]) -> bool {
         let Some(id) = entity.id else { return records.len() <= 1 };
         let slot = self.context.mapping.fields[id].slot;
         records.iter().flat_map(|record| &record.values[slot]).map(|id| &id.text).all_equal()
     }
 
     /// Whether `each` asks for the rows of a file that is already being read row by row.
-    fn is_own_row(&self, each: &Value, scope: &Item<'a>) -> bool {
+    fn selects_current_row(&self, each: &Value, scope: &Item<'a>) -> bool {
         let Some(pick) = each.pick().filter(|_| self.context.row.is_some() && self.is_at_root) else {
             return false;
         };
@@ -223,7 +252,7 @@ impl<'a, 'f> Reading<'a, 'f> {
         self.note_read(value, scope, !self.fields[field].is_empty());
     }
 
-    /// `None` if there is no record here; `Some(None)` if there is one that cannot be named.
+    /// Checks a record. `None`: there is none here. `Some(None)`: it is skipped, but counts for the index.
     fn complete(&mut self, record: Record, refused: bool) -> Option<Option<Record>> {
         let mapping = self.context.mapping;
         let entity = &mapping.entities[record.entity];
@@ -236,7 +265,6 @@ impl<'a, 'f> Reading<'a, 'f> {
             child.presence == Presence::Read || child.each.is_some()
         });
         if entity.presence != Presence::Constant && !has_value && !has_child {
-            // A record whose only values were refused still takes its place in the count.
             return refused.then_some(None);
         }
         self.note_record(&record);
@@ -248,9 +276,8 @@ impl<'a, 'f> Reading<'a, 'f> {
         }
         if let Some(id) = entity.id.filter(|&id| record.values[mapping.fields[id].slot].is_empty()) {
             if !refused {
-                let sample = record.values.iter().flatten().next().map_or_else(String::new, |value| {
-                    format!(" with {}", crate::base::hint::quote(&value.text))
-                });
+                let first = record.values.iter().flatten().next();
+                let sample = first.map_or(String::new(), |it| format!(" with {}", hint::quote(&it.text)));
                 self.place = Place::Field(id);
                 self.refuse(format!("the record{sample} is skipped: a part of its id is missing"));
             }
@@ -259,18 +286,12 @@ impl<'a, 'f> Reading<'a, 'f> {
         Some(Some(record))
     }
 
-    /// The line of the mapping that is being read.
-    pub fn line(&self) -> usize {
-        self.named_place().map_or(0, |(_, line)| line)
-    }
-
-    fn named_place(&self) -> Option<(String, usize)> {
+    /// The label and the line of the current place in the mapping.
+    pub fn named_place(&self) -> Option<(String, usize)> {
         let mapping = self.context.mapping;
         match self.place {
-            Place::Field(field) => Some((mapping.label(field), mapping.fields[field].line)),
-            Place::Each(entity) => {
-                Some((mapping.entities[entity].label.clone(), mapping.entities[entity].line))
-            }
+            Place::Field(id) => Some((mapping.label(id), mapping.fields[id].line)),
+            Place::Each(id) => Some((mapping.entities[id].label.clone(), mapping.entities[id].line)),
             Place::Follow(_) => None,
         }
     }
@@ -280,7 +301,7 @@ impl<'a, 'f> Reading<'a, 'f> {
             Some((_, line)) => format!("line {line}: {message}"),
             None => message,
         };
-        if self.context.survey.is_some() {
+        if self.context.diagnostics.is_some() {
             self.findings.problem_count += 1;
             return self.note_refusal(&message);
         }

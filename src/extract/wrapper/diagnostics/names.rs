@@ -1,4 +1,4 @@
-//! The nearest column, label, heading or attribute that a record does have.
+//! Suggests the nearest column, label, heading or attribute that a record has.
 
 use itertools::Itertools;
 
@@ -6,15 +6,15 @@ use super::probe::Hint;
 use crate::base::hint::{self, quote};
 use crate::base::html::{self, Node};
 use crate::extract::mapping::Names;
-use crate::extract::wrapper::item::Item;
 use crate::extract::wrapper::layout::{self, Tables};
+use crate::extract::wrapper::reader::Item;
 
 /// How many choices a hint lists.
 const LISTED: usize = 12;
-/// Longer text is a sentence, and no label.
+/// Longer text is not a label.
 const LABEL_BYTES: usize = 80;
 
-/// The nearest of the names that are there, or else a list of them.
+/// The name in `present` that is nearest to a wanted one, or else a list of them all.
 pub fn among(wanted: &[String], present: &[String], what: &str) -> Hint {
     let nearest = wanted.iter().find_map(|name| hint::nearest(name, present.iter().map(String::as_str)));
     let more = if present.len() > LISTED { ", …" } else { "" };
@@ -23,7 +23,7 @@ pub fn among(wanted: &[String], present: &[String], what: &str) -> Hint {
     (nearest.map(str::to_owned), detail)
 }
 
-/// The headers of the tables that the items lie in or hold.
+/// The headers of the tables around or inside the items.
 pub fn headers<'a>(items: &[Item<'a>], tables: &mut Tables<'a>) -> Vec<String> {
     if let Some(Item::Row(row)) = items.first() {
         return row.headers().to_vec();
@@ -38,18 +38,18 @@ pub fn heading(wanted: &Names, scope: &[Node]) -> Hint {
 }
 
 pub fn label(wanted: &Names, scope: &[Node]) -> Hint {
-    let (mut plain, mut others) = (Vec::new(), Vec::new());
+    let (mut explicit, mut others) = (Vec::new(), Vec::new());
     for node in scope.iter().flat_map(Node::descendants) {
         let (Some(text), Some(parent)) = (node.value().as_text(), node.parent()) else { continue };
         let name = text.split(':').next().unwrap_or_default().trim();
         if !name.is_empty() && name.len() <= LABEL_BYTES && !html::is_hidden(parent) {
-            let is_plain = text.contains(':') || matches!(html::name(parent), Some("dt" | "th"));
-            if is_plain { &mut plain } else { &mut others }.push(html::tidy(name));
+            let is_explicit = text.contains(':') || matches!(html::name(parent), Some("dt" | "th"));
+            if is_explicit { &mut explicit } else { &mut others }.push(html::tidy(name));
         }
     }
     let has_value =
         |name: &String| !layout::label(scope, &Names::new(std::slice::from_ref(name)), &[]).is_empty();
-    let (nearest, listed) = among(wanted.written(), &plain.into_iter().unique().collect_vec(), "labels");
+    let (nearest, listed) = among(wanted.written(), &explicit.into_iter().unique().collect_vec(), "labels");
     match nearest.or_else(|| among(wanted.written(), &others, "labels").0).filter(has_value) {
         None => (None, listed),
         nearest => (nearest, None),
@@ -65,7 +65,7 @@ pub fn attribute(wanted: &str, nodes: &[Node]) -> Hint {
     }
 }
 
-/// What the elements carry in place of text.
+/// Lists the attributes of elements that have no text.
 pub fn attributes(nodes: &[Node]) -> Hint {
     among(&[], &attribute_names(nodes), "attributes")
 }

@@ -1,25 +1,26 @@
-//! Runs a value through its stages, and holds the origins that take rather than pick.
+//! Evaluates a value of the mapping: its origin (a pick, field, constant, template or expression), then
+//! its steps, then its type.
 
 use itertools::Itertools;
 use oxigraph::model::{Literal, Term};
+use url::Url;
 
-use super::item::Item;
-use super::reading::Reading;
+use super::reader::{DocumentReader, Item};
 use super::{Form, Text, typing};
 use crate::base::value::Datatype;
 use crate::base::{hint, iri, limits};
 use crate::extract::mapping::{Compute, FieldId, Origin, Part, Template, Value, row};
 
-/// One value for each placeholder of a template.
+/// Looks up the value of a template's placeholder.
 pub type Parts<'t> = dyn Fn(&Part) -> Option<Text> + 't;
 
-impl<'a> Reading<'a, '_> {
-    /// The records that a value yields: elements and nodes as they are, or else its strings.
+impl<'a> DocumentReader<'a, '_> {
+    /// Evaluates a value as an `each`: gives the selected elements or JSON nodes, or else its texts.
     pub(super) fn items(&mut self, value: &Value, scope: &Item<'a>) -> Vec<Item<'a>> {
         if !value.yields_items() {
             return self.texts(value, scope).into_iter().map(Item::Text).collect();
         }
-        let scopes = self.moved(&value.moves, scope);
+        let scopes = self.apply_moves(&value.moves, scope);
         let mut items = match &value.origin {
             Origin::Pick(pick) => self.pick(pick, scopes, true),
             Origin::Any(_) | Origin::All(_) => self.combine(&value.origin, &scopes, Self::items),
@@ -34,37 +35,32 @@ impl<'a> Reading<'a, '_> {
         let mut texts = Vec::new();
         match &value.origin {
             Origin::Pick(pick) => {
-                let scopes = self.moved(&value.moves, scope);
+                let scopes = self.apply_moves(&value.moves, scope);
                 for item in self.pick(pick, scopes, false) {
                     self.push_texts(item, pick.without.as_ref(), &mut texts);
                 }
-                if let Some(garbled) = texts
-                    .iter()
-                    .find(|text| self.context.is_garbled && text.text.contains(char::REPLACEMENT_CHARACTER))
+                if self.context.is_garbled
+                    && let Some(garbled) = texts.iter().find(|text| text.text.contains('\u{fffd}'))
                 {
-                    self.refuse(format!(
-                        "{} holds bytes that are not in the page's encoding",
-                        hint::quote(&garbled.text)
-                    ));
+                    let garbled = hint::quote(&garbled.text);
+                    self.refuse(format!("{garbled} holds bytes that are not in the page's encoding"));
                 }
             }
             Origin::Any(_) | Origin::All(_) => {
-                let scopes = self.moved(&value.moves, scope);
+                let scopes = self.apply_moves(&value.moves, scope);
                 texts = self.combine(&value.origin, &scopes, Self::texts);
             }
             Origin::Field(field) => texts.clone_from(&self.fields[*field]),
-            Origin::Constant(constants) => {
-                texts.extend(constants.iter().map(|constant| Text::new(constant, Form::Constant)))
-            }
-            Origin::Template(template) => texts = self.expand(template, None, plain),
+            Origin::Constant(list) => texts.extend(list.iter().map(|text| Text::new(text, Form::Constant))),
+            Origin::Template(template) => texts = self.expand(template, None, fill_text),
             Origin::Iri { template, is_id } => texts = self.iris(template, None, *is_id),
             Origin::Compute(compute) => texts = self.compute(compute),
         }
-        let texts = self.shape(value, texts);
+        let texts = self.apply_steps(value, texts);
         self.apply_typing(&value.typing, texts)
     }
 
-    /// All of a list, or the first alternative that finds something, even if that is then refused.
+    /// Reads every value of a list, or the first alternative that matches, even if its value is refused.
     fn combine<T>(
         &mut self,
         origin: &Origin,
@@ -98,17 +94,13 @@ impl<'a> Reading<'a, '_> {
         let combinations = used.iter().map(|&field| &self.fields[field]).multi_cartesian_product();
         let filled = combinations.filter_map(|values| {
             fill(template, &|part| match part {
-                Part::Field(field) => {
-                    used.iter().position(|used| used == field).map(|position| values[position].clone())
-                }
+                Part::Field(field) => used.iter().position(|id| id == field).map(|at| values[at].clone()),
                 Part::Value => value.cloned(),
                 Part::Url => Some(Text::new(row::split(&page.address).0, Form::Iri)),
                 Part::Stem => page.stem().map(|stem| Text::new(stem, Form::Page)),
                 Part::Index => Some(Text::new(self.index.to_string(), Form::Exact)),
                 Part::Fetched => Some(Text::new(page.fetched.to_string(), Form::Exact)),
-                Part::Variable(column) => {
-                    row::value(&page.address, column).map(|value| Text::new(value, Form::Written))
-                }
+                Part::Variable(column) => Some(Text::new(row::value(&page.address, column)?, Form::Written)),
                 Part::Text(_) => None,
             })
         });
@@ -118,36 +110,33 @@ impl<'a> Reading<'a, '_> {
     fn can_combine(&mut self, fields: &[FieldId]) -> bool {
         let count =
             fields.iter().fold(1usize, |count, &field| count.saturating_mul(self.fields[field].len().max(1)));
-        // Each value of a field stands in an equal share of the combinations.
+        // Each value of a field occurs in an equal share of the combinations.
         let bytes = fields.iter().map(|&field| &self.fields[field]).map(|values| {
             let length: usize = values.iter().map(|value| value.text.len()).sum();
             length.saturating_mul(count / values.len().max(1))
         });
-        let passed = if count > limits::COMBINATIONS {
+        let limit = if count > limits::COMBINATIONS {
             format!("{} combinations", limits::COMBINATIONS)
         } else if bytes.fold(0, usize::saturating_add) > limits::COMBINED_BYTES {
             format!("{} MiB of combinations", limits::COMBINED_BYTES >> 20)
         } else {
             return true;
         };
-        self.refuse(format!("the fields' values give more than the limit of {passed}"));
+        self.refuse(format!("the fields' values give more than the limit of {limit}"));
         false
     }
 
     pub(super) fn iris(&mut self, template: &Template, value: Option<&Text>, is_id: bool) -> Vec<Text> {
         let mapping = self.context.mapping;
-        if let Some(field) = template
-            .fields()
-            .find(|&field| is_id && !self.fields[field].iter().map(|value| &value.text).all_equal())
-        {
-            let (name, values) = (
-                &mapping.fields[field].name,
-                self.fields[field].iter().take(3).map(|value| hint::quote(&value.text)).join(", "),
-            );
+        let is_ambiguous = |&field: &FieldId| !self.fields[field].iter().map(|value| &value.text).all_equal();
+        if is_id && let Some(field) = template.fields().find(is_ambiguous) {
+            let name = &mapping.fields[field].name;
+            let values = self.fields[field].iter().take(3).map(|value| hint::quote(&value.text)).join(", ");
             self.refuse(format!("the record is skipped: `{name}` has several values ({values}); narrow it, or add `first: true`"));
             return Vec::new();
         }
-        let mut iris = self.expand(template, value, |template, parts| mint(template, parts, &mapping.base));
+        let mut iris =
+            self.expand(template, value, |template, parts| fill_iri(template, parts, &mapping.base));
         iris.dedup_by(|one, other| one.text == other.text);
         iris.retain(|minted| {
             let is_valid = iri::is_valid(&minted.text);
@@ -164,25 +153,20 @@ impl<'a> Reading<'a, '_> {
             return Vec::new();
         }
         let choices = compute.inputs.iter().map(|input| {
-            let operand = |text: &Text| match typing::read(&compute.number, text) {
-                Ok(number)
-                    if !input.is_text
-                        && matches!(text.form, Form::Page | Form::Written | Form::Constant | Form::Exact) =>
-                {
+            let operand = |text: &Text| match (typing::read_as(&compute.number, text), &text.form) {
+                (Ok(number), Form::Page | Form::Written | Form::Constant | Form::Exact) if !input.is_text => {
                     let datatype = if number.contains('.') { Datatype::Decimal } else { Datatype::Integer };
                     Text::new(number, Form::Typed(datatype)).term()
                 }
-                _ if input.is_text && !matches!(text.form, Form::Typed(_) | Form::Language(_)) => {
-                    Literal::from(&*text.text).into()
-                }
+                (_, Form::Typed(_) | Form::Language(_)) => text.term(),
+                _ if input.is_text => Literal::from(&*text.text).into(),
                 _ => text.term(),
             };
-            let operands: Vec<Option<Term>> =
-                self.fields[input.field].iter().map(operand).map(Some).collect();
+            let operands = self.fields[input.field].iter().map(operand).map(Some).collect_vec();
             if operands.is_empty() { vec![None] } else { operands }
         });
         let mut texts = Vec::new();
-        for operands in choices.collect::<Vec<_>>().into_iter().multi_cartesian_product() {
+        for operands in choices.collect_vec().into_iter().multi_cartesian_product() {
             match compute.evaluate(operands.clone()) {
                 Some(Term::NamedNode(node)) => texts.push(Text::new(node.into_string(), Form::Iri)),
                 Some(Term::Literal(literal)) => {
@@ -194,11 +178,8 @@ impl<'a> Reading<'a, '_> {
                 }
                 _ if operands.contains(&None) => {}
                 _ => {
-                    let shown = operands
-                        .iter()
-                        .flatten()
-                        .map(|operand| self.context.mapping.prefixes.show(operand.as_ref()))
-                        .join(", ");
+                    let prefixes = &self.context.mapping.prefixes;
+                    let shown = operands.iter().flatten().map(|term| prefixes.show(term.as_ref())).join(", ");
                     self.refuse(format!("the expression has no result for {shown}"));
                 }
             }
@@ -207,8 +188,8 @@ impl<'a> Reading<'a, '_> {
     }
 }
 
-/// A template as plain text. If a part is in machine form, so may the whole be.
-fn plain(template: &Template, parts: &Parts<'_>) -> Option<Text> {
+/// Fills a template as text. If a part is in machine format, the result may be too.
+fn fill_text(template: &Template, parts: &Parts<'_>) -> Option<Text> {
     if let [only] = &template.parts[..]
         && let Some(text) = parts(only)
     {
@@ -227,23 +208,18 @@ fn plain(template: &Template, parts: &Parts<'_>) -> Option<Text> {
     Some(whole)
 }
 
-/// A template as an IRI. A link at its start stays that link; any other part is encoded.
-fn mint(template: &Template, parts: &Parts<'_>, base: &str) -> Option<Text> {
+/// Fills a template as an IRI. A link at the start is kept as it is. Other parts are percent-encoded.
+fn fill_iri(template: &Template, parts: &Parts<'_>, base: &str) -> Option<Text> {
     let mut whole = Text::new("", Form::Iri);
     whole.text = template.fill(|iri, part| {
         let part = parts(part)?;
-        let link = || {
-            url::Url::parse(&part.text)
-                .ok()
-                .filter(|url| url.has_host() && template.parts.len() == 1)
-                .as_ref()
-                .and_then(iri::from_url)
-        };
         if !iri.is_empty() {
             push_part(iri, &part);
         } else if part.form == Form::Iri {
             iri.push_str(&part.text);
-        } else if let Some(link) = link() {
+        } else if template.parts.len() == 1
+            && let Some(link) = absolute_iri(&part.text)
+        {
             *iri = link;
         } else {
             iri.push_str(base);
@@ -255,7 +231,12 @@ fn mint(template: &Template, parts: &Parts<'_>, base: &str) -> Option<Text> {
     Some(whole)
 }
 
-/// Encodes a value once: a piece of a link is encoded already.
+/// The text as an IRI, if it is a URL with a host.
+pub fn absolute_iri(text: &str) -> Option<String> {
+    iri::from_url(&Url::parse(text).ok().filter(Url::has_host)?)
+}
+
+/// Appends a value, percent-encoded. A piece of a link is already encoded, so it is decoded first.
 pub fn push_part(iri: &mut String, part: &Text) {
     let decoded = percent_encoding::percent_decode_str(&part.text).decode_utf8();
     match decoded {

@@ -1,4 +1,4 @@
-//! Tries one value after another on a page that is parsed once, as learning does.
+//! Evaluates many candidate values on a page that is parsed only once. Learning and repair use it.
 
 use std::cell::RefCell;
 
@@ -6,14 +6,13 @@ use serde_json::Value as Json;
 use typed_arena::Arena;
 use url::Url;
 
-use super::item::Item;
-use super::reading::{Context, Reading};
-use super::{Findings, Text, documents, xml};
+use super::reader::{Context, DocumentReader, Item};
+use super::{Findings, Text, formats, xml};
 use crate::base::html::{self, Html, Node};
 use crate::extract::mapping::{Format, Mapping, Value};
 use crate::extract::source::Page;
 
-/// The whole tree of a page.
+/// An HTML or XML page, parsed without pruning.
 pub struct Parsed<'p> {
     context: Context<'p>,
     tree: Html,
@@ -30,55 +29,55 @@ impl<'p> Parsed<'p> {
             _ => return Err("it is neither HTML nor XML".to_owned()),
         };
         let mut context = Context::new(mapping, page, false);
-        context.base = documents::base_of(&tree, page);
+        context.base = formats::base_of(&tree, page);
         Ok(Self { context, tree, json: Arena::new(), findings: Arena::new() })
     }
 
-    pub fn trial(&self) -> Trial<'_> {
+    pub fn trial(&self) -> Evaluator<'_> {
         let (root, findings) = (self.tree.tree.root(), self.findings.alloc(Findings::default()));
-        let reading = Reading::new(&self.context, Item::Node(root), &self.json, findings);
-        Trial { root, base: &self.context.base, reading: RefCell::new(reading) }
+        let reader = DocumentReader::new(&self.context, Item::Node(root), &self.json, findings);
+        Evaluator { root, base: &self.context.base, reader: RefCell::new(reader) }
     }
 }
 
-pub struct Trial<'a> {
+pub struct Evaluator<'a> {
     pub root: Node<'a>,
-    /// What links resolve against.
+    /// The base URL of links.
     pub base: &'a Url,
-    reading: RefCell<Reading<'a, 'a>>,
+    reader: RefCell<DocumentReader<'a, 'a>>,
 }
 
-impl<'a> Trial<'a> {
-    /// What a value gives in a record.
+impl<'a> Evaluator<'a> {
+    /// Evaluates a value inside `scope`.
     pub fn texts(&self, value: &Value, scope: Node<'a>) -> Vec<Text> {
-        self.reading.borrow_mut().texts(value, &Item::Node(scope))
+        self.reader.borrow_mut().texts(value, &Item::Node(scope))
     }
 
-    /// The elements that a value gives as `each`.
+    /// Evaluates a value as an `each`, and returns the elements that it selects.
     pub fn records(&self, each: &Value, scope: Node<'a>) -> Vec<Node<'a>> {
-        let items = self.reading.borrow_mut().items(each, &Item::Node(scope));
+        let items = self.reader.borrow_mut().items(each, &Item::Node(scope));
         items.iter().filter_map(|item| if let Item::Node(node) = item { Some(*node) } else { None }).collect()
     }
 
-    /// Puts texts through a value's steps and type, and counts those that are refused.
+    /// Applies a value's steps and type to texts. Also returns how many are refused.
     pub fn finish(&self, value: &Value, texts: Vec<Text>) -> (Vec<Text>, usize) {
-        let mut reading = self.reading.borrow_mut();
-        let before = reading.findings.problem_count;
-        let texts = reading.shape(value, texts);
-        (reading.apply_typing(&value.typing, texts), reading.findings.problem_count - before)
+        let mut reader = self.reader.borrow_mut();
+        let before = reader.findings.problem_count;
+        let texts = reader.apply_steps(value, texts);
+        (reader.apply_typing(&value.typing, texts), reader.findings.problem_count - before)
     }
 
     pub fn attribute(&self, node: Node<'a>, name: &str) -> Option<Text> {
-        if let Item::Text(text) = self.reading.borrow().attribute(node, name)? { Some(text) } else { None }
+        self.reader.borrow().attribute(node, name)
     }
 
     /// The JSON that a script holds or assigns.
     pub fn json(&self, script: Node<'a>) -> Option<&'a Json> {
-        self.reading.borrow_mut().as_json(&Item::Node(script))
+        self.reader.borrow_mut().as_json(&Item::Node(script))
     }
 
     /// A name for each column of a table.
     pub fn headers(&self, table: Node<'a>) -> Vec<String> {
-        self.reading.borrow_mut().tables.headers(table)
+        self.reader.borrow_mut().tables.headers(table)
     }
 }
