@@ -32,7 +32,7 @@ static SPELLINGS: LazyLock<FxHashMap<&str, usize>> = LazyLock::new(|| {
     let units = UNITS.iter().enumerate();
     units.flat_map(|(at, unit)| unit.split(' ').map(move |spelling| (spelling, at))).collect()
 });
-/// The classes by which style sheets cross a price out.
+/// The classes by which stylesheets cross a price out.
 static CROSSED_OUT_CLASS: LazyLock<Regex> = LazyLock::new(|| {
     let past = "(?:was|old|previous|original|compare|compare-at)";
     let line = r"line-?through|\b(?:strike|strikethrough|struck|crossed)\b|(?:^| )was(?: |$)";

@@ -15,7 +15,7 @@ use crate::extract::wrapper::layout::{ExtraRows, Tables};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Outcome {
     Same,
-    /// The reference drops footnote marks and text that only a style sheet hides.
+    /// The reference drops footnote marks and text that only a stylesheet hides.
     SameWithoutMarks,
     /// In no row that `column` reads: one table has subheaders that the reference counts as rows.
     InHeaderRow,
