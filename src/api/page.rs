@@ -11,7 +11,7 @@ use crate::base::sync::on_deep_stack;
 use crate::extract::mapping::Mapping;
 use crate::extract::reading::{self, Sink};
 use crate::extract::source::PageCopy;
-use crate::extract::translate::Stated;
+use crate::extract::translate::ExtractedFact;
 use crate::extract::wrapper::{self, Text};
 use crate::pipeline::Report;
 
@@ -85,7 +85,7 @@ struct Collector<'a> {
 }
 
 impl Sink for Collector<'_> {
-    fn fact(&mut self, fact: Stated<'_>) {
+    fn fact(&mut self, fact: ExtractedFact<'_>) {
         self.triples.insert(fact.triple);
     }
 

@@ -86,7 +86,7 @@ pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
 }
 
 /// The first non-ASCII lines of a stream. Only those help to detect its encoding.
-pub fn telling_sample(reader: impl Read) -> io::Result<Vec<u8>> {
+pub fn non_ascii_sample(reader: impl Read) -> io::Result<Vec<u8>> {
     const SAMPLE: usize = 64 << 10;
     let (mut reader, mut sample) = (BufReader::new(reader), Vec::new());
     while sample.len() < SAMPLE {
@@ -106,7 +106,7 @@ pub fn decoding(reader: impl Read, encoding: Option<&'static Encoding>) -> impl 
 }
 
 /// Describes a JSON error as the end of a sentence, such as "is not JSON: …".
-pub fn json_fault(cause: &serde_json::Error) -> String {
+pub fn describe_json_error(cause: &serde_json::Error) -> String {
     match cause.to_string().strip_prefix("recursion limit exceeded") {
         Some(place) => format!("is nested more than {} deep{place}", limits::JSON_DEPTH),
         None => format!("is not JSON: {cause}"),

@@ -68,7 +68,7 @@ impl Prefixes {
         }
     }
 
-    pub(crate) fn is_contested(&self, prefix: &str) -> bool {
+    pub(crate) fn is_ambiguous(&self, prefix: &str) -> bool {
         self.ambiguous.contains(prefix)
     }
 
@@ -99,7 +99,7 @@ impl Prefixes {
     }
 
     /// The prefixes that a store must save: all but the well-known ones.
-    pub(crate) fn beyond_well_known(&self) -> Self {
+    pub(crate) fn without_well_known(&self) -> Self {
         let mut own = self.clone();
         own.namespaces.retain(|prefix, namespace| !WELL_KNOWN.contains(&(prefix, namespace)));
         own

@@ -5,7 +5,7 @@ use oxigraph::model::{NamedNode, Triple};
 use crate::base::error::{Error, Result};
 use crate::extract::mapping::Mapping;
 use crate::extract::source::Page;
-use crate::extract::translate::{Stated, Translator};
+use crate::extract::translate::{ExtractedFact, Translator};
 use crate::extract::verify::Profile;
 use crate::extract::wrapper::{self, Findings, Record};
 
@@ -20,7 +20,7 @@ pub struct Summary {
 
 /// Takes what a page gives, as it is read.
 pub trait Sink {
-    fn fact(&mut self, fact: Stated<'_>);
+    fn fact(&mut self, fact: ExtractedFact<'_>);
 
     /// Called after each document with its records. An error stops the reading, and the command.
     fn document(&mut self, _records: &[Record]) -> Result<()> {
@@ -56,7 +56,7 @@ pub fn read(
 }
 
 impl Sink for Vec<Triple> {
-    fn fact(&mut self, fact: Stated<'_>) {
+    fn fact(&mut self, fact: ExtractedFact<'_>) {
         self.push(fact.triple);
     }
 }

@@ -10,7 +10,7 @@ pub fn duplicates<'p>(pages: impl Iterator<Item = (&'p str, &'p Location, bool)>
     for (address, location, is_start) in pages {
         // Two POST requests to one URL are two pages, and so are the requests for two rows.
         if let Location::Web(fetch) = location
-            && !Link::is_more_than_url(address)
+            && !Link::has_body_or_row(address)
         {
             groups.entry(&fetch.landed).or_default().push((!is_start, address != fetch.landed, address));
         }

@@ -41,7 +41,7 @@ pub fn load(kb: &KnowledgeBase, paths: &[impl AsRef<Path>], accept: bool) -> Res
                     facts.push(txn.intern(triple));
                 })?;
                 txn.put_file(&file, &contents, facts, &activity)?;
-                note_outside_profile(&file, &axioms, &mut report);
+                report.notes.extend(outside_profile(&file, &axioms, true));
             }
             let graph = txn.graph_of(&file);
             if let Some(entry) = txn.manifest.files.get_mut(&graph) {
@@ -167,11 +167,10 @@ pub fn refuse_conflicts(txn: &mut Transaction, context: &'static str) -> Result<
     if violations.is_empty() { Ok(()) } else { Err(Error::Contradiction { context, violations }) }
 }
 
-pub(super) fn note_outside_profile(file: &RdfFile, triples: &[Triple], report: &mut Report) {
-    let kinds = reason::outside_profile(triples).into_iter();
-    report.notes.extend(
-        kinds.map(|(kind, count)| format!("{}: outside OWL 2 RL ({count} found): {kind}", file.address)),
-    );
+/// A note for each kind of axiom that the reasoner does not fully use.
+pub(super) fn outside_profile(file: &RdfFile, triples: &[Triple], with_checked: bool) -> Vec<String> {
+    let kinds = reason::outside_profile(triples, with_checked).into_iter();
+    kinds.map(|(kind, count)| format!("{}: outside OWL 2 RL ({count} found): {kind}", file.address)).collect()
 }
 
 fn files_at(path: &Path) -> Result<Vec<PathBuf>> {

@@ -6,8 +6,6 @@
 #[cfg(feature = "store")]
 mod derived;
 mod duplicates;
-#[cfg(feature = "cli")]
-mod watch;
 #[cfg(feature = "store")]
 pub mod link;
 #[cfg(feature = "store")]
@@ -21,12 +19,14 @@ mod run;
 mod schedule;
 mod slugs;
 mod stream;
+#[cfg(feature = "cli")]
+mod watch;
 #[cfg(feature = "store")]
 mod why;
 
 pub use self::report::{Held, PageCounts, Report};
 #[cfg(feature = "cli")]
-pub use self::schedule::{Activity, Event, Listener, Schedule};
+pub use self::schedule::{Event, Listener, Schedule};
 pub use self::stream::{ExtractOptions, Output, extract, extract_with};
 #[cfg(feature = "store")]
 pub use self::{

@@ -37,7 +37,7 @@ pub type Listener = Arc<dyn Fn(Event<'_>) + Send + Sync>;
 
 /// How one mapping is doing.
 #[derive(Clone, Default, Serialize)]
-pub struct Activity {
+pub struct MappingStatus {
     pub name: String,
     pub path: PathBuf,
     pub refresh_seconds: Option<f64>,
@@ -61,7 +61,7 @@ pub struct Run {
 }
 
 pub struct Schedule {
-    sources: Vec<(Arc<Mutex<Activity>>, Sender<()>)>,
+    sources: Vec<(Arc<Mutex<MappingStatus>>, Sender<()>)>,
     /// Held while a run writes. Once it is false, no run may.
     may_write: Arc<Mutex<bool>>,
 }
@@ -89,7 +89,7 @@ impl Schedule {
         Ok(schedule)
     }
 
-    pub fn activities(&self) -> Vec<Activity> {
+    pub fn activities(&self) -> Vec<MappingStatus> {
         self.sources.iter().map(|(activity, _)| activity.locked().clone()).collect()
     }
 
@@ -113,7 +113,7 @@ impl Schedule {
 
 struct Refresher {
     kb: KnowledgeBase,
-    activity: Arc<Mutex<Activity>>,
+    activity: Arc<Mutex<MappingStatus>>,
     may_write: Arc<Mutex<bool>>,
     listener: Listener,
 }

@@ -15,7 +15,7 @@ use crate::base::value;
 use crate::extract::mapping::{Mapping, PageGraph};
 use crate::extract::reading::{self, Sink};
 use crate::extract::source::{Archive, Crawl, Outcome, Request};
-use crate::extract::translate::Stated;
+use crate::extract::translate::ExtractedFact;
 use crate::rdf::reason::{Proof, Reasoner};
 use crate::store::{self, Generation, Grounds, PageEntry, Pages};
 
@@ -210,7 +210,7 @@ fn trace(
 ) -> Result<Option<Note>> {
     struct Finder<'f>(&'f Triple, &'f mut Statement, bool);
     impl Sink for Finder<'_> {
-        fn fact(&mut self, fact: Stated<'_>) {
+        fn fact(&mut self, fact: ExtractedFact<'_>) {
             if fact.triple == *self.0 && !std::mem::replace(&mut self.2, true) {
                 (self.1.element, self.1.raw) =
                     fact.trace.map(|trace| (trace.element.clone(), trace.raw.clone())).unzip();

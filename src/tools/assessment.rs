@@ -12,7 +12,7 @@ use crate::extract::mapping::Mapping;
 use crate::extract::source::Page;
 
 /// The least similarity of two page templates at which a statement is expected to hold.
-pub const THRESHOLD: f64 = 0.3;
+pub const MIN_TEMPLATE_SIMILARITY: f64 = 0.3;
 /// The local name of the graph that holds all statements.
 const GRAPH: &str = "statements";
 
@@ -152,7 +152,9 @@ impl Assessment {
             (own("programHash"), Literal::from(&*self.program.hash).into()),
         ];
         properties.extend(self.trained_on.iter().map(|data| (own("trainedOn"), data.describe(&mut triples))));
-        properties.extend(self.program.has_template.then(|| (own("templateSimilarity"), decimal(THRESHOLD))));
+        properties.extend(
+            self.program.has_template.then(|| (own("templateSimilarity"), decimal(MIN_TEMPLATE_SIMILARITY))),
+        );
         for (number, Measurement { metric, value, data }) in (1..).zip(&self.measurements) {
             let node = own(&format!("{name}:{number}"));
             let measured = vec![

@@ -165,7 +165,7 @@ fn embedded_data_becomes_facts_but_never_axioms_or_other_graphs() {
     sandbox
         .write("a/list.html", page)
         .mapping("source: {start: a, address: {a: 'http://shop.test/a/'}}\nembedded: true");
-    assert_eq!(sandbox.run("run m.yaml --json").exits(3).says("were left out").json()["refused"], 1);
+    assert_eq!(sandbox.run("run m.yaml --json").exits(3).says("were ignored").json()["refused"], 1);
     let rows = sandbox.rows("SELECT ?g ?name { GRAPH ?g { [] a schema:Product ; schema:name ?name } FILTER NOT EXISTS { [] owl:sameAs [] } }");
     assert_eq!(rows, ["http://shop.test/a/list.html#m,Cup"]);
 }

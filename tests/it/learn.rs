@@ -186,7 +186,11 @@ fn what_cannot_be_learned_is_said() {
             "a.html: ex:size \"Large\" is not on the page",
         ),
         ("pages: {page: a.html, records: {ex:name: Teapot}}", 1, "no example value is on its page"),
-        ("pages: {page: a.html, records: [{ex:name: Cup}, {ex:name: Jug}]}", 1, "no kind of element"),
+        (
+            "pages: {page: a.html, records: [{ex:name: Cup}, {ex:name: Jug}]}",
+            1,
+            "no selector matches one element",
+        ),
         ("pages: {page: b.html, records: {ex:name: Kettle}}", 1, "b.html"),
         ("pages: {page: a.json, records: {ex:name: Kettle}}", 1, "a.json"),
         ("pages: {page: a.html, record: {ex:name: Kettle}}", 2, "did you mean `records`?"),
@@ -200,7 +204,7 @@ fn what_cannot_be_learned_is_said() {
         (
             "pages: {page: a.html, records: {ex:day: 03/04/2031}}\nproperties: {ex:day: {type: date}}",
             2,
-            "the example \"03/04/2031\" of `ex:day` is no date",
+            "the example \"03/04/2031\" of `ex:day` is not a valid date",
         ),
         ("pages: []", 2, "there is no example value"),
     ];
@@ -251,7 +255,7 @@ fn a_price_that_is_crossed_out_is_not_taken() {
     for price in prices {
         let (learned, values) = beside_examples(&mug(price), "");
         assert_eq!(values, ["\"Mug\"", "\"5\"^^<decimal>"], "{price}");
-        assert!(!learned.err.contains("doubt"), "{}", learned.err);
+        assert!(!learned.err.contains("warning"), "{}", learned.err);
     }
 }
 
@@ -260,15 +264,18 @@ fn what_is_unlike_the_examples_is_doubted() {
     let plain = mug("<b class=price>£5</b>");
     let cases = [
         (mug("<s><b class=price>£9</b></s> £5"), "ex:price \"9\" is left out as crossed out"),
-        (mug("<b class=price>£5</b><b class='price net'>£4</b>"), "ex:price \"4\" is left out, for a value"),
+        (
+            mug("<b class=price>£5</b><b class='price net'>£4</b>"),
+            "ex:price \"4\" is left out, because a value",
+        ),
         (mug("<b class=price>£5</b><b class=price>£4</b>"), "ex:price \"4\" is a second value"),
         (mug("<b class=price>Was £9, now £5</b>"), "cannot be read as its type"),
-        (mug("<a>Spare lid <b class=price>£1</b></a>"), "ex:price \"1\" does not stand where"),
+        (mug("<a>Spare lid <b class=price>£1</b></a>"), "ex:price \"1\" is in different markup"),
         (mug("").repeat(2), "most other records give no value"),
-        (plain.replace("Mug", "Mug <i>New</i>"), "ex:name \"Mug New\" is made of more parts"),
+        (plain.replace("Mug", "Mug <i>New</i>"), "ex:name \"Mug New\" contains more elements"),
         (plain.replace("=card", "='card sponsored'"), "the record \"Mug £5\" is marked as an advert"),
         (plain.replace("=card", "=card hidden"), "is hidden"),
-        (format!("<aside>{plain}</aside>"), "stands beside the main content"),
+        (format!("<aside>{plain}</aside>"), "is outside the main content"),
     ];
     for (third, doubt) in cases {
         beside_examples(&third, "").0.says(doubt);

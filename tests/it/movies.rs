@@ -111,7 +111,7 @@ fn mistakes_in_a_lookup_are_named() {
     let sandbox = Sandbox::with_examples();
     let mapping = sandbox.read("mappings/movies-lookup.yaml");
     for (right, wrong, complaint) in [
-        ("{?rental}", "{?rentals}", "no column of `source.query`; did you mean `rental`?"),
+        ("{?rental}", "{?rentals}", "not a column of `source.query`; did you mean `rental`?"),
         ("unless: found", "unless: fonud", "did you mean `found`?"),
         ("= ?wanted", "= ?wnated", "did you mean `wanted`?"),
     ] {

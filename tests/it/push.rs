@@ -106,7 +106,7 @@ fn follows_a_refresh(server: &Server) {
     assert_eq!(server.post(0, &[("query", "SELECT ?o { GRAPH <urn:other> { ?s ?p ?o } }")]), "o\nurn:c\n");
     let swap = "GRAPH <urn:ontoscrape:facts> { ?s ?p ?o FILTER(CONTAINS(STR(?s), 'fred-funk')) }";
     server.post(1, &[("update", &format!("DELETE {{ GRAPH <urn:ontoscrape:facts> {{ ?s ?p ?o }} }} INSERT {{ GRAPH <urn:ontoscrape:facts> {{ <urn:old> ?p ?o }} }} WHERE {{ {swap} }}"))]);
-    sandbox.call(&["push", &server.url]).exits(3).says("6 facts that are not ours");
+    sandbox.call(&["push", &server.url]).exits(3).says("6 facts from another source");
     server.post(1, &[("update", "CLEAR GRAPH <urn:ontoscrape:facts>")]);
     sandbox.call(&["push", &server.url]).exits(0);
     server.answers_as(&sandbox);

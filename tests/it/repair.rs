@@ -141,7 +141,7 @@ fn other_ways_to_write_a_mapping_are_edited_too() {
     ];
     for (mapping, edited) in cases {
         let sandbox = redesigned(&mapping, &page(&OLD.replace("=town", "=place"), &GOODS));
-        sandbox.run("repair m.yaml --write").exits(0).says("mended");
+        sandbox.run("repair m.yaml --write").exits(0).says("repaired: ");
         assert!(sandbox.read("m.yaml").contains(edited), "{}", sandbox.read("m.yaml"));
     }
 }

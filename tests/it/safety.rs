@@ -96,13 +96,13 @@ fn no_page_leads_to_a_file_out_of_bounds() {
     site.page("/list", &(list(&[&secret, "/hop"]) + &product("Cup", 5)))
         .reply("/hop", Reply::redirect(&secret));
     let sandbox = shop(&site, "");
-    sandbox.run("run m.yaml").exits(0).says("2 a file out of bounds");
+    sandbox.run("run m.yaml").exits(0).says("2 a local file that the page may not link to");
     let climbing = format!("..%2F{}/secret.html", outside.path("").file_name().unwrap().display());
     sandbox
         .write("saved.html", list(&[&secret, &climbing]) + &product("Jug", 7))
         .run("run m.yaml --input saved.html")
         .exits(0)
-        .says("2 a file out of bounds");
+        .says("2 a local file that the page may not link to");
     assert!(!sandbox.facts().concat().contains("Secret"));
 }
 

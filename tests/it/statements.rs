@@ -73,7 +73,9 @@ fn stars_follow_the_statements_about_this_version_of_the_mapping() {
     assert_eq!(served["sources"][0]["stars"], json!({"count": 10, "next": null}));
 
     sandbox.write("shop.yaml", sandbox.read("shop.yaml") + "locale: en-GB\n").run("run shop.yaml").exits(0);
-    sandbox.run("status").exits(0).says("stars: 5; the next needs a statement");
+    assert!(!sandbox.run("status").exits(0).out.contains("stars"));
+    assert_eq!(stars(&sandbox), 5);
+    sandbox.run("status --json").says("\"next\": \"a score for this version of the mapping");
     sandbox.run("unload urn:ontoscrape:statements").exits(0);
     assert!(sandbox.facts().iter().all(|fact| !fact.contains("urn:ontoscrape")));
 }

@@ -54,11 +54,7 @@ fn the_mapping_of_the_same_template_is_chosen_or_none() {
             "{content}"
         );
     }
-    sandbox
-        .run("suggest a.json --library lib")
-        .exits(0)
-        .says("nothing fits")
-        .says("notes.yaml is passed over");
+    sandbox.run("suggest a.json --library lib").exits(0).says("nothing fits").says("notes.yaml is skipped");
     assert_eq!(sandbox.run("suggest a.json --library lib --run").exits(1).says("nothing fits").out, "");
     sandbox.run("suggest a.json").exits(2).says("--library");
 }

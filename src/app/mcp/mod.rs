@@ -16,7 +16,7 @@ use serde::Deserialize;
 use crate::app::service::{self, Document, LatestSnapshot, Limits, RequestError, Snapshot, Workers};
 use crate::base::error::{Error, Result};
 use crate::base::limits;
-use crate::rdf::sparql::Halt;
+use crate::rdf::sparql::Cancellation;
 use crate::store::KnowledgeBase;
 
 /// An agent pays for every line that it reads, so answers are short unless it asks for more.
@@ -90,7 +90,7 @@ impl Tools {
     #[tool(annotations(read_only_hint = true, open_world_hint = false))]
     async fn query(&self, Parameters(QueryArguments { query, limit }): Parameters<QueryArguments>) -> Answer {
         let limit = limit.unwrap_or(ROWS).min(limits::MCP_ROWS);
-        self.ask(move |snapshot, halt| rows::answer(snapshot, &query, limit, halt)).await
+        self.ask(move |snapshot, cancellation| rows::answer(snapshot, &query, limit, cancellation)).await
     }
 
     /// Find entities by their label, name or title.
@@ -121,12 +121,12 @@ impl Tools {
 impl Tools {
     async fn ask(
         &self,
-        job: impl FnOnce(&Snapshot, &Halt) -> Result<String, RequestError> + Send + 'static,
+        job: impl FnOnce(&Snapshot, &Cancellation) -> Result<String, RequestError> + Send + 'static,
     ) -> Answer {
         let latest = self.latest.clone();
-        let answer = self.workers.clone().run(move |halt| {
+        let answer = self.workers.clone().run(move |cancellation| {
             latest.update()?;
-            job(&*latest.get()?, halt)
+            job(&*latest.get()?, cancellation)
         });
         answer.await.map_err(|error| error.to_string())
     }

@@ -5,11 +5,16 @@ use oxigraph::sparql::{QueryEvaluationError, QueryResults};
 
 use crate::app::service::{RequestError, Snapshot};
 use crate::base::limits;
-use crate::rdf::sparql::{self, Halt, Query};
+use crate::rdf::sparql::{self, Cancellation, Query};
 
-pub fn answer(snapshot: &Snapshot, text: &str, limit: usize, halt: &Halt) -> Result<String, RequestError> {
+pub fn answer(
+    snapshot: &Snapshot,
+    text: &str,
+    limit: usize,
+    cancellation: &Cancellation,
+) -> Result<String, RequestError> {
     let prefixes = snapshot.prefixes();
-    let answer = match snapshot.execute(&Query::parse(text, prefixes)?, halt)? {
+    let answer = match snapshot.execute(&Query::parse(text, prefixes)?, cancellation)? {
         QueryResults::Boolean(value) => value.to_string(),
         QueryResults::Graph(triples) => {
             first(triples.map_ok(|triple| format!("{} .", prefixes.show_triple(triple.as_ref()))), limit)?

@@ -12,7 +12,7 @@ use tokio_stream::StreamExt;
 use tokio_stream::wrappers::ReceiverStream;
 
 use crate::app::service::{RequestError, Workers};
-use crate::rdf::sparql::Halt;
+use crate::rdf::sparql::Cancellation;
 
 const CHUNK_BYTES: usize = 256 << 10;
 /// A client that takes no chunk for this long loses its worker.
@@ -33,7 +33,7 @@ impl From<Output> for Body {
 }
 
 pub struct Pipe {
-    pub halt: Halt,
+    pub cancellation: Cancellation,
     buffer: Vec<u8>,
     written: u64,
     max_bytes: u64,
@@ -44,9 +44,9 @@ impl Write for Pipe {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.written += bytes.len() as u64;
         if self.written > self.max_bytes {
-            self.halt.stop(format!("its answer is larger than {} MB", self.max_bytes >> 20));
+            self.cancellation.stop(format!("its answer is larger than {} MB", self.max_bytes >> 20));
         }
-        if let Some(reason) = self.halt.reason() {
+        if let Some(reason) = self.cancellation.reason() {
             return Err(io::Error::other(reason));
         }
         self.buffer.extend_from_slice(bytes);
@@ -69,8 +69,9 @@ pub async fn run(
 ) -> Result<Output, RequestError> {
     let (chunks, mut receiver) = mpsc::channel(1);
     let last_chunk = chunks.clone();
-    let mut work = Box::pin(workers.clone().run(move |halt| {
-        let mut pipe = Pipe { halt: halt.clone(), buffer: Vec::new(), written: 0, max_bytes, chunks };
+    let mut work = Box::pin(workers.clone().run(move |cancellation| {
+        let mut pipe =
+            Pipe { cancellation: cancellation.clone(), buffer: Vec::new(), written: 0, max_bytes, chunks };
         job(&mut pipe).map(|()| pipe.buffer)
     }));
     tokio::select! {

@@ -116,7 +116,7 @@ impl QueryRequest {
             self.accept.choose(SOLUTIONS)?
         };
         info.get_or_init(|| AnswerInfo { media_type, is_repeatable: query.is_repeatable() });
-        let results = snapshot.execute(&query, &out.halt)?;
+        let results = snapshot.execute(&query, &out.cancellation)?;
         Ok(query.write(results, format, snapshot.prefixes(), out)?)
     }
 }

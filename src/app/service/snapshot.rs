@@ -14,7 +14,7 @@ use crate::base::error::Result;
 use crate::base::prefixes::Prefixes;
 use crate::base::sync::Locked;
 use crate::pipeline::{self, Explanation};
-use crate::rdf::sparql::{Halt, Query};
+use crate::rdf::sparql::{Cancellation, Query};
 use crate::store::{Generation, KnowledgeBase, graphs_stating};
 use crate::tools::reuse::Library;
 
@@ -79,8 +79,8 @@ impl Snapshot {
         Ok(graphs_stating(self.generation.store()?, fact.as_ref())?.is_empty())
     }
 
-    pub fn execute(&self, query: &Query, halt: &Halt) -> Result<QueryResults<'static>> {
-        Ok(query.execute_until(self.generation.dataset()?, Some(halt))?)
+    pub fn execute(&self, query: &Query, cancellation: &Cancellation) -> Result<QueryResults<'static>> {
+        Ok(query.execute_until(self.generation.dataset()?, Some(cancellation))?)
     }
 
     pub fn schema(&self) -> Result<Arc<Schema>> {

@@ -9,7 +9,7 @@ use tokio::time::{sleep, timeout};
 use super::RequestError;
 use crate::base::error::Error;
 use crate::base::sync;
-use crate::rdf::sparql::Halt;
+use crate::rdf::sparql::Cancellation;
 
 /// How often the process's memory is checked while a job runs.
 const MEMORY_TICK: Duration = Duration::from_millis(20);
@@ -32,7 +32,7 @@ pub struct Workers {
 }
 
 /// Stops the job when its future is dropped, as when the client disconnects.
-struct StopOnDrop(Halt);
+struct StopOnDrop(Cancellation);
 
 impl Drop for StopOnDrop {
     fn drop(&mut self) {
@@ -48,18 +48,18 @@ impl Workers {
     /// A job that is stopped keeps its permit until it has really ended.
     pub async fn run<T: Send + 'static>(
         self,
-        job: impl FnOnce(&Halt) -> Result<T, RequestError> + Send + 'static,
+        job: impl FnOnce(&Cancellation) -> Result<T, RequestError> + Send + 'static,
     ) -> Result<T, RequestError> {
         let Limits { time, memory, .. } = self.limits;
         let Ok(Ok(permit)) = timeout(time, self.permits.acquire_owned()).await else {
             return Err(RequestError::Busy);
         };
-        let guard = StopOnDrop(Halt::default());
-        let halt = guard.0.clone();
+        let guard = StopOnDrop(Cancellation::default());
+        let cancellation = guard.0.clone();
         let work = tokio::task::spawn_blocking(move || {
             let _permit = permit;
-            let result = job(&halt);
-            halt.reason().map_or(result, |reason| Err(RequestError::Stopped(reason.to_owned())))
+            let result = job(&cancellation);
+            cancellation.reason().map_or(result, |reason| Err(RequestError::Stopped(reason.to_owned())))
         });
         let reason = tokio::select! {
             biased;

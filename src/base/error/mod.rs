@@ -88,6 +88,9 @@ pub enum Error {
     /// Reasoning could not finish.
     #[error(transparent)]
     Reason(#[from] ReasonError),
+    /// No mapping was found that fits the examples.
+    #[error("{0}")]
+    NotLearned(String),
     /// No change to the mapping was found that fits the held pages.
     #[error("{0}")]
     NoRepair(String),

@@ -3,7 +3,7 @@
 //! This is the one list of them. An element is recognised by its tag, its ARIA role, or the start
 //! of a class or id. Each caller chooses the kinds that matter to it.
 
-use super::{Node, attribute, name};
+use super::{Node, attribute, lineage, name};
 
 /// A kind of boilerplate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,7 +58,6 @@ pub fn is_boilerplate(node: Node, kinds: &[Boilerplate]) -> bool {
 
 /// Whether a node is inside a menu, a sidebar or a box of teasers.
 pub fn is_aside(node: Node) -> bool {
-    let around = std::iter::once(node).chain(node.ancestors());
-    let mut around = around.take_while(|&outer| !matches!(name(outer), Some("main" | "body")));
+    let mut around = lineage(node).take_while(|&outer| !matches!(name(outer), Some("main" | "body")));
     around.any(|outer| is_boilerplate(outer, &[Menu, Sidebar, Teasers]))
 }

@@ -113,3 +113,8 @@ fn style_hides(style: &str) -> bool {
     };
     is("display", "none") || is("visibility", "hidden") || is("visibility", "collapse")
 }
+
+/// A node, then its ancestors.
+pub fn lineage(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+    std::iter::successors(Some(node), Node::parent)
+}

@@ -22,12 +22,12 @@ mod text;
 mod tree;
 
 pub use boilerplate::{Boilerplate, is_aside, is_boilerplate};
-pub use element::{attribute, base_href, is_block, is_hidden, name};
+pub use element::{attribute, base_href, is_block, is_hidden, lineage, name};
 pub use encoding::declared_encoding;
 pub use needs::{Needs, Reach, Region};
 pub use scraper::Html;
 pub use selector::{Selector, escaped, new_document, path};
-pub use text::{markup_to_text, raw_text, text, text_and_pieced_figures, tidy};
+pub use text::{markup_to_text, raw_text, text, text_and_joined_numbers, tidy};
 pub use tree::TooDeep;
 
 /// A node in a document.

@@ -20,7 +20,7 @@ pub fn text(nodes: &[Node], without: Option<&Selector>) -> String {
 /// Like [`text`], but also returns each number whose digits come from several elements.
 ///
 /// `<s>20</s><b>15</b>` gives `2015`, although the page shows two numbers.
-pub fn text_and_pieced_figures(nodes: &[Node], without: Option<&Selector>) -> (String, Vec<String>) {
+pub fn text_and_joined_numbers(nodes: &[Node], without: Option<&Selector>) -> (String, Vec<String>) {
     let Collector { buffer, boundaries, .. } = read(nodes, without);
     let digits = |bytes: &mut dyn Iterator<Item = u8>| bytes.take_while(u8::is_ascii_digit).count();
     let mut end = 0;

@@ -29,10 +29,7 @@ impl Names {
 
     /// The column number, from 1, if a name has the form `column 3`.
     pub fn position(&self) -> Option<usize> {
-        self.keys
-            .iter()
-            .find_map(|key| key.strip_prefix("column ")?.parse().ok())
-            .filter(|&position| position > 0)
+        self.keys.iter().find_map(|key| position(key))
     }
 
     /// The alternatives as the mapping has them.
@@ -57,4 +54,9 @@ pub fn key(text: &str) -> String {
     let text = html::tidy(text);
     let bare = text.strip_suffix(COLONS).unwrap_or(&text);
     bare.trim_end().to_lowercase().replace('’', "'")
+}
+
+/// The number in a name such as `column 3`, which is what a column with no header is called.
+pub fn position(name: &str) -> Option<usize> {
+    name.strip_prefix("column ")?.parse().ok().filter(|&position| position > 0)
 }

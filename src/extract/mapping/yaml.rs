@@ -14,7 +14,7 @@ use crate::base::limits;
 /// A value in the file.
 #[derive(Clone, Debug)]
 pub struct Node {
-    pub kind: Kind,
+    pub kind: NodeKind,
     pub span: Range<usize>,
     pub line: usize,
     /// The end of the whole node. The span of a list or map covers only its start.
@@ -22,7 +22,7 @@ pub struct Node {
 }
 
 #[derive(Clone, Debug)]
-pub enum Kind {
+pub enum NodeKind {
     Scalar { text: String, quoted: bool },
     List(Vec<Node>),
     Map(Vec<(Node, Node)>),
@@ -31,13 +31,13 @@ pub enum Kind {
 impl Node {
     pub fn text(&self) -> Option<&str> {
         match &self.kind {
-            Kind::Scalar { text, .. } => Some(text),
+            NodeKind::Scalar { text, .. } => Some(text),
             _ => None,
         }
     }
 
     pub fn is_plain(&self) -> bool {
-        matches!(self.kind, Kind::Scalar { quoted: false, .. })
+        matches!(self.kind, NodeKind::Scalar { quoted: false, .. })
     }
 
     pub fn is_null(&self) -> bool {
@@ -47,14 +47,14 @@ impl Node {
     /// The items of a list. Any other node counts as a list of one.
     pub fn items(&self) -> &[Self] {
         match &self.kind {
-            Kind::List(items) => items,
+            NodeKind::List(items) => items,
             _ => std::slice::from_ref(self),
         }
     }
 
     pub fn entries(&self) -> Option<&[(Self, Self)]> {
         match &self.kind {
-            Kind::Map(entries) => Some(entries),
+            NodeKind::Map(entries) => Some(entries),
             _ => None,
         }
     }
@@ -70,9 +70,9 @@ impl Node {
 
     fn size(&self) -> Size {
         let children: Vec<&Self> = match &self.kind {
-            Kind::Scalar { .. } => Vec::new(),
-            Kind::List(items) => items.iter().collect(),
-            Kind::Map(entries) => entries.iter().flat_map(|(key, value)| [key, value]).collect(),
+            NodeKind::Scalar { .. } => Vec::new(),
+            NodeKind::List(items) => items.iter().collect(),
+            NodeKind::Map(entries) => entries.iter().flat_map(|(key, value)| [key, value]).collect(),
         };
         let mut size = Size { nodes: 1, bytes: self.text().map_or(0, str::len), depth: 1 };
         children.into_iter().for_each(|child| size.add(child.size(), 1));
@@ -144,7 +144,7 @@ pub fn parse(source: &str, mistakes: &mut Vec<Mistake>) -> Result<Node, Mistake>
             Event::Scalar { value, style, anchor_id, .. } => {
                 size.add(Size { nodes: 1, bytes: value.len(), depth: 0 }, open.len());
                 let kind =
-                    Kind::Scalar { text: value.into_owned(), quoted: style.kind() != ScalarKind::Plain };
+                    NodeKind::Scalar { text: value.into_owned(), quoted: style.kind() != ScalarKind::Plain };
                 (Node { kind, span: range.clone(), line, end: range.end }, anchor_id)
             }
             Event::Alias { anchor_id, .. } => {
@@ -184,8 +184,11 @@ fn close(open: Open, bracket: Range<usize>, mistakes: &mut Vec<Mistake>) -> Node
     let end = if start.is_empty() || bracket.is_empty() { last } else { bracket.end };
     // An error message shows only the start of a collection, since all of it would be too long.
     let span = if start.is_empty() { first } else { start };
-    let kind =
-        if open.is_map { Kind::Map(entries(open.children, mistakes)) } else { Kind::List(open.children) };
+    let kind = if open.is_map {
+        NodeKind::Map(entries(open.children, mistakes))
+    } else {
+        NodeKind::List(open.children)
+    };
     Node { kind, span, line: open.start.start.line(), end }
 }
 

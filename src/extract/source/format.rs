@@ -36,7 +36,7 @@ pub fn is_file_extension(extension: &str) -> bool {
 }
 
 /// Whether text only looks like a relative path, as `n/a` and a host without its scheme do.
-pub fn is_false_path(text: &str) -> bool {
+pub fn only_looks_like_path(text: &str) -> bool {
     let first = text.split(['/', '?', '#']).next().unwrap_or_default().to_ascii_lowercase();
     let is_domain = |(_, end): (&str, &str)| {
         end.len() > 1 && end.chars().all(char::is_alphabetic) && !is_file_extension(end)

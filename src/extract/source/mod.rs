@@ -32,9 +32,9 @@ pub use self::archive::{Archive, Fetch, Miss};
 pub use self::body::fill_body;
 pub use self::copy::PageCopy;
 pub use self::crawl::Crawl;
-pub use self::format::{is_false_path, is_file_extension};
+pub use self::format::{is_file_extension, only_looks_like_path};
 #[cfg(feature = "http")]
-pub use self::http::{USER_AGENT, root_cause, written_key};
+pub use self::http::{USER_AGENT, literal_key_parameter, root_cause};
 pub use self::loader::now;
 pub use self::page::{Location, Page};
 pub use self::request::{Link, Request, Root, Skip, Target};

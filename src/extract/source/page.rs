@@ -182,7 +182,7 @@ impl Page {
                 Body::Disk(path) => bytes::open(path)?,
             })
         };
-        Ok(bytes::decoding(open()?, Some(bytes::encoding(&bytes::telling_sample(open()?)?, self.charset))))
+        Ok(bytes::decoding(open()?, Some(bytes::encoding(&bytes::non_ascii_sample(open()?)?, self.charset))))
     }
 
     /// The last name in the address's path, without its extension.

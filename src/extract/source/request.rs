@@ -42,7 +42,7 @@ impl Link {
     }
 
     /// Whether an address encodes a POST body or a query row, besides its URL.
-    pub fn is_more_than_url(address: &str) -> bool {
+    pub fn has_body_or_row(address: &str) -> bool {
         address.contains(POST_KEY) || !row::split(address).1.is_empty()
     }
 

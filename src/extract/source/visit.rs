@@ -28,7 +28,7 @@ pub struct Visit<'c> {
 
 impl Visit<'_> {
     /// Normalizes a page's links for storage: sorted, unique, and without links to the page itself.
-    pub fn tidy(&self, page: &Page, links: Vec<Link>) -> Vec<Link> {
+    pub fn normalize_links(&self, page: &Page, links: Vec<Link>) -> Vec<Link> {
         let is_self = |link: &Link| link.address == page.address || link.address == page.base.as_str();
         let named = links.into_iter().unique().map(|link| {
             match (&page.location, self.crawl.scope.route(&link, &page.location)) {

@@ -19,7 +19,7 @@ use crate::extract::mapping::{Argument, Atom, Mapping, Statement};
 use crate::extract::wrapper::{Document, Findings, Record, Trace};
 
 /// A fact with its provenance.
-pub struct Stated<'a> {
+pub struct ExtractedFact<'a> {
     pub triple: Triple,
     /// Whether it stays when its page changes or is removed.
     pub keep: bool,
@@ -41,7 +41,7 @@ pub struct Translator<'a> {
     pub lacking: Vec<(NamedNode, NamedNode)>,
 }
 
-type Accept<'f> = &'f mut dyn FnMut(Stated<'_>);
+type Accept<'f> = &'f mut dyn FnMut(ExtractedFact<'_>);
 
 impl<'a> Translator<'a> {
     pub fn new(mapping: &'a Mapping, page: &'a str) -> Self {
@@ -106,7 +106,7 @@ impl<'a> Translator<'a> {
         let keep = self.mapping.entities[record.entity].keep;
         let mut state = |subject: NamedNode, predicate: NamedNode, object: Term, trace| {
             let triple = Triple::new(subject, predicate, object);
-            accept(Stated { triple, keep, line: Some(atom.line), trace });
+            accept(ExtractedFact { triple, keep, line: Some(atom.line), trace });
         };
         let choices: SmallVec<[_; 2]> =
             atom.arguments.iter().map(|&argument| self.values(argument, record)).collect();
@@ -183,7 +183,7 @@ impl<'a> Translator<'a> {
         }
         self.records += triples.iter().map(|triple| &triple.subject).unique().count();
         for triple in triples {
-            accept(Stated { triple, keep: false, line: None, trace: None });
+            accept(ExtractedFact { triple, keep: false, line: None, trace: None });
         }
     }
 }

@@ -1,6 +1,6 @@
-//! How the values of one property differ between two versions of a page, and whether that is a slip.
+//! How the values of one property differ between two versions of a page, and whether that is drift.
 //!
-//! New prices and new records are honest change. A slip is what no change of the data explains.
+//! New prices and new records are honest change. Drift is what no change of the data explains.
 
 use std::sync::LazyLock;
 
@@ -9,9 +9,9 @@ use oxigraph::model::{NamedNode, NamedOrBlankNode, Term, Triple};
 use regex::Regex;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Kind;
+use super::TextClass;
 use crate::base::hint::quote;
-use crate::extract::wrapper::sheet::key;
+use crate::extract::wrapper::indexed::key;
 
 /// So many values must agree before a pattern among them is no coincidence.
 pub const SEVERAL: usize = 3;
@@ -97,7 +97,7 @@ impl<'f> Change<'f> {
     }
 
     /// What is wrong, as far as the values alone show it. `all` are the page's changes, this one among them.
-    pub fn slip(&self, all: &[Self]) -> Option<String> {
+    pub fn drift(&self, all: &[Self]) -> Option<String> {
         if self.old.stated.is_empty() || self.gained.is_empty() {
             return None;
         }
@@ -106,11 +106,11 @@ impl<'f> Change<'f> {
         let swapped = swapped
             .map(|other| format!("now gives what `{}` gave, such as {}", other.name, quote(self.gained[0])));
         swapped
-            .or_else(|| self.stand_in())
+            .or_else(|| self.placeholder())
             .or_else(|| self.collapse())
             .or_else(|| self.padding())
             .or_else(|| self.shortening())
-            .or_else(|| self.leap())
+            .or_else(|| self.scale_change())
     }
 
     fn takes_from(&self, other: &Self) -> bool {
@@ -122,14 +122,14 @@ impl<'f> Change<'f> {
 
     /// Yesterday's price may honestly become today's old price, so numbers must trade places both ways.
     fn has_taken_from(&self, other: &Self) -> bool {
-        let is_text = self.gained.iter().any(|text| Kind::of(text) == Kind::Text);
-        let was_text = self.lost.iter().any(|text| Kind::of(text) == Kind::Text);
+        let is_text = self.gained.iter().any(|text| TextClass::of(text) == TextClass::Text);
+        let was_text = self.lost.iter().any(|text| TextClass::of(text) == TextClass::Text);
         let signs = [self.gained.len() >= SEVERAL, is_text || was_text, other.takes_from(self)];
         signs.into_iter().filter(|&sign| sign).count() >= 2 && self.takes_from(other)
     }
 
     /// A label, a placeholder or markup where there never was one.
-    fn stand_in(&self) -> Option<String> {
+    fn placeholder(&self) -> Option<String> {
         let own_name = crate::base::iri::local_name(self.predicate.as_str());
         let is_label = |text: &str| text.ends_with(':') || text.eq_ignore_ascii_case(own_name);
         let most = self.new.stated.len() / 2 + 1;
@@ -149,7 +149,8 @@ impl<'f> Change<'f> {
     /// Everything may go on sale at one price, but not at none.
     fn collapse(&self) -> Option<String> {
         let only = self.new.texts.values().exactly_one().ok()?;
-        let is_amount = Kind::of(only) == Kind::Number && only.contains(|digit| ('1'..='9').contains(&digit));
+        let is_amount =
+            TextClass::of(only) == TextClass::Number && only.contains(|digit| ('1'..='9').contains(&digit));
         (self.old.texts.len() >= MANY && self.new.stated.len() >= MANY && !is_amount).then(|| {
             format!(
                 "gave {} different values, and now gives {} in every record",
@@ -161,8 +162,11 @@ impl<'f> Change<'f> {
 
     /// Most of the old texts are still read, but with something around them.
     fn padding(&self) -> Option<String> {
-        let lost =
-            self.lost.iter().filter(|text| !self.old.has_links && Kind::of(text) == Kind::Text).take(PAIRED);
+        let lost = self
+            .lost
+            .iter()
+            .filter(|text| !self.old.has_links && TextClass::of(text) == TextClass::Text)
+            .take(PAIRED);
         let padded = lost.filter_map(|old| {
             let is_around = |new: &&&str| {
                 new.split_once(old).is_some_and(|(_, after)| !after.starts_with(char::is_numeric))
@@ -192,7 +196,7 @@ impl<'f> Change<'f> {
         })
     }
 
-    fn leap(&self) -> Option<String> {
+    fn scale_change(&self) -> Option<String> {
         let (old, new) = (self.old.median()?, self.new.median()?);
         (old.min(new) >= 1.0 && old.max(new) >= LEAP * old.min(new))
             .then(|| format!("was typically {old}, and is now typically {new}"))

@@ -1,9 +1,9 @@
-//! Slips that show only when each record is laid beside its old self.
+//! Drift that show only when each record is laid beside its old self.
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::Kind;
+use super::TextClass;
 use super::change::{Change, MANY, SEVERAL, Values};
 use crate::base::hint::quote;
 
@@ -31,7 +31,7 @@ impl<'c, 'f> Pairs<'c, 'f> {
     pub fn new(changes: &'c [Change<'f>]) -> Self {
         let is_name = |change: &&Change| {
             let Values { stated, texts, .. } = &change.old;
-            stated.len() > 1 && stated.len() == texts.len() && Kind::of(stated[0].1) == Kind::Text
+            stated.len() > 1 && stated.len() == texts.len() && TextClass::of(stated[0].1) == TextClass::Text
         };
         let kept = |change: &&Change| change.old.texts.len() - change.lost.len();
         let naming = changes.iter().filter(is_name).filter(|change| kept(change) > 0).max_by_key(kept);
@@ -67,7 +67,7 @@ impl<'c, 'f> Pairs<'c, 'f> {
     }
 
     /// What is wrong with the change at this position.
-    pub fn slip(&self, at: usize) -> Option<String> {
+    pub fn drift(&self, at: usize) -> Option<String> {
         let changed = self.changed(at);
         let &(_, (old, new)) = changed.first()?;
         let is_rule = |count| is_most(count, changed.len());

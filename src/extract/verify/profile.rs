@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::figures::Figures;
+use super::field_stats::FieldStats;
 use crate::extract::mapping::{FieldId, Mapping, Presence};
 use crate::extract::wrapper::Record;
 
@@ -26,7 +26,7 @@ pub struct Profile {
 pub struct Coverage {
     pub records: usize,
     /// For each field and nested entity.
-    pub fields: BTreeMap<String, Figures>,
+    pub fields: BTreeMap<String, FieldStats>,
 }
 
 impl Profile {
@@ -82,12 +82,12 @@ impl Profile {
     }
 
     /// Whether some value of the field was crossed out.
-    pub fn is_struck(&self, mapping: &Mapping, field: FieldId) -> bool {
+    pub fn is_crossed_out(&self, mapping: &Mapping, field: FieldId) -> bool {
         let field = &mapping.fields[field];
-        self.figures(&mapping.entities[field.entity].label, &field.name).notation.is_struck()
+        self.figures(&mapping.entities[field.entity].label, &field.name).notation.is_crossed_out()
     }
 
-    pub(super) fn figures(&self, entity: &str, field: &str) -> Figures {
+    pub(super) fn figures(&self, entity: &str, field: &str) -> FieldStats {
         self.entities.get(entity).and_then(|coverage| coverage.fields.get(field)).copied().unwrap_or_default()
     }
 }

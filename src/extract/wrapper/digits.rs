@@ -33,7 +33,7 @@ struct Numbers {
 impl DigitGroups {
     /// The visible text of some nodes, and its digit groups.
     pub(super) fn of_markup(nodes: &[Node], without: Option<&Selector>) -> (String, Self) {
-        let (text, split) = html::text_and_pieced_figures(nodes, without);
+        let (text, split) = html::text_and_joined_numbers(nodes, without);
         let is_spaced = |three: &[u8]| matches!(three, [b'0'..=b'9', b' ', b'0'..=b'9']);
         let has_space = text.as_bytes().windows(3).any(is_spaced);
         let raw: Option<String> = has_space.then(|| nodes.iter().copied().map(html::raw_text).collect());

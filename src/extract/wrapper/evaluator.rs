@@ -13,14 +13,14 @@ use crate::extract::mapping::{Format, Mapping, Value};
 use crate::extract::source::Page;
 
 /// An HTML or XML page, parsed without pruning.
-pub struct Parsed<'p> {
+pub struct ParsedPage<'p> {
     context: Context<'p>,
     tree: Html,
     json: Arena<Json>,
     findings: Arena<Findings>,
 }
 
-impl<'p> Parsed<'p> {
+impl<'p> ParsedPage<'p> {
     pub fn new(mapping: &'p Mapping, page: &'p Page) -> Result<Self, String> {
         let (text, _) = page.text();
         let tree = match page.format {
@@ -33,7 +33,7 @@ impl<'p> Parsed<'p> {
         Ok(Self { context, tree, json: Arena::new(), findings: Arena::new() })
     }
 
-    pub fn trial(&self) -> Evaluator<'_> {
+    pub fn evaluator(&self) -> Evaluator<'_> {
         let (root, findings) = (self.tree.tree.root(), self.findings.alloc(Findings::default()));
         let reader = DocumentReader::new(&self.context, Item::Node(root), &self.json, findings);
         Evaluator { root, base: &self.context.base, reader: RefCell::new(reader) }

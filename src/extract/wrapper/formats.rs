@@ -11,8 +11,8 @@ use typed_arena::Arena;
 use super::embedded::as_slice;
 use super::reader::{Context, DocumentReader, Item};
 use super::rows::Rows;
-use super::{Document, Findings, Survey, xml};
-use crate::base::bytes::json_fault;
+use super::{Diagnostics, Document, Findings, xml};
+use crate::base::bytes::describe_json_error;
 use crate::base::{html, limits};
 use crate::extract::mapping::{Beside, Format, Mapping};
 use crate::extract::source::Page;
@@ -26,10 +26,10 @@ pub fn read(mapping: &Mapping, page: &Page, traces: bool, accept: Accept<'_>) ->
 }
 
 /// Like [`read`], but records in `diagnostics` what each value of the mapping finds and refuses.
-pub fn survey(
+pub fn diagnose(
     mapping: &Mapping,
     page: &Page,
-    diagnostics: &RefCell<Survey>,
+    diagnostics: &RefCell<Diagnostics>,
     accept: Accept<'_>,
 ) -> Result<Findings, String> {
     read_page(Context { diagnostics: Some(diagnostics), ..Context::new(mapping, page, false) }, accept)
@@ -51,8 +51,13 @@ fn read_page(context: Context<'_>, accept: Accept<'_>) -> Result<Findings, Strin
 
 /// The base URL of a page's links.
 pub(super) fn base_of(tree: &html::Html, page: &Page) -> url::Url {
-    let named = html::base_href(tree).and_then(|href| page.base.join(href).ok());
-    named.filter(|base| !base.cannot_be_a_base()).unwrap_or_else(|| page.base.clone())
+    let named = match page.format {
+        Format::Xml => tree.tree.root().first_child().and_then(|top| xml::base_at(top, &page.base)),
+        _ => html::base_href(tree)
+            .and_then(|href| page.base.join(href).ok())
+            .filter(|base| !base.cannot_be_a_base()),
+    };
+    named.unwrap_or_else(|| page.base.clone())
 }
 
 struct PageReader<'a> {
@@ -80,7 +85,7 @@ impl<'a> PageReader<'a> {
 
     fn html(&mut self) -> Result<(), String> {
         let Context { mapping, page, traces, diagnostics, .. } = self.context;
-        let needs_all = traces || diagnostics.is_some_and(|diagnostics| diagnostics.borrow().is_seeking());
+        let needs_all = traces || diagnostics.is_some_and(|diagnostics| diagnostics.borrow().is_diagnosing());
         let needs = if needs_all { &html::Needs::whole() } else { &mapping.needs };
         let tree = html::parse(&self.decode(), needs).map_err(|cause| cause.to_string())?;
         self.context.base = base_of(&tree, page);
@@ -89,11 +94,8 @@ impl<'a> PageReader<'a> {
 
     fn xml(&mut self) -> Result<(), String> {
         let document = xml::parse(&self.decode())?;
-        let root = document.tree.root();
-        if let Some(base) = root.first_child().and_then(|top| xml::base_at(top, &self.context.page.base)) {
-            self.context.base = base;
-        }
-        self.document(Item::Node(root))
+        self.context.base = base_of(&document, self.context.page);
+        self.document(Item::Node(document.tree.root()))
     }
 
     fn json(&mut self) -> Result<(), String> {
@@ -103,7 +105,7 @@ impl<'a> PageReader<'a> {
             Ok(json) => self.document(Item::Json(&json)),
             // JSON Lines is often saved as `.json`.
             Err(_) if serde_json::from_str::<Json>(first_line()).is_ok() => self.json_lines(text.as_bytes()),
-            Err(cause) => Err(format!("this {}", json_fault(&cause))),
+            Err(cause) => Err(format!("this {}", describe_json_error(&cause))),
         }
     }
 
@@ -130,8 +132,10 @@ impl<'a> PageReader<'a> {
                 match serde_json::from_str(line) {
                     Ok(json) => self.row(number, Item::Json(&json))?,
                     Err(_) if line.trim().is_empty() => {}
-                    Err(cause) => self
-                        .skip(format!("line {number} {}", json_fault(&cause).replace("at line 1 ", "at "))),
+                    Err(cause) => self.skip(format!(
+                        "line {number} {}",
+                        describe_json_error(&cause).replace("at line 1 ", "at ")
+                    )),
                 }
             }
         }
@@ -141,7 +145,7 @@ impl<'a> PageReader<'a> {
     fn indented_json(&mut self, text: &str, mut line: u64) -> Result<(), String> {
         let (mut values, mut start) = (serde_json::Deserializer::from_str(text).into_iter::<Json>(), 0);
         while let Some(json) = values.next() {
-            let json = json.map_err(|cause| format!("this {}", json_fault(&cause)))?;
+            let json = json.map_err(|cause| format!("this {}", describe_json_error(&cause)))?;
             let written = &text[start..values.byte_offset()];
             let first_line =
                 line + written[..written.len() - written.trim_start().len()].matches('\n').count() as u64;

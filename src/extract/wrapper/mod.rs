@@ -2,16 +2,16 @@
 //!
 //! `formats` parses the page into documents, and `reader` reads the mapping's entities from each. `values`
 //! takes a value through its stages: `pick` selects it, `steps` transforms it, and `typing` converts it.
-//! `diagnostics` explains the results to `check`. `evaluator` and `sheet` serve learning and the verifier.
+//! `diagnostics` explains the results to `check`. `evaluator` and `indexed` serve learning and the verifier.
 //!
 //! To add a source format, add a variant to `mapping::Format` and an arm to `formats::read_page`. Parse it
 //! into an existing `Item`: JSON (as for YAML), rows (as for Parquet) or a tree of elements (as `xml` does).
 
 pub mod embedded;
+pub mod indexed;
 pub mod layout;
 pub mod notation;
 pub mod rows;
-pub mod sheet;
 pub mod xml;
 
 mod diagnostics;
@@ -26,10 +26,10 @@ mod steps;
 mod typing;
 mod values;
 
-pub use self::diagnostics::{Survey, json_step};
-pub use self::evaluator::{Evaluator, Parsed};
-pub use self::formats::{read, survey};
+pub use self::diagnostics::{Diagnostics, json_step};
+pub use self::evaluator::{Evaluator, ParsedPage};
+pub use self::formats::{diagnose, read};
 pub use self::reader::Place;
 pub use self::record::{Document, Findings, Form, Problem, Record, Slug, Text, Trace};
-pub use self::steps::shape_texts;
+pub use self::steps::apply_steps;
 pub use self::typing::read_as;

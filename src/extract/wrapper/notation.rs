@@ -7,8 +7,7 @@ use regex::Regex;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::layout::lineage;
-use crate::base::html::{self, Node};
+use crate::base::html::{self, Node, lineage};
 
 /// The spellings of each unit. Stores hold their positions, so a new one goes last.
 #[rustfmt::skip]
@@ -48,7 +47,7 @@ impl Notation {
     /// Detects whether an element's number is crossed out.
     pub(super) fn of_element(node: Node, text: &str) -> Self {
         let may_be_number = text.len() <= NUMBER_BYTES && text.bytes().any(|byte| byte.is_ascii_digit());
-        Self(u64::from(may_be_number && is_struck(node)))
+        Self(u64::from(may_be_number && is_crossed_out(node)))
     }
 
     /// Detects the unit of a number. In `£5m`, the currency is the unit.
@@ -63,7 +62,7 @@ impl Notation {
         Self(self.0 | other.0)
     }
 
-    pub fn is_struck(self) -> bool {
+    pub fn is_crossed_out(self) -> bool {
         self.0 & 1 != 0
     }
 
@@ -79,7 +78,7 @@ impl Notation {
 }
 
 /// Whether the page shows an element crossed out, or at least all of its digits.
-pub fn is_struck(node: Node) -> bool {
+pub fn is_crossed_out(node: Node) -> bool {
     let has_digit = |text: &str| text.bytes().any(|byte| byte.is_ascii_digit());
     let mut digits =
         node.descendants().filter(|node| node.value().as_text().is_some_and(|text| has_digit(text)));
@@ -88,12 +87,12 @@ pub fn is_struck(node: Node) -> bool {
 
 fn has_line_through(node: Node) -> bool {
     let around = lineage(node).take(LEVELS + 1);
-    let mut nearest = around.filter(|&outer| strikes(outer) || html::is_block(outer));
-    nearest.next().is_some_and(strikes)
+    let mut nearest = around.filter(|&outer| crosses_out(outer) || html::is_block(outer));
+    nearest.next().is_some_and(crosses_out)
 }
 
 /// Whether an element crosses out what it holds.
-pub fn strikes(node: Node) -> bool {
+pub fn crosses_out(node: Node) -> bool {
     matches!(html::name(node), Some("del" | "s" | "strike"))
         || html::attribute(node, "style").is_some_and(|style| style.contains("line-through"))
         || html::attribute(node, "class").is_some_and(|classes| CROSSED_OUT_CLASS.is_match(classes))

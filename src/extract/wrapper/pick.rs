@@ -24,9 +24,9 @@ impl<'a> DocumentReader<'a, '_> {
             items = self.narrow(items, |reader, item| match (step, item.nodes()) {
                 (Move::Document, _) => vec![reader.document.clone()],
                 (_, []) => reader.mismatch("a move", &item),
-                (Move::Closest(selector), [first, ..]) => Vec::from_iter(
-                    layout::lineage(*first).find(|&node| selector.matches(node)).map(Item::Node),
-                ),
+                (Move::Closest(selector), [first, ..]) => {
+                    Vec::from_iter(html::lineage(*first).find(|&node| selector.matches(node)).map(Item::Node))
+                }
                 (Move::Until(selector), [.., last]) => vec![Item::Nodes(layout::until(*last, selector))],
                 (Move::Heading(names), nodes) => {
                     layout::section(nodes, names).into_iter().map(Item::Nodes).collect()

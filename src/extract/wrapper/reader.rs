@@ -12,8 +12,9 @@ use super::embedded::{self, Embedded};
 use super::formats::Accept;
 use super::layout::Tables;
 use super::rows::Row;
-use super::{Document, Findings, Record, Survey, Text};
-use crate::base::{hint, html::Node};
+use super::{Diagnostics, Document, Findings, Record, Text};
+use crate::base::hint;
+use crate::base::html::Node;
 use crate::extract::mapping::{Beside, Entity, EntityId, FieldId, Mapping, Names, Presence, Value};
 use crate::extract::source::Page;
 
@@ -60,7 +61,7 @@ pub struct Context<'a> {
     /// The base URL of links.
     pub base: Url,
     pub traces: bool,
-    pub diagnostics: Option<&'a RefCell<Survey>>,
+    pub diagnostics: Option<&'a RefCell<Diagnostics>>,
     /// Whether decoding may have replaced invalid bytes with U+FFFD.
     pub is_garbled: bool,
     /// In a page of rows, the row's number and its line.

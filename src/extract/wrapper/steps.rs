@@ -25,7 +25,7 @@ impl DocumentReader<'_, '_> {
 }
 
 /// Applies steps to texts that do not come from a page.
-pub fn shape_texts(steps: &[Step], texts: impl Iterator<Item = String>) -> Result<Vec<String>, String> {
+pub fn apply_steps(steps: &[Step], texts: impl Iterator<Item = String>) -> Result<Vec<String>, String> {
     let mut runner = StepRunner::default();
     let texts = runner.run(steps, &[], texts.map(|text| Text::new(text, Form::Page)).collect());
     runner.refusals.pop().map_or_else(|| Ok(texts.into_iter().map(|text| text.text).collect()), Err)

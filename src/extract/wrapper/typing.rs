@@ -8,7 +8,7 @@ use super::{Form, Text, values};
 use crate::base::value::{Datatype, Reader};
 use crate::base::{hint, iri};
 use crate::extract::mapping::Typing;
-use crate::extract::source::{is_false_path, is_file_extension};
+use crate::extract::source::{is_file_extension, only_looks_like_path};
 
 impl DocumentReader<'_, '_> {
     pub(super) fn apply_typing(&mut self, typing: &Typing, texts: Vec<Text>) -> Vec<Text> {
@@ -111,5 +111,5 @@ fn looks_like_url(text: &str) -> bool {
     let is_file = extension.is_some_and(|extension| is_file_extension(&extension.to_ascii_lowercase()));
     let is_relative =
         is_file || (text.contains('/') && text.starts_with(|first: char| first.is_ascii_lowercase()));
-    is_absolute || is_path || (is_relative && !text.contains(' ') && !is_false_path(text))
+    is_absolute || is_path || (is_relative && !text.contains(' ') && !only_looks_like_path(text))
 }

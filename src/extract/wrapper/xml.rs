@@ -12,8 +12,8 @@ use scraper::node::{Element, Text};
 use scraper::{Html, Node};
 use url::Url;
 
-use super::layout::lineage;
-use crate::base::{html, limits};
+use crate::base::html::{self, lineage};
+use crate::base::limits;
 
 /// The parser allows this many references inside the expansion of one.
 const NESTED_REFERENCES: usize = 256;

@@ -79,7 +79,7 @@ fn compile<'a>(compiler: &mut Compiler<'a>, root: &'a Node, path: &Path) -> Opti
 
 fn required<'a>(compiler: &mut Compiler<'a>, node: &'a Node, key: &str) -> Option<&'a Node> {
     let value = node.get(key).filter(|value| !value.items().is_empty());
-    compiler.noted(node, value.ok_or_else(|| format!("`{key}` is missing here")))
+    compiler.or_report(node, value.ok_or_else(|| format!("`{key}` is missing here")))
 }
 
 fn positive<'a>(compiler: &mut Compiler<'a>, node: &'a Node, max: f64) -> Option<f64> {
@@ -98,7 +98,7 @@ fn entity_set<'a>(compiler: &mut Compiler<'a>, node: &'a Node) -> Option<String>
     if let Some(written) = node.get("where") {
         pattern += compiler.text(written)?;
         let variables = variables_of(compiler, &pattern);
-        let variables = compiler.noted(written, variables)?;
+        let variables = compiler.or_report(written, variables)?;
         if !variables.iter().any(|variable| variable == "entity") {
             compiler.error(written, "the pattern does not bind `?entity`");
         }

@@ -76,7 +76,7 @@ impl<'a> Publisher<'a> {
     /// Publishes the transaction, unless the store already has exactly these links.
     pub fn publish(self, links: usize) -> Result<(Option<u64>, Change)> {
         let Self { mut txn, linkage, project, hash, .. } = self;
-        let (path, prefixes) = (project.relative(&linkage.path), linkage.prefixes.beyond_well_known());
+        let (path, prefixes) = (project.relative(&linkage.path), linkage.prefixes.without_well_known());
         let entry = LinkSetEntry { path, hash, links, prefixes };
         if txn.manifest.links.insert(linkage.name.clone(), entry.clone()) == Some(entry) {
             return Ok((None, Change::default()));

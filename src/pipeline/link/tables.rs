@@ -149,7 +149,7 @@ fn values(set: &EntitySet, solutions: &Solutions, comparison: &Comparison) -> Re
         });
     }
     let transformed =
-        rows.into_iter().map(|row| wrapper::shape_texts(&comparison.steps, row.into_iter().sorted().dedup()));
+        rows.into_iter().map(|row| wrapper::apply_steps(&comparison.steps, row.into_iter().sorted().dedup()));
     transformed
         .try_collect()
         .map_err(|cause| Error::Failed(format!("the steps on line {} failed: {cause}", comparison.line)))

@@ -38,7 +38,7 @@ impl Refresh<'_> {
         }
         report.pages.read += usize::from(matches!(
             verdict,
-            Verdict::Unchanged | Verdict::Read { .. } | Verdict::Misfit { .. }
+            Verdict::Unchanged | Verdict::Read { .. } | Verdict::Mismatch { .. }
         ));
         report.pages.resumed += usize::from(is_resumed);
         if old.is_some_and(|old| !old.held_links.is_empty())
@@ -61,7 +61,7 @@ impl Refresh<'_> {
                 intern(txn, &mut chunks, facts);
                 report.pages.unchanged += usize::from(!self.put(address, *entry, chunks, txn)?);
             }
-            Verdict::Misfit { reason, links, mut findings } => {
+            Verdict::Mismatch { reason, links, mut findings } => {
                 report.add_problems(&mut findings);
                 self.table.followed.insert(address.clone(), links);
                 self.hold(address, reason, true);

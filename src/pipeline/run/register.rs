@@ -37,7 +37,7 @@ pub fn register(
         if !txn.has_file(&document.file) {
             let facts = document.triples.iter().map(|triple| txn.intern(triple.clone())).collect();
             txn.put_file(&document.file, &document.contents, facts, &activity)?;
-            load::note_outside_profile(&document.file, &document.triples, report);
+            report.notes.extend(load::outside_profile(&document.file, &document.triples, false));
         }
         ontology.push(txn.graph_of(&document.file));
     }
@@ -48,7 +48,7 @@ pub fn register(
         path: project.relative(&mapping.path),
         hash: mapping.hash.clone(),
         base: mapping.base.clone(),
-        prefixes: mapping.prefixes.beyond_well_known(),
+        prefixes: mapping.prefixes.without_well_known(),
         ontology,
         pages: 0,
         records: 0,

@@ -10,8 +10,8 @@ use crate::base::project::Project;
 use crate::extract::mapping::Mapping;
 use crate::extract::reading::{self, Sink, Summary};
 use crate::extract::source::{self, Link, Location, Outcome, Page, Root, Skip, Visit};
-use crate::extract::translate::Stated;
-use crate::extract::verify::{self, Misfit, Profile, Verifier};
+use crate::extract::translate::ExtractedFact;
+use crate::extract::verify::{self, Mismatch, Profile, Verifier};
 use crate::extract::wrapper::{Findings, Record};
 use crate::store::{PageEntry, Pages};
 
@@ -44,7 +44,7 @@ pub enum Verdict {
         findings: Findings,
     },
     /// With the links that were followed all the same.
-    Misfit {
+    Mismatch {
         reason: String,
         links: Vec<Link>,
         findings: Findings,
@@ -77,7 +77,7 @@ struct Collector<'a> {
 }
 
 impl Sink for Collector<'_> {
-    fn fact(&mut self, fact: Stated<'_>) {
+    fn fact(&mut self, fact: ExtractedFact<'_>) {
         self.facts.push((fact.triple, fact.keep));
     }
 
@@ -145,16 +145,19 @@ impl Visitor<'_> {
             Ok(summary) => summary,
             Err(reason) => return Ok(Verdict::Failed(reason)),
         };
-        let links = visit.tidy(&page, std::mem::take(&mut summary.findings.links));
+        let links = visit.normalize_links(&page, std::mem::take(&mut summary.findings.links));
         summary.profile.links = links.len();
-        let misfit = old.map(|old| self.misfit(&page, old, &summary, &collector)).transpose()?.flatten();
-        let links =
-            if misfit.as_ref().is_some_and(|misfit| misfit.doubts_links) { Vec::new() } else { links };
+        let mismatch = old.map(|old| self.mismatch(&page, old, &summary, &collector)).transpose()?.flatten();
+        let links = if mismatch.as_ref().is_some_and(|mismatch| mismatch.distrusts_links) {
+            Vec::new()
+        } else {
+            links
+        };
         visit.follow(&page.location, &links);
 
         let (Summary { profile, findings, .. }, facts) = (summary, collector.facts);
-        if let Some(Misfit { reason, .. }) = misfit {
-            return Ok(Verdict::Misfit { reason, links, findings });
+        if let Some(Mismatch { reason, .. }) = mismatch {
+            return Ok(Verdict::Mismatch { reason, links, findings });
         }
         let (mapping, is_unsettled) = (self.mapping.hash.clone(), findings.problem_count > 0);
         let entry = PageEntry {
@@ -180,18 +183,18 @@ impl Visitor<'_> {
         old.root.is_none() && old.profile.records > 1 && next.is_some_and(is_last)
     }
 
-    fn misfit(
+    fn mismatch(
         &self,
         page: &Page,
         old: &PageEntry,
         new: &Summary,
         read: &Collector,
-    ) -> Result<Option<Misfit>> {
+    ) -> Result<Option<Mismatch>> {
         let (Some(verifier), Some(previous)) = (&self.verifier, self.previous) else { return Ok(None) };
         let unlinked = self.led_only_to_last_page(old).then(|| Profile { links: 0, ..old.profile.clone() });
         let before = unlinked.as_ref().unwrap_or(&old.profile);
-        if let Some(misfit) = verifier.judge(&page.address, before, &new.profile, old.hash == page.hash) {
-            return Ok(Some(misfit));
+        if let Some(mismatch) = verifier.judge(&page.address, before, &new.profile, old.hash == page.hash) {
+            return Ok(Some(mismatch));
         }
         let graph = self.mapping.graph(&page.address);
         for (node, property) in &new.lacking {
@@ -203,9 +206,9 @@ impl Visitor<'_> {
                 .is_some()
             {
                 let [node, property] = [node, property].map(|term| self.mapping.prefixes.show(term.into()));
-                return Ok(Some(Misfit {
+                return Ok(Some(Mismatch {
                     reason: format!("{node} has lost its required {property}"),
-                    doubts_links: false,
+                    distrusts_links: false,
                 }));
             }
         }
@@ -213,16 +216,16 @@ impl Visitor<'_> {
         if !self.mapping.checks.values || old.mapping != self.mapping.hash || old.profile == new.profile {
             return Ok(None);
         }
-        let mut slips = Vec::new();
+        let mut drifts = Vec::new();
         if read.is_whole {
             let before = verify::facts_of(previous, self.mapping, &page.address)?;
             let now = read.facts.iter().filter(|(_, is_kept)| !is_kept).map(|(fact, _)| fact);
-            slips = verifier.odd_facts(page, &before.iter().collect_vec(), &now.collect_vec());
+            drifts = verifier.drift_in_facts(page, &before.iter().collect_vec(), &now.collect_vec());
         }
-        if slips.is_empty() {
-            slips = verifier.odd_figures(&old.profile, &new.profile);
+        if drifts.is_empty() {
+            drifts = verifier.drift_in_profile(&old.profile, &new.profile);
         }
-        let reason = slips.iter().map(|slip| &slip.reason).join("; ");
-        Ok((!slips.is_empty()).then_some(Misfit { reason, doubts_links: false }))
+        let reason = drifts.iter().map(|drift| &drift.reason).join("; ");
+        Ok((!drifts.is_empty()).then_some(Mismatch { reason, distrusts_links: false }))
     }
 }

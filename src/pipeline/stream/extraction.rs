@@ -12,7 +12,7 @@ use crate::base::sync::Locked;
 use crate::extract::mapping::Mapping;
 use crate::extract::reading::{self, Sink};
 use crate::extract::source::{Crawl, Location, Outcome, Skip, Visit, starts};
-use crate::extract::translate::Stated;
+use crate::extract::translate::ExtractedFact;
 use crate::extract::verify::Profile;
 use crate::extract::wrapper::Record;
 use crate::pipeline::duplicates::duplicates;
@@ -131,7 +131,7 @@ impl<'a, W: Write> Extraction<'a, W> {
                 Ok(mut summary) => {
                     visit.follow(
                         &page.location,
-                        &visit.tidy(page, std::mem::take(&mut summary.findings.links)),
+                        &visit.normalize_links(page, std::mem::take(&mut summary.findings.links)),
                     );
                     sink.flush()?;
                     let mut state = self.state.locked();
@@ -198,7 +198,7 @@ impl<W: Write> PageSink<'_, '_, W> {
 }
 
 impl<W: Write> Sink for PageSink<'_, '_, W> {
-    fn fact(&mut self, fact: Stated<'_>) {
+    fn fact(&mut self, fact: ExtractedFact<'_>) {
         self.chunk.facts.insert(fact.triple);
     }
 

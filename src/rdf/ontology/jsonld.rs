@@ -6,14 +6,14 @@ use std::io::{self, Cursor, Read};
 use itertools::Itertools;
 use serde_json::{Map, Value};
 
-use crate::base::bytes::{self, json_fault};
+use crate::base::bytes::{self, describe_json_error};
 use crate::base::limits;
 
 /// The same text, if it is within the limits.
 pub fn checked(text: impl Read) -> io::Result<impl Read> {
     let text = bytes::read_at_most(text, limits::PAGE_BYTES, 0)?;
     let json = serde_json::from_slice(&text)
-        .map_err(|cause| io::Error::other(format!("it {}", json_fault(&cause))))?;
+        .map_err(|cause| io::Error::other(format!("it {}", describe_json_error(&cause))))?;
     if longest_chain(&json, false) > limits::CONTEXT_TERMS {
         let most = limits::CONTEXT_TERMS;
         return Err(io::Error::other(format!(

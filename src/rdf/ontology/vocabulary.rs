@@ -149,7 +149,7 @@ impl<'a> Vocabulary<'a> {
     }
 
     /// A class that the property's `domain` or `range` demands, and that is disjoint with `class`.
-    pub fn disjoint_demand(&self, property: &'a str, relation: &'a str, class: &'a str) -> Option<&'a str> {
+    pub fn conflicting_class(&self, property: &'a str, relation: &'a str, class: &'a str) -> Option<&'a str> {
         let above = |class| self.closure(class, ["subClassOf", "equivalentClass"]);
         let excluded: FxHashSet<&str> =
             above(class).into_iter().flat_map(|class| self.disjoint_with(class)).collect();

@@ -8,10 +8,14 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::terms::built_in_name;
 
 const SWRL_RULE: &str = "http://www.w3.org/2003/11/swrl#Imp";
+const CHECKED: [&str; 2] = [
+    "owl:someValuesFrom infers no value, but `ontoscrape verify` reports a missing one",
+    "a minimum cardinality infers no value, but `ontoscrape verify` reports a missing one",
+];
 
 /// The kinds of axioms that OWL 2 RL does not fully use, each in plain words with an example,
-/// and how many there are of each.
-pub fn outside_profile(triples: &[Triple]) -> Vec<(String, usize)> {
+/// and how many there are of each. Those that `verify` checks are listed only `with_checked`.
+pub fn outside_profile(triples: &[Triple], with_checked: bool) -> Vec<(String, usize)> {
     let mut checker = ProfileChecker::default();
     for triple in triples {
         if let Some(name) = built_in_name(triple.predicate.as_ref()) {
@@ -21,6 +25,7 @@ pub fn outside_profile(triples: &[Triple]) -> Vec<(String, usize)> {
     }
     checker.follow_expressions();
     (checker.found.into_iter())
+        .filter(|(kind, _)| with_checked || !CHECKED.contains(kind))
         .map(|(kind, (count, example))| match example {
             Some(example) => (format!("{kind}, for example in the axioms of {example}"), count),
             None => (kind.to_owned(), count),
@@ -123,9 +128,7 @@ fn unsupported_on(side: Side, predicate: &str, object: TermRef<'_>) -> Option<&'
     let is_maximum = ["maxCardinality", "maxQualifiedCardinality"].contains(&predicate);
     let is_exact = ["cardinality", "qualifiedCardinality"].contains(&predicate);
     Some(match (side, predicate) {
-        (Side::Superclass, "someValuesFrom") => {
-            "\"has some value\" is checked as an expectation, and no value is inferred"
-        }
+        (Side::Superclass, "someValuesFrom") => CHECKED[0],
         (Side::Superclass, "unionOf") => {
             "a member of a union is not inferred to be in any one of its classes"
         }
@@ -135,9 +138,7 @@ fn unsupported_on(side: Side, predicate: &str, object: TermRef<'_>) -> Option<&'
         (Side::Superclass, _) if (is_maximum || is_exact) && above(1) => {
             "a maximum of two or more values is not checked"
         }
-        (Side::Superclass, _) if (is_minimum || is_exact) && above(0) => {
-            "a minimum number of values is checked as an expectation, and no value is inferred"
-        }
+        (Side::Superclass, _) if (is_minimum || is_exact) && above(0) => CHECKED[1],
         (Side::Subclass, "allValuesFrom") => {
             "class membership is not inferred from having only certain values"
         }

@@ -16,17 +16,17 @@ use super::algebra::{Node, Variables, filter, hidden_variable, join, variables_i
 use crate::base::limits;
 
 /// Names that no query can call, since an IRI has no space.
-const STOPPED: NamedNodeRef<'_> = NamedNodeRef::new_unchecked("ontoscrape halt: stopped");
-const CHECK_LENGTH: NamedNodeRef<'_> = NamedNodeRef::new_unchecked("ontoscrape halt: fits");
+const STOPPED: NamedNodeRef<'_> = NamedNodeRef::new_unchecked("ontoscrape cancellation: stopped");
+const CHECK_LENGTH: NamedNodeRef<'_> = NamedNodeRef::new_unchecked("ontoscrape cancellation: fits");
 
 /// A handle that cancels a query. Any results produced after cancellation must be discarded.
 #[derive(Clone, Default)]
-pub struct Halt {
+pub struct Cancellation {
     token: CancellationToken,
     reason: Arc<OnceLock<String>>,
 }
 
-impl Halt {
+impl Cancellation {
     /// Cancels the query. Only the first reason is kept.
     pub fn stop(&self, reason: impl Into<String>) {
         self.reason.get_or_init(|| reason.into());
@@ -117,7 +117,7 @@ fn balance(expression: &mut Expression) {
 ///
 /// The optimiser would move a plain `FILTER`, but not a `BIND`. This one is unbound until cancellation.
 fn checked(pattern: GraphPattern, number: usize) -> GraphPattern {
-    let variable = hidden_variable("halt", number);
+    let variable = hidden_variable("cancellation", number);
     let expression = Expression::FunctionCall(Function::Custom(STOPPED.into()), Vec::new());
     let marked = GraphPattern::Extend { inner: Box::new(pattern), variable: variable.clone(), expression };
     filter(marked, Expression::Not(Box::new(Expression::Bound(variable))))

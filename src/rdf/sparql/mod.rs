@@ -33,7 +33,7 @@ use spargebra::algebra::QueryDataset;
 
 pub use self::algebra::Node;
 pub use self::arithmetic::{EVALUATOR, executable};
-pub use self::cancel::Halt;
+pub use self::cancel::Cancellation;
 pub use self::dataset::Dataset;
 pub use self::memory::Memory;
 pub use self::results::Format;
@@ -102,7 +102,7 @@ impl Query {
     pub fn execute_until(
         &self,
         dataset: Dataset<'_>,
-        halt: Option<&Halt>,
+        cancellation: Option<&Cancellation>,
     ) -> Result<QueryResults<'static>, Error> {
         let started = Instant::now();
         let mut query = self.algebra.clone();
@@ -120,8 +120,8 @@ impl Query {
         for (name, operator) in arithmetic::OPERATORS {
             evaluator = evaluator.with_custom_function(name.into(), operator);
         }
-        if let Some(halt) = halt {
-            evaluator = halt.install(pattern, evaluator);
+        if let Some(cancellation) = cancellation {
+            evaluator = cancellation.install(pattern, evaluator);
         }
         tracing::debug!(elapsed = ?started.elapsed(), "planned query");
         Ok(match dataset.evaluate(evaluator, query)? {

@@ -45,7 +45,7 @@ pub fn parse(text: &str, predefined: &Prefixes) -> Result<Query, Error> {
         return Err(Error::Update);
     }
     if let Some((prefix, token)) = unknown {
-        if predefined.is_contested(prefix) {
+        if predefined.is_ambiguous(prefix) {
             let message =
                 format!("the store's mappings give `{prefix}:` different namespaces; declare it with PREFIX");
             return Err(syntax_error(text, token.offset, message));

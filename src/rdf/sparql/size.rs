@@ -48,7 +48,7 @@ pub fn check_text(text: &str) -> Result<(), Error> {
             // After an operand, `<a+b>` may be a comparison with an expression.
             (TokenKind::Iri, iri) if bracket == "(" && !in_values && follows_operand => {
                 operators += iri.matches(is_operator).count();
-                hidden_nesting = iri.matches('(').count();
+                hidden_nesting = iri.matches('(').count().max(token.hidden_brackets(text));
             }
             _ => {}
         }

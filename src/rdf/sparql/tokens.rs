@@ -28,6 +28,19 @@ pub struct Token<'a> {
 }
 
 impl Token<'_> {
+    /// In an expression, `<'>` may be a comparison and the start of a string, and `<1#>` that of a comment.
+    /// Later tokens are then misread, so this counts every opening bracket in the rest of the query.
+    pub fn hidden_brackets(&self, query: &str) -> usize {
+        let Some(at) = self.text.find(['\'', '#']).filter(|_| self.kind == TokenKind::Iri) else { return 0 };
+        let is_closed = self.text.matches('\'').count() == 2 && !self.text.contains(['#', '\\']);
+        // No expression has `//` outside a string.
+        if is_closed || self.text[..at].contains("//") {
+            0
+        } else {
+            query[self.offset..].matches(['(', '{', '[']).count()
+        }
+    }
+
     /// Whether this is one of the keywords, in any case.
     pub fn is_any(&self, keywords: &[&str]) -> bool {
         self.kind == TokenKind::Word && keywords.iter().any(|k| self.text.eq_ignore_ascii_case(k))

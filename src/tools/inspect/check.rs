@@ -3,13 +3,13 @@
 use std::cell::RefCell;
 
 use super::coverage::{Coverage, EntityCoverage, Miss, ValueCoverage};
-use super::reach::{ADDRESS_CURE, Reach};
+use super::reach::{ADDRESS_HELP, Reach};
 use super::samples;
 use crate::base::error::Result;
 use crate::extract::mapping::{EntityId, Mapping, Origin, Pick, TEXT_AS_LINK, Typing, Value};
 use crate::extract::source::Page;
 use crate::extract::translate::Translator;
-use crate::extract::wrapper::{self, Findings, Place, Problem, Survey};
+use crate::extract::wrapper::{self, Diagnostics, Findings, Place, Problem};
 
 /// The most rows that are read from one CSV or JSON Lines file.
 const ROWS: usize = 1000;
@@ -22,26 +22,26 @@ pub fn check(mapping: &Mapping, inputs: &[String]) -> Result<Coverage> {
     let mut coverage =
         Coverage { pages: samples.pages.len(), known_pages: samples.known, ..Coverage::default() };
     coverage.problems.extend(samples.failures.into_iter().map(|(page, reason)| about_page(page, reason)));
-    let survey = RefCell::new(Survey::default());
+    let diagnostics = RefCell::new(Diagnostics::default());
     let links: Vec<String> =
-        samples.pages.iter().flat_map(|page| read(mapping, page, &survey, &mut coverage)).collect();
+        samples.pages.iter().flat_map(|page| read(mapping, page, &diagnostics, &mut coverage)).collect();
     let reach = Reach::new(mapping, &samples.pages, !inputs.is_empty(), &links);
     if let Some(address) = &reach.unaddressed {
         coverage.help =
-            Some(format!("no `pages` matches the saved page's address, {address}; {ADDRESS_CURE}"));
+            Some(format!("no `pages` matches the saved page's address, {address}; {ADDRESS_HELP}"));
     }
-    let counted = survey.into_inner();
+    let counted = diagnostics.into_inner();
 
     let is_lost = |&place: &Place| counted.tally(place).tried > 0 && counted.tally(place).found == 0;
     let places = (0..mapping.entities.len())
         .map(Place::Each)
         .chain((0..mapping.fields.len()).map(Place::Field))
         .chain((0..mapping.source.follows.len()).map(Place::Follow));
-    let survey = RefCell::new(Survey::seeking(places.filter(is_lost)));
-    for page in samples.pages.iter().take_while(|_| survey.borrow().is_seeking()) {
-        read(mapping, page, &survey, &mut Coverage::default());
+    let diagnostics = RefCell::new(Diagnostics::diagnosing(places.filter(is_lost)));
+    for page in samples.pages.iter().take_while(|_| diagnostics.borrow().is_diagnosing()) {
+        read(mapping, page, &diagnostics, &mut Coverage::default());
     }
-    let surveys = Surveys { mapping, counted, probed: survey.into_inner(), reach };
+    let surveys = Surveys { mapping, counted, probed: diagnostics.into_inner(), reach };
 
     if !samples.pages.is_empty() {
         coverage.entities = (0..mapping.entities.len()).map(|entity| surveys.entity(entity)).collect();
@@ -53,10 +53,15 @@ pub fn check(mapping: &Mapping, inputs: &[String]) -> Result<Coverage> {
 }
 
 /// Reads one page into the survey and the coverage. Returns the addresses that it links to.
-fn read(mapping: &Mapping, page: &Page, survey: &RefCell<Survey>, coverage: &mut Coverage) -> Vec<String> {
+fn read(
+    mapping: &Mapping,
+    page: &Page,
+    diagnostics: &RefCell<Diagnostics>,
+    coverage: &mut Coverage,
+) -> Vec<String> {
     let (mut translator, mut rows) = (Translator::new(mapping, &page.address), 0);
     let mut so_far: Option<Findings> = None;
-    let findings = wrapper::survey(mapping, page, survey, &mut |document, findings| {
+    let findings = wrapper::diagnose(mapping, page, diagnostics, &mut |document, findings| {
         translator.translate(&document, findings, &mut |_| coverage.facts += 1);
         rows += 1;
         if rows < ROWS {
@@ -81,8 +86,8 @@ fn about_page(page: String, message: String) -> Problem {
 /// The two passes over the samples: one counts matches, and one diagnoses what found nothing.
 struct Surveys<'m> {
     mapping: &'m Mapping,
-    counted: Survey,
-    probed: Survey,
+    counted: Diagnostics,
+    probed: Diagnostics,
     reach: Reach,
 }
 
@@ -138,15 +143,16 @@ impl Surveys<'_> {
 
     /// Whether the samples have the value under another spelling, or in a form that is refused.
     fn is_wrong_here(&self, place: Place) -> bool {
-        self.probed.loss(place).is_some_and(|loss| loss.is_slip) || self.counted.tally(place).refused > 0
+        self.probed.diagnosis(place).is_some_and(|diagnosis| diagnosis.is_typo)
+            || self.counted.tally(place).refused > 0
     }
 
     fn value(&self, place: Place, name: &str, line: Option<usize>) -> ValueCoverage {
         let tally = self.counted.tally(place);
-        let miss = self.probed.loss(place).map(|loss| Miss {
-            cause: loss.cause.clone(),
-            nearest: loss.nearest.clone(),
-            detail: loss.detail.clone(),
+        let miss = self.probed.diagnosis(place).map(|diagnosis| Miss {
+            cause: diagnosis.cause.clone(),
+            nearest: diagnosis.nearest.clone(),
+            detail: diagnosis.detail.clone(),
         });
         ValueCoverage {
             name: name.to_owned(),

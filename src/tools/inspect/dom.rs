@@ -16,11 +16,6 @@ pub fn classes<'a>(node: Node<'a>) -> impl Iterator<Item = &'a str> {
     html::attribute(node, "class").unwrap_or_default().split_whitespace()
 }
 
-/// The node, and then its ancestors.
-pub fn lineage<'a>(node: Node<'a>) -> impl Iterator<Item = Node<'a>> {
-    std::iter::successors(Some(node), Node::parent)
-}
-
 pub fn inner_elements<'a>(node: Node<'a>) -> impl Iterator<Item = Node<'a>> {
     node.descendants().skip(1).filter(is_element)
 }

@@ -71,5 +71,5 @@ fn is_file(address: &str) -> bool {
 }
 
 /// Advice on how to make a saved page match `pages`.
-pub const ADDRESS_CURE: &str =
+pub const ADDRESS_HELP: &str =
     "give the page's URL instead, or give the file its web address with `address` under `source`";

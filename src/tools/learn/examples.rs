@@ -9,7 +9,7 @@ use serde_json::{Map, Value as Json};
 use super::flow;
 use crate::base::error::{Mistake, Mistakes, Result};
 use crate::base::{hint, html, project};
-use crate::extract::mapping::yaml::{self, Kind, Node};
+use crate::extract::mapping::yaml::{self, Node, NodeKind};
 use crate::extract::mapping::{self, Mapping};
 
 /// The keys that mean what they do in a mapping: at its top, and in an entity.
@@ -106,14 +106,14 @@ type Terms = IndexMap<String, (Node, Node)>;
 fn outline(root: &Node, terms: &Terms) -> Node {
     let node = |kind| Node { kind, ..root.clone() };
     let entry = |key: &str, entries| {
-        (node(Kind::Scalar { text: key.to_owned(), quoted: false }), node(Kind::Map(entries)))
+        (node(NodeKind::Scalar { text: key.to_owned(), quoted: false }), node(NodeKind::Map(entries)))
     };
     let own = |keys: &[&str]| {
         let entries = root.entries().unwrap_or_default().iter();
         entries.filter(|(key, _)| key.text().is_some_and(|key| keys.contains(&key))).cloned().collect_vec()
     };
     let entity = [own(&ENTITY), vec![entry("properties", terms.values().cloned().collect())]].concat();
-    node(Kind::Map([own(&SETTINGS), vec![entry("entities", vec![entry("record", entity)])]].concat()))
+    node(NodeKind::Map([own(&SETTINGS), vec![entry("entities", vec![entry("record", entity)])]].concat()))
 }
 
 #[derive(Default)]
@@ -183,7 +183,7 @@ impl Reader {
         let mut values = Values::new();
         for (term, node) in self.entries(node) {
             let name = term.text().unwrap_or_default().to_owned();
-            let reading = Node { kind: Kind::Map(Vec::new()), ..term.clone() };
+            let reading = Node { kind: NodeKind::Map(Vec::new()), ..term.clone() };
             self.terms.entry(name.clone()).or_insert((term.clone(), reading));
             let texts = self.texts(node).into_iter().map(|text| html::tidy(&text));
             values.insert(name, texts.filter(|text| !text.is_empty()).collect());

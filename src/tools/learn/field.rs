@@ -12,12 +12,11 @@ use super::paths::Paths;
 use super::ranking::{Labelling, Prediction, RuleSet, Scorer};
 use super::rule::{Cut, Path, Rule};
 use super::spec::{FieldSpec, Hit, Sample, spread};
-use crate::base::html::{self, Node};
+use crate::base::html::{self, Node, lineage};
 use crate::extract::mapping::Value;
-use crate::extract::verify::Looks;
+use crate::extract::verify::ValuePattern;
 use crate::extract::wrapper::Text;
-use crate::extract::wrapper::sheet::{Place, key};
-use crate::tools::inspect::dom::lineage;
+use crate::extract::wrapper::indexed::{ValueLocation, key};
 
 /// How many records, and how many values in each, generate candidates. All records are used to rank them.
 const PROPOSING_RECORDS: usize = 5;
@@ -43,7 +42,7 @@ pub fn learn(spec: &FieldSpec, samples: &[Sample], labelling: Labelling) -> Opti
     let mut search = Search {
         spec,
         scorer: Scorer::new(&training, labelling),
-        looks: Looks::of(known()),
+        looks: ValuePattern::of(known()),
         is_single: labelling.is_single_valued(samples),
         may_be_shortened: known().any(is_shortened),
         unlabelled: spread(&unlabelled, UNLABELLED).copied().collect(),
@@ -75,12 +74,17 @@ fn propose(spec: &FieldSpec, samples: &[&Sample]) -> Vec<(Path, f64)> {
     for sample in spread(&labelled, PROPOSING_RECORDS) {
         for value in spread(sample.values(), PROPOSING_VALUES) {
             let mut hits = spec.hits_near(sample, value);
-            hits.retain(|found| !spec.skips(found.spot));
+            hits.retain(|found| !spec.skips(found.page_value));
             let main = main_place(sample, &hits);
             for found in &hits {
                 let part = (!found.is_whole).then(|| key(value));
-                let is_repeat = main.zip(found.spot.node()).is_some_and(are_apart);
-                paths.add_spot(sample, found.spot, part.as_deref(), if is_repeat { REPEAT } else { 0.0 });
+                let is_repeat = main.zip(found.page_value.node()).is_some_and(are_apart);
+                paths.add_spot(
+                    sample,
+                    found.page_value,
+                    part.as_deref(),
+                    if is_repeat { REPEAT } else { 0.0 },
+                );
             }
         }
     }
@@ -89,8 +93,8 @@ fn propose(spec: &FieldSpec, samples: &[&Sample]) -> Vec<(Path, f64)> {
 
 /// The first element that shows the value, searching from the main heading if there is one.
 fn main_place<'a>(sample: &Sample<'_, 'a>, hits: &[Hit<'_, 'a>]) -> Option<Node<'a>> {
-    let shown = hits.iter().filter_map(|found| match found.spot.place {
-        Place::Element(node) | Place::OwnText(node) if found.is_whole => Some(node),
+    let shown = hits.iter().filter_map(|found| match found.page_value.place {
+        ValueLocation::Element(node) | ValueLocation::OwnText(node) if found.is_whole => Some(node),
         _ => None,
     });
     let (shown, nodes) = (shown.collect_vec(), sample.record.descendants());
@@ -108,7 +112,7 @@ struct Search<'g, 's, 'a> {
     training: Vec<&'g Sample<'s, 'a>>,
     unlabelled: Vec<&'g Sample<'s, 'a>>,
     scorer: Scorer,
-    looks: Looks,
+    looks: ValuePattern,
     /// Whether no example has several values.
     is_single: bool,
     may_be_shortened: bool,
@@ -146,7 +150,7 @@ impl Search<'_, '_, '_> {
     fn try_rule(&mut self, rule: &Rule, path: &Value, picked: &[Vec<Text>], cost: f64) -> bool {
         let transform = (cost < self.bound).then(|| self.transform(&rule.cut));
         let Some(Some(transform)) = transform else { return false };
-        let finish = |(sample, texts): (&&Sample, _)| self.spec.finish(sample.sheet, &transform, texts);
+        let finish = |(sample, texts): (&&Sample, _)| self.spec.finish(sample.indexed, &transform, texts);
         let finished = self.training.iter().zip(picked.iter().cloned()).map(finish).collect_vec();
         let output = finished.iter().map(|(texts, refused)| Prediction {
             keys: texts.iter().map(|text| key(&text.text)).collect(),
@@ -184,7 +188,7 @@ impl Search<'_, '_, '_> {
         let (mut contexts, mut balance) = (Vec::new(), 0);
         for (sample, texts) in self.training.iter().zip(picked) {
             let places = sample.values().iter().take(LOCATED_VALUES).filter_map(|wanted| {
-                let find = |text: &Text| self.spec.find(sample.sheet, &text.text, wanted);
+                let find = |text: &Text| self.spec.find(sample.indexed, &text.text, wanted);
                 let place = texts.iter().enumerate().find_map(|(at, text)| Some((at, find(text)?)));
                 balance += if place.is_some() { 1 } else { -1 };
                 place
@@ -205,8 +209,8 @@ impl Search<'_, '_, '_> {
         for sample in &self.unlabelled {
             let picked = sample.texts(path);
             let is_guess = !may_choose && has_choice(transform, &picked);
-            let (texts, refused) = self.spec.finish(sample.sheet, transform, picked);
-            let unlike = texts.iter().map(|text| 1.0 - self.looks.likeness(&text.text)).sum::<f64>();
+            let (texts, refused) = self.spec.finish(sample.indexed, transform, picked);
+            let unlike = texts.iter().map(|text| 1.0 - self.looks.similarity(&text.text)).sum::<f64>();
             let has_several = self.is_single && !texts.iter().map(|text| &text.text).all_equal();
             shortens |= texts.iter().any(|text| is_shortened(&text.text));
             sum += match texts.len() {

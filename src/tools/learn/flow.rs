@@ -3,16 +3,16 @@
 use itertools::Itertools;
 use serde_json::Value as Json;
 
-use crate::extract::mapping::yaml::{Kind, Node};
+use crate::extract::mapping::yaml::{Node, NodeKind};
 use crate::tools::inspect::quote;
 
 pub fn read(node: &Node) -> Json {
     match &node.kind {
-        Kind::Scalar { text, quoted } => {
+        NodeKind::Scalar { text, quoted } => {
             text.parse().ok().filter(|_| !quoted).map_or_else(|| text.clone().into(), Json::Bool)
         }
-        Kind::List(items) => items.iter().map(read).collect(),
-        Kind::Map(entries) => {
+        NodeKind::List(items) => items.iter().map(read).collect(),
+        NodeKind::Map(entries) => {
             entries.iter().map(|(key, value)| (key.text().unwrap_or_default(), read(value))).collect()
         }
     }

@@ -16,8 +16,8 @@ use crate::base::error::{Error, Result};
 use crate::base::{hint, iri, project};
 use crate::extract::mapping::{Mapping, Typing};
 use crate::extract::source::Page;
-use crate::extract::wrapper::sheet::{Sheet, Spot};
-use crate::extract::wrapper::{Form, Parsed};
+use crate::extract::wrapper::indexed::{IndexedPage, PageValue};
+use crate::extract::wrapper::{Form, ParsedPage};
 use crate::tools::inspect::{path_from, samples};
 
 /// A term that is to be learned.
@@ -39,17 +39,17 @@ impl Examples {
 
     /// Like [`Self::learn`], for pages that are already loaded: one for each example page, in order.
     pub(crate) fn learn_on(&self, pages: &[&Page], unlabelled: &[Page], output: &Path) -> Result<Learned> {
-        let mut parsed: Vec<Parsed> = pages.iter().map(|page| self.parse_page(page)).try_collect()?;
+        let mut parsed: Vec<ParsedPage> = pages.iter().map(|page| self.parse_page(page)).try_collect()?;
         let mut names = self.pages.iter().map(|page| &page.location).collect_vec();
         for (other, page) in unlabelled.iter().filter_map(|page| Some((self.parse_page(page).ok()?, page))) {
             parsed.push(other);
             names.push(&page.address);
         }
-        let sheets = parsed.iter().map(|parsed| Sheet::new(parsed.trial())).collect_vec();
+        let indexes = parsed.iter().map(|parsed| IndexedPage::new(parsed.evaluator())).collect_vec();
 
-        let terms = self.typed_terms(&sheets);
-        terms.iter().try_for_each(|term| self.refuse_unreadable(term, &sheets))?;
-        let listing = Listing::learn(self, &terms, &sheets)?;
+        let terms = self.typed_terms(&indexes);
+        terms.iter().try_for_each(|term| self.refuse_unreadable(term, &indexes))?;
+        let listing = Listing::learn(self, &terms, &indexes)?;
         let labelling = if self.is_partial { Labelling::Partial } else { Labelling::Complete };
         let mut warnings = listing.warnings().into_iter().map(|found| ("the record", found)).collect_vec();
         let values = terms.iter().map(|term| {
@@ -62,13 +62,13 @@ impl Examples {
         let values = values.collect_vec();
         if values.iter().all(Option::is_none) {
             let message = "no example value is on its page; copy each value as the page shows it";
-            return Err(Error::Failed(message.to_owned()));
+            return Err(Error::NotLearned(message.to_owned()));
         }
         let text = self.write(listing.each.as_deref(), &values, output);
-        let warnings = warnings.into_iter().filter_map(|(term, Warning { sheet, value, reason })| {
-            Some(Unexplained::new(names[sheets.element_offset(sheet)?], term, &value, reason))
+        let warnings = warnings.into_iter().filter_map(|(term, Warning { indexed, value, reason })| {
+            Some(Unexplained::new(names[indexes.element_offset(indexed)?], term, &value, reason))
         });
-        let learned = self.evaluate(&Mapping::parse(&text, output)?, pages, &sheets)?;
+        let learned = self.evaluate(&Mapping::parse(&text, output)?, pages, &indexes)?;
         Ok(Learned { mapping: text, doubts: warnings.collect(), ..learned })
     }
 
@@ -76,28 +76,30 @@ impl Examples {
         self.pages.iter().map(|page| samples::one(mapping, &self.input(&page.location))).collect()
     }
 
-    pub(super) fn parse_page<'p>(&'p self, page: &'p Page) -> Result<Parsed<'p>> {
-        Parsed::new(&self.outline, page).map_err(|cause| Error::page(&page.address, cause))
+    pub(super) fn parse_page<'p>(&'p self, page: &'p Page) -> Result<ParsedPage<'p>> {
+        ParsedPage::new(&self.outline, page).map_err(|cause| Error::page(&page.address, cause))
     }
 
     pub(super) fn records(&self) -> impl Iterator<Item = &Values> {
         self.pages.iter().flat_map(|page| &page.records)
     }
 
-    pub(super) fn typed_terms(&self, sheets: &[Sheet]) -> Vec<Term<'_>> {
-        self.terms.keys().map(|name| self.term(name, sheets)).collect()
+    pub(super) fn typed_terms(&self, indexes: &[IndexedPage]) -> Vec<Term<'_>> {
+        self.terms.keys().map(|name| self.term(name, indexes)).collect()
     }
 
-    fn term<'e>(&'e self, name: &'e str, sheets: &[Sheet]) -> Term<'e> {
+    fn term<'e>(&'e self, name: &'e str, indexes: &[IndexedPage]) -> Term<'e> {
         let field = self.outline.fields.iter().find(|field| field.name == name);
         let mut spec = FieldSpec::new(name, &field.expect("the outline has every term").value, Vec::new());
         let mut reading = self.terms[name].clone();
-        let is_address = |(sheet, example): (&Sheet, &String)| {
-            let is_linked = |spot: &Spot| spot.value.form == Form::Href && spot.value.text == *example;
-            example.contains("://") || sheet.spots(sheet.trial.root).iter().any(is_linked)
+        let is_address = |(indexed, example): (&IndexedPage, &String)| {
+            let is_linked = |page_value: &PageValue| {
+                page_value.value.form == Form::Href && page_value.value.text == *example
+            };
+            example.contains("://") || indexed.page_values(indexed.evaluator.root).iter().any(is_linked)
         };
         // If the property links to resources and the examples are names, an IRI is minted from each name.
-        if matches!(spec.transform.typing, Typing::Link) && !self.examples_of(name, sheets).any(is_address) {
+        if matches!(spec.transform.typing, Typing::Link) && !self.examples_of(name, indexes).any(is_address) {
             reading.insert("iri".to_owned(), format!("{}/{{}}", iri::local_name(name)).into());
         }
         if reading.contains_key("iri") {
@@ -106,9 +108,9 @@ impl Examples {
         Term { name, spec, reading }
     }
 
-    fn refuse_unreadable(&self, term: &Term, sheets: &[Sheet]) -> Result<()> {
-        for (sheet, example) in self.examples_of(term.name, sheets) {
-            if let Some(cause) = term.spec.refusal(sheet, example) {
+    fn refuse_unreadable(&self, term: &Term, indexes: &[IndexedPage]) -> Result<()> {
+        for (indexed, example) in self.examples_of(term.name, indexes) {
+            if let Some(cause) = term.spec.refusal(indexed, example) {
                 let example = hint::quote(example);
                 return Err(Error::Usage(format!("the example {example} of `{}` {cause}", term.name)));
             }
@@ -120,11 +122,11 @@ impl Examples {
     fn examples_of<'s, 'a>(
         &self,
         name: &str,
-        sheets: &'s [Sheet<'a>],
-    ) -> impl Iterator<Item = (&'s Sheet<'a>, &String)> {
-        self.pages.iter().zip(sheets).flat_map(move |(page, sheet)| {
+        indexes: &'s [IndexedPage<'a>],
+    ) -> impl Iterator<Item = (&'s IndexedPage<'a>, &String)> {
+        self.pages.iter().zip(indexes).flat_map(move |(page, indexed)| {
             let examples = page.records.iter().filter_map(move |record| record.get(name));
-            examples.flatten().map(move |example| (sheet, example))
+            examples.flatten().map(move |example| (indexed, example))
         })
     }
 
@@ -145,9 +147,12 @@ impl Examples {
             vec![format!("# Learned from {count} example record{}.", if count == 1 { "" } else { "s" })];
         for (key, value) in &self.settings {
             let files = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
-            let files = || files.iter().filter_map(Json::as_str).map(moved).exactly_one();
-            let value =
-                if key == "ontology" { files().unwrap_or_else(Json::from_iter) } else { value.clone() };
+            let files = files.iter().filter_map(Json::as_str).map(moved);
+            let value = if key == "ontology" {
+                files.exactly_one().unwrap_or_else(Json::from_iter)
+            } else {
+                value.clone()
+            };
             lines.push(format!("{key}: {}", flow::write(&value)));
         }
         lines.extend(["source:".to_owned(), "  start:".to_owned()]);
@@ -179,7 +184,7 @@ impl Term<'_> {
     }
 
     /// The term's values in canonical form, or `None` if the record does not mention the term.
-    pub fn values(&self, sheet: &Sheet, values: &Values) -> Option<Vec<String>> {
-        Some(values.get(self.name)?.iter().map(|example| self.spec.canonical(sheet, example)).collect())
+    pub fn values(&self, indexed: &IndexedPage, values: &Values) -> Option<Vec<String>> {
+        Some(values.get(self.name)?.iter().map(|example| self.spec.canonical(indexed, example)).collect())
     }
 }

@@ -1,8 +1,8 @@
 //! Finds the texts near a value that may be its label or its heading.
 
 use crate::base::html::{self, Node};
+use crate::extract::wrapper::indexed::key;
 use crate::extract::wrapper::layout;
-use crate::extract::wrapper::sheet::key;
 use crate::tools::inspect::dom::{HEADINGS, is_named};
 
 /// How many nodes before a value are searched for its label or heading.

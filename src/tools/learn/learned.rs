@@ -14,7 +14,7 @@ use crate::base::hint;
 use crate::extract::mapping::{Mapping, Typing};
 use crate::extract::source::Page;
 use crate::extract::wrapper;
-use crate::extract::wrapper::sheet::{Sheet, key};
+use crate::extract::wrapper::indexed::{IndexedPage, key};
 
 /// What was learned from examples.
 #[derive(Clone, Debug, Serialize)]
@@ -84,18 +84,23 @@ impl fmt::Display for Unexplained {
 
 impl Examples {
     /// Runs a mapping on the example pages. The caller fills in `mapping` and `doubts`.
-    pub(super) fn evaluate(&self, mapping: &Mapping, pages: &[&Page], sheets: &[Sheet]) -> Result<Learned> {
+    pub(super) fn evaluate(
+        &self,
+        mapping: &Mapping,
+        pages: &[&Page],
+        indexes: &[IndexedPage],
+    ) -> Result<Learned> {
         let (mut unexplained, mut matches, mut count) = (Vec::new(), Vec::new(), 0);
-        let terms = self.typed_terms(sheets);
+        let terms = self.typed_terms(indexes);
         let has = |values: &[String], value: &str| values.iter().any(|known| key(known) == key(value));
-        for (number, (example, page, sheet)) in izip!(&self.pages, pages, sheets).enumerate() {
+        for (number, (example, page, indexed)) in izip!(&self.pages, pages, indexes).enumerate() {
             let records = read(mapping, page, number, &mut matches)?;
             count += records.len();
             let mut report = |term: &Term, value: &str, reason| {
                 unexplained.push(Unexplained::new(&example.location, term.name, value, reason));
             };
             for wanted in &example.records {
-                let wanted = terms.iter().filter_map(|term| Some((term, term.values(sheet, wanted)?)));
+                let wanted = terms.iter().filter_map(|term| Some((term, term.values(indexed, wanted)?)));
                 let wanted = wanted.collect_vec();
                 let agreement = |record: &&Values| {
                     let shared = wanted.iter().flat_map(|(term, values)| {
@@ -107,7 +112,7 @@ impl Examples {
                 for (term, values) in &wanted {
                     let read = term.raw_values(&record);
                     for value in values.iter().filter(|value| !has(read, value)) {
-                        report(term, value, why_missed(&term.spec, sheet, value));
+                        report(term, value, why_missed(&term.spec, indexed, value));
                     }
                     if values.is_empty() || !self.is_partial {
                         let extra = read.iter().filter(|value| !has(values, value));
@@ -116,7 +121,7 @@ impl Examples {
                 }
             }
             for term in &terms {
-                for value in term.values(sheet, &example.rejected).unwrap_or_default() {
+                for value in term.values(indexed, &example.rejected).unwrap_or_default() {
                     if records.iter().any(|record| has(term.raw_values(record), &value)) {
                         report(term, &value, Reason::RejectedValue);
                     }
@@ -127,9 +132,9 @@ impl Examples {
     }
 }
 
-fn why_missed(spec: &FieldSpec, sheet: &Sheet, value: &str) -> Reason {
+fn why_missed(spec: &FieldSpec, indexed: &IndexedPage, value: &str) -> Reason {
     match spec.transform.typing {
-        _ if !spec.hits(sheet, sheet.trial.root, value).is_empty() => Reason::NotRead,
+        _ if !spec.hits(indexed, indexed.evaluator.root, value).is_empty() => Reason::NotRead,
         Typing::Read(_) if !spec.is_verbatim() => Reason::NotOnPageAsType,
         _ => Reason::NotOnPage,
     }

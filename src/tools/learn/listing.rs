@@ -11,13 +11,12 @@ use super::spec::{Keys, Sample, spread};
 use super::validate::{VALIDATED, Warning};
 use super::{exclude, field, outcome};
 use crate::base::error::{Error, Result};
-use crate::base::html::{self, Node, Selector, is_aside};
-use crate::extract::wrapper::sheet::{Sheet, key};
-use crate::tools::inspect::dom::lineage;
+use crate::base::html::{self, Node, Selector, is_aside, lineage};
+use crate::extract::wrapper::indexed::{IndexedPage, key};
 
 pub struct Listing<'e, 's, 'a> {
     examples: &'e Examples,
-    sheets: &'s [Sheet<'a>],
+    indexes: &'s [IndexedPage<'a>],
     /// The selector of a list's records.
     pub each: Option<String>,
     /// The records of each page, each with the index of the example that it matches, if any.
@@ -26,19 +25,20 @@ pub struct Listing<'e, 's, 'a> {
 }
 
 impl<'e, 's, 'a> Listing<'e, 's, 'a> {
-    pub fn learn(examples: &'e Examples, terms: &[Term], sheets: &'s [Sheet<'a>]) -> Result<Self> {
-        let records = sheets.iter().map(|sheet| vec![(sheet.trial.root, Some(0))]).collect();
-        let mut listing = Self { examples, sheets, each: None, records, rejected: Vec::new() };
+    pub fn learn(examples: &'e Examples, terms: &[Term], indexes: &'s [IndexedPage<'a>]) -> Result<Self> {
+        let records = indexes.iter().map(|indexed| vec![(indexed.evaluator.root, Some(0))]).collect();
+        let mut listing = Self { examples, indexes, each: None, records, rejected: Vec::new() };
         if !examples.is_list {
             return Ok(listing);
         }
         let mut evidence = Vec::new();
-        for (page, sheet) in examples.pages.iter().zip(sheets) {
+        for (page, indexed) in examples.pages.iter().zip(indexes) {
             for record in &page.records {
-                let values = terms.iter().filter_map(|term| Some((&term.spec, term.values(sheet, record)?)));
+                let values =
+                    terms.iter().filter_map(|term| Some((&term.spec, term.values(indexed, record)?)));
                 let values = values.collect_vec();
                 let values = values.iter().flat_map(|(spec, all)| all.iter().map(|value| (*spec, &**value)));
-                evidence.push(Evidence::new(sheet, values));
+                evidence.push(Evidence::new(indexed, values));
             }
         }
         listing.locate(&evidence)?;
@@ -53,10 +53,10 @@ impl<'e, 's, 'a> Listing<'e, 's, 'a> {
         let each = records::learn(evidence, &self.rejected).and_then(|css| Selector::parse(&css).ok());
         let cause =
             "no selector matches one element per example record; copy each value as the page shows it";
-        let each = each.ok_or_else(|| Error::Failed(cause.to_owned()))?;
-        let located = self.sheets.iter().map(|sheet| {
-            let nodes = each.select(sheet.trial.root);
-            let own = evidence.iter().filter(|evidence| std::ptr::eq(evidence.sheet, sheet));
+        let each = each.ok_or_else(|| Error::NotLearned(cause.to_owned()))?;
+        let located = self.indexes.iter().map(|indexed| {
+            let nodes = each.select(indexed.evaluator.root);
+            let own = evidence.iter().filter(|evidence| std::ptr::eq(evidence.indexed, indexed));
             let own = own.map(|evidence| evidence.among(&nodes).map(|(node, _)| node)).collect_vec();
             nodes.iter().map(|&node| (node, own.iter().position(|&own| own == Some(node)))).collect()
         });
@@ -84,13 +84,13 @@ impl<'e, 's, 'a> Listing<'e, 's, 'a> {
     /// Every record, with what the examples say of a term in it.
     pub fn samples(&self, term: &Term) -> Vec<Sample<'s, 'a>> {
         let mut samples = Vec::new();
-        for (number, (sheet, records)) in self.sheets.iter().zip(&self.records).enumerate() {
+        for (number, (indexed, records)) in self.indexes.iter().zip(&self.records).enumerate() {
             let page = self.examples.pages.get(number);
-            let rejected = page.and_then(|page| term.values(sheet, &page.rejected)).unwrap_or_default();
+            let rejected = page.and_then(|page| term.values(indexed, &page.rejected)).unwrap_or_default();
             let rejected: Keys = rejected.iter().map(|value| key(value)).collect();
             for &(record, example) in records {
-                let wanted = example.and_then(|example| term.values(sheet, page?.records.get(example)?));
-                samples.push(Sample { sheet, record, wanted, rejected: rejected.clone() });
+                let wanted = example.and_then(|example| term.values(indexed, page?.records.get(example)?));
+                samples.push(Sample { indexed, record, wanted, rejected: rejected.clone() });
             }
         }
         samples
@@ -98,9 +98,10 @@ impl<'e, 's, 'a> Listing<'e, 's, 'a> {
 
     /// Warnings about elements that may not be records: the first of each kind, shown by its text.
     pub fn warnings(&self) -> Vec<Warning<'s, 'a>> {
-        let all = self.sheets.iter().zip(&self.records).filter(|_| self.each.is_some());
-        let all = all
-            .flat_map(|(sheet, records)| records.iter().map(move |&(node, example)| (sheet, node, example)));
+        let all = self.indexes.iter().zip(&self.records).filter(|_| self.each.is_some());
+        let all = all.flat_map(|(indexed, records)| {
+            records.iter().map(move |&(node, example)| (indexed, node, example))
+        });
         let (examples, others): (Vec<_>, Vec<_>) = all.partition(|(.., example)| example.is_some());
         let tests: [(&dyn Fn(Node<'a>) -> bool, _); 4] = [
             (&|node| self.rejected.contains(&node), Reason::RejectedRecord),
@@ -110,8 +111,8 @@ impl<'e, 's, 'a> Listing<'e, 's, 'a> {
         ];
         let warnings = tests.into_iter().filter(|(test, _)| !examples.iter().any(|&(_, node, _)| test(node)));
         let warnings = warnings.filter_map(|(test, reason)| {
-            let &(sheet, node, _) = spread(&others, VALIDATED).find(|&&(_, node, _)| test(node))?;
-            Some(Warning { sheet, value: html::text(&[node], None), reason })
+            let &(indexed, node, _) = spread(&others, VALIDATED).find(|&&(_, node, _)| test(node))?;
+            Some(Warning { indexed, value: html::text(&[node], None), reason })
         });
         warnings.collect()
     }

@@ -66,19 +66,20 @@ pub fn read<'a>(
 }
 
 fn read_one<'a>(rules: &[Compiled], is_any: bool, sample: &Sample<'_, 'a>) -> Outcome<'a> {
-    let (trial, mut outcome) = (&sample.sheet.trial, Outcome::default());
+    let (evaluator, mut outcome) = (&sample.indexed.evaluator, Outcome::default());
     for rule in rules {
         if is_any && outcome.values().next().is_some() {
             break;
         }
         let picked = sample.texts(&rule.path);
         outcome.had_choice |= has_choice(&rule.transform, &picked);
-        let (texts, refused) = trial.finish(&rule.transform, picked.clone());
-        let is_refused = |text: &Text| refused > 0 && trial.finish(&rule.transform, vec![text.clone()]).1 > 0;
+        let (texts, refused) = evaluator.finish(&rule.transform, picked.clone());
+        let is_refused =
+            |text: &Text| refused > 0 && evaluator.finish(&rule.transform, vec![text.clone()]).1 > 0;
         outcome.refused = outcome.refused.or(picked.into_iter().find(is_refused).map(|text| text.text));
         outcome.texts.extend(texts);
-        let nodes = trial.records(&rule.elements, sample.record).into_iter().filter(|&node| {
-            let (texts, refused) = trial.finish(&rule.transform, trial.texts(&rule.text, node));
+        let nodes = evaluator.records(&rule.elements, sample.record).into_iter().filter(|&node| {
+            let (texts, refused) = evaluator.finish(&rule.transform, evaluator.texts(&rule.text, node));
             texts.len() + refused > 0
         });
         outcome.nodes.extend(nodes.take(if rule.is_first { 1 } else { usize::MAX }));

@@ -9,9 +9,10 @@ use super::rule::{Anchor, Path};
 use super::selectors::{self, Costed, costed};
 use super::spec::Sample;
 use crate::base::html::Boilerplate::{Dropdown, Footer, Menu, Sidebar};
-use crate::base::html::{self, Node, Selector};
-use crate::extract::wrapper::sheet::{JsonLeaf, Place, Sheet, Spot, key};
-use crate::tools::inspect::dom::{inner_elements, is_element, is_named, lineage};
+use crate::base::html::{self, Node, Selector, lineage};
+use crate::extract::mapping::names;
+use crate::extract::wrapper::indexed::{IndexedPage, JsonLeaf, PageValue, ValueLocation, key};
+use crate::tools::inspect::dom::{inner_elements, is_element, is_named};
 
 /// How many elements after a record may still belong to it, as the second row of a listing does.
 const SIBLINGS: usize = 2;
@@ -61,14 +62,20 @@ impl Paths {
     }
 
     /// Adds the paths to a spot. `part` is the key of the value, if that is only a part of the spot's text.
-    pub fn add_spot<'a>(&mut self, sample: &Sample<'_, 'a>, spot: &Spot<'a>, part: Option<&str>, extra: f64) {
+    pub fn add_spot<'a>(
+        &mut self,
+        sample: &Sample<'_, 'a>,
+        page_value: &PageValue<'a>,
+        part: Option<&str>,
+        extra: f64,
+    ) {
         self.extra = extra;
         let plain = Path::default();
-        match &spot.place {
-            Place::Embedded(class, leaf) => {
+        match &page_value.place {
+            ValueLocation::Embedded(class, leaf) => {
                 self.add_json(&Path { anchor: Anchor::Embedded(class.clone()), ..plain }, leaf, 0.6);
             }
-            Place::Script(node, leaf) => {
+            ValueLocation::Script(node, leaf) => {
                 let start = html::raw_text(*node);
                 let start = start.split(['=', '(', '{']).next().unwrap_or_default().trim();
                 let by_start = format!("script:contains({})", selectors::string(start));
@@ -78,7 +85,7 @@ impl Paths {
                     self.add_json(&Path::css(css), leaf, 4.5);
                 }
             }
-            Place::Attribute(node, name) => {
+            ValueLocation::Attribute(node, name) => {
                 let cost = match *name {
                     "href" | "src" | "datetime" => 0.0,
                     "content" | "title" => 1.0,
@@ -86,10 +93,10 @@ impl Paths {
                 };
                 self.add_node(sample, *node, &Path { attribute: Some((*name).to_owned()), ..plain }, cost);
             }
-            Place::OwnText(node) => {
+            ValueLocation::OwnText(node) => {
                 self.add_node(sample, *node, &Path { without: Some("*".to_owned()), ..plain }, 1.2);
             }
-            Place::Element(node) => {
+            ValueLocation::Element(node) => {
                 self.add_node(sample, *node, &plain, 0.0);
                 let Some(part) = part else { return };
                 for label in labels::inside(*node, part) {
@@ -124,7 +131,7 @@ impl Paths {
                     let prefix = steps.iter().map(|&step| format!("+ {} ", selectors::tag(step))).join("");
                     (Anchor::Record, prefix, steps[at], 1.0)
                 }
-                None => (Anchor::Closest("$".to_owned()), String::new(), sample.sheet.trial.root, 3.0),
+                None => (Anchor::Closest("$".to_owned()), String::new(), sample.indexed.evaluator.root, 3.0),
             };
             for found in selectors::leading_to(node, scope) {
                 let css = format!("{prefix}{}", found.css).trim_end().to_owned();
@@ -138,7 +145,7 @@ impl Paths {
         let whole = end.attribute.is_none().then(|| costed(String::new(), 0.0));
         let subjects = selectors::subjects(node).into_iter().map(|end| costed(end.css, end.cost / 2.0));
         let (labels, headings) = (labels::before(node, record), labels::headings(node, record));
-        let column = column_of(sample.sheet, &line);
+        let column = column_of(sample.indexed, &line);
         let is_marked = html::name(node) == Some("a")
             || (!html::is_block(node) && html::attribute(node, "class").is_some());
         self.marked.extend(labels.first().filter(|_| is_marked).map(|label| label.text.clone()));
@@ -186,12 +193,13 @@ fn cheapest_without(node: Node, part: &str) -> Option<Costed> {
 }
 
 /// The column header of the cell that contains an element. `line` is the element and its ancestors.
-fn column_of<'a>(sheet: &Sheet<'a>, line: &[Node<'a>]) -> Option<String> {
+fn column_of<'a>(indexed: &IndexedPage<'a>, line: &[Node<'a>]) -> Option<String> {
     let cell = *line.iter().find(|&&node| is_named(node, &["td", "th"]))?;
     let table = cell.ancestors().find(|&node| html::name(node) == Some("table"))?;
-    let mut headers = sheet.trial.headers(table).into_iter().filter(|name| !name.starts_with("column "));
+    let mut headers =
+        indexed.evaluator.headers(table).into_iter().filter(|name| names::position(name).is_none());
     headers.find(|name| {
         let column = Path { anchor: Anchor::Column(name.clone()), ..Path::default() }.compile();
-        column.is_some_and(|column| sheet.trial.records(&column, cell).contains(&cell))
+        column.is_some_and(|column| indexed.evaluator.records(&column, cell).contains(&cell))
     })
 }

@@ -3,8 +3,8 @@
 use itertools::Itertools;
 
 use super::rule::Rule;
-use crate::base::html::{self, Node};
-use crate::tools::inspect::dom::{classes, is_element, lineage};
+use crate::base::html::{self, Node, lineage};
+use crate::tools::inspect::dom::{classes, is_element};
 
 /// How many elements, from this one outwards, are compared.
 const LEVELS: usize = 4;

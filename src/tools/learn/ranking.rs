@@ -6,7 +6,7 @@ use serde_json::{Map, Value as Json, json};
 
 use super::rule::Rule;
 use super::spec::{Keys, Sample};
-use crate::extract::wrapper::sheet::key;
+use crate::extract::wrapper::indexed::key;
 
 /// The loss at an F1 of 0, on the scale of the rules' own costs.
 const ERROR_LOSS: f64 = 60.0;

@@ -10,9 +10,9 @@ use super::exclude;
 use super::paths;
 use super::selectors::{self, Costed, costed};
 use super::spec::{FieldSpec, spread};
-use crate::base::html::{self, Node, Selector};
-use crate::extract::wrapper::sheet::Sheet;
-use crate::tools::inspect::dom::{classes, is_element, lineage};
+use crate::base::html::{self, Node, Selector, lineage};
+use crate::extract::wrapper::indexed::IndexedPage;
+use crate::tools::inspect::dom::{classes, is_element};
 
 /// How many records generate candidate selectors, and how many selectors are tried.
 const PROPOSING: usize = 3;
@@ -24,7 +24,7 @@ const COMPARED: usize = 200;
 
 /// Where the values of one example record occur on its page.
 pub struct Evidence<'s, 'a> {
-    pub sheet: &'s Sheet<'a>,
+    pub indexed: &'s IndexedPage<'a>,
     /// For each element, the index and weight of each value that occurs in it.
     within: FxHashMap<NodeId, FxHashMap<usize, f64>>,
     /// The occurrences of the rarest value.
@@ -32,11 +32,15 @@ pub struct Evidence<'s, 'a> {
 }
 
 impl<'s, 'a> Evidence<'s, 'a> {
-    pub fn new<'g>(sheet: &'s Sheet<'a>, values: impl Iterator<Item = (&'g FieldSpec, &'g str)>) -> Self {
-        let mut evidence = Self { sheet, within: FxHashMap::default(), anchors: Vec::new() };
+    pub fn new<'g>(
+        indexed: &'s IndexedPage<'a>,
+        values: impl Iterator<Item = (&'g FieldSpec, &'g str)>,
+    ) -> Self {
+        let mut evidence = Self { indexed, within: FxHashMap::default(), anchors: Vec::new() };
         for (number, (spec, value)) in values.enumerate() {
-            let found = spec.hits(sheet, sheet.trial.root, value).into_iter();
-            let found = found.filter_map(|found| Some((found.spot.node()?, found.is_whole))).collect_vec();
+            let found = spec.hits(indexed, indexed.evaluator.root, value).into_iter();
+            let found =
+                found.filter_map(|found| Some((found.page_value.node()?, found.is_whole))).collect_vec();
             // A value that occurs in many places is weak evidence for each of them.
             let weight = 1.0 + 1.0 / found.len() as f64;
             for &(node, is_whole) in &found {
@@ -105,13 +109,14 @@ pub fn learn<'a>(examples: &[Evidence<'_, 'a>], unwanted: &[Node<'a>]) -> Option
 fn without<'a>(css: &str, examples: &[Evidence<'_, 'a>], unwanted: &[Node<'a>]) -> Option<String> {
     let selector = Selector::parse(css).ok().filter(|_| !unwanted.is_empty())?;
     let unwanted = unwanted.iter().copied().filter(|&node| selector.matches(node)).collect_vec();
-    let kept =
-        examples.iter().filter_map(|evidence| evidence.among(&selector.select(evidence.sheet.trial.root)));
+    let kept = examples
+        .iter()
+        .filter_map(|evidence| evidence.among(&selector.select(evidence.indexed.evaluator.root)));
     Some(format!("{css}:not({})", exclude::separating(&unwanted, &kept.map(|(node, _)| node).collect_vec())?))
 }
 
 fn propose(evidence: &Evidence) -> Vec<Costed> {
-    let root = evidence.sheet.trial.root;
+    let root = evidence.indexed.evaluator.root;
     let mut found = Vec::new();
     for &anchor in spread(&evidence.anchors, 4) {
         let line = lineage(anchor).filter(is_element);
@@ -143,8 +148,8 @@ fn fitness<'a>(
     cache: &mut Outlines,
 ) -> Option<f64> {
     let (mut support, mut like, mut unlike, mut duplicates) = (0.0, 0.0, 0.0, 0);
-    for page in examples.chunk_by(|one, other| std::ptr::eq(one.sheet, other.sheet)) {
-        let root = page[0].sheet.trial.root;
+    for page in examples.chunk_by(|one, other| std::ptr::eq(one.indexed, other.indexed)) {
+        let root = page[0].indexed.evaluator.root;
         let matches = each.select(root);
         let own = page.iter().filter_map(|evidence| evidence.among(&matches)).collect_vec();
         let distinct = own.iter().unique_by(|(node, _)| node.id()).collect_vec();

@@ -6,7 +6,7 @@ use serde_json_path::JsonPath;
 
 use crate::base::html::Selector;
 use crate::extract::mapping::{Beside, Move, Names, Origin, Pick, Step, Typing, Value};
-use crate::extract::wrapper::sheet::SCHEMA;
+use crate::extract::wrapper::indexed::SCHEMA;
 
 /// Where a rule starts, before its selector.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]

@@ -9,10 +9,10 @@ use serde_json::json;
 use super::{Examples, Unexplained};
 use crate::base::error::{Error, Result};
 use crate::base::project;
-use crate::extract::mapping::{self, Mapping, Part};
+use crate::extract::mapping::{Mapping, Part};
 use crate::extract::source::{Location, Page};
-use crate::extract::wrapper::Parsed;
-use crate::extract::wrapper::sheet::Sheet;
+use crate::extract::wrapper::ParsedPage;
+use crate::extract::wrapper::indexed::IndexedPage;
 use crate::tools::assessment::{Assessment, DataSet, Metric};
 
 /// A mapping's values, measured against the examples'.
@@ -39,10 +39,9 @@ impl Examples {
     pub fn score(&self, mapping: &Mapping) -> Result<Score> {
         self.refuse_unreachable_terms(mapping)?;
         let pages = self.read_pages(mapping)?;
-        let parsed: Vec<Parsed> = pages.iter().map(|page| self.parse_page(page)).try_collect()?;
-        let sheets = parsed.iter().map(|parsed| Sheet::new(parsed.trial())).collect_vec();
-        let saved = Mapping::parse(&mapping::read_text(&mapping.path, "mapping")?, &mapping.path)?;
-        let unexplained = self.evaluate(&saved, &pages.iter().collect_vec(), &sheets)?.unexplained;
+        let parsed: Vec<ParsedPage> = pages.iter().map(|page| self.parse_page(page)).try_collect()?;
+        let indexes = parsed.iter().map(|parsed| IndexedPage::new(parsed.evaluator())).collect_vec();
+        let unexplained = self.evaluate(mapping, &pages.iter().collect_vec(), &indexes)?.unexplained;
 
         let wanted = self.records().flat_map(|record| record.values().flatten()).count();
         let extra = unexplained.iter().filter(|value| value.is_false_positive()).count();

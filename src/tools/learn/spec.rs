@@ -11,11 +11,11 @@ use crate::base::html::{self, Node};
 use crate::base::iri;
 use crate::base::value::Datatype;
 use crate::extract::mapping::{Step, Typing, Value};
-use crate::extract::wrapper::notation::is_struck;
-use crate::extract::wrapper::sheet::{Place, Sheet, Spot, key};
+use crate::extract::wrapper::indexed::{IndexedPage, PageValue, ValueLocation, key};
+use crate::extract::wrapper::notation::is_crossed_out;
 use crate::extract::wrapper::{Form, Text, read_as};
 
-/// How many occurrences of one value are used: spots that equal it, and spots that contain it.
+/// How many occurrences of one value are used: values that equal it, and values that contain it.
 const WHOLE_SPOTS: usize = 16;
 const PARTIAL_SPOTS: usize = 6;
 /// The most words that a number or a date is written in.
@@ -36,7 +36,7 @@ pub struct FieldSpec {
 /// One record, with the field's label if it has one.
 #[derive(Clone)]
 pub struct Sample<'s, 'a> {
-    pub sheet: &'s Sheet<'a>,
+    pub indexed: &'s IndexedPage<'a>,
     pub record: Node<'a>,
     /// The right values in canonical form. `None` if the record is unlabelled.
     pub wanted: Option<Vec<String>>,
@@ -51,13 +51,13 @@ impl Sample<'_, '_> {
     }
 
     pub fn texts(&self, value: &Value) -> Vec<Text> {
-        self.sheet.trial.texts(value, self.record)
+        self.indexed.evaluator.texts(value, self.record)
     }
 }
 
-/// An occurrence of a value: a spot that equals it or contains it.
+/// An occurrence of a value: a value that equals it or contains it.
 pub struct Hit<'s, 'a> {
-    pub spot: &'s Spot<'a>,
+    pub page_value: &'s PageValue<'a>,
     pub is_whole: bool,
 }
 
@@ -71,32 +71,32 @@ impl FieldSpec {
         Self { name: iri::local_name(name).to_owned(), transform, skips_struck: false }
     }
 
-    pub fn skips(&self, spot: &Spot) -> bool {
-        self.skips_struck && spot.node().is_some_and(is_struck)
+    pub fn skips(&self, page_value: &PageValue) -> bool {
+        self.skips_struck && page_value.node().is_some_and(is_crossed_out)
     }
 
     /// The path narrowed to exclude the crossed-out elements that it picks, if those are to be skipped.
     pub fn without_struck(&self, path: &Path, samples: &[&Sample]) -> Option<Path> {
         let value = self.skips_struck.then(|| Path { attribute: None, ..path.clone() }.compile())??;
-        let nodes = samples.iter().flat_map(|sample| sample.sheet.trial.records(&value, sample.record));
-        let (struck, plain): (Vec<_>, Vec<_>) = nodes.partition(|&node| is_struck(node));
+        let nodes = samples.iter().flat_map(|sample| sample.indexed.evaluator.records(&value, sample.record));
+        let (struck, plain): (Vec<_>, Vec<_>) = nodes.partition(|&node| is_crossed_out(node));
         path.except(&exclude::separating(&struck, &plain)?)
     }
 
     /// Why the field's type refuses an example.
-    pub fn refusal(&self, sheet: &Sheet, example: &str) -> Option<String> {
+    pub fn refusal(&self, indexed: &IndexedPage, example: &str) -> Option<String> {
         let Typing::Read(reader) = &self.transform.typing else { return None };
         let text = Text::new(example, Form::Written);
         let cause = read_as(reader, &text).err()?;
-        (sheet.trial.finish(&self.transform, vec![text]).1 > 0)
+        (indexed.evaluator.finish(&self.transform, vec![text]).1 > 0)
             .then(|| format!("is not a valid {}: {cause}", reader.datatype().name()))
     }
 
     /// Applies a transform to texts. Also returns how many were refused or skipped.
-    pub fn finish(&self, sheet: &Sheet, transform: &Value, texts: Vec<Text>) -> (Vec<Text>, usize) {
-        let (mut texts, refused) = sheet.trial.finish(transform, texts);
+    pub fn finish(&self, indexed: &IndexedPage, transform: &Value, texts: Vec<Text>) -> (Vec<Text>, usize) {
+        let (mut texts, refused) = indexed.evaluator.finish(transform, texts);
         let count = texts.len() + refused;
-        texts.retain(|text| !(self.skips_struck && text.notation.is_struck()));
+        texts.retain(|text| !(self.skips_struck && text.notation.is_crossed_out()));
         let refused = count - texts.len();
         (texts, refused)
     }
@@ -112,20 +112,31 @@ impl FieldSpec {
     }
 
     /// An example in canonical form. It may be written as on the page, or in machine form.
-    pub fn canonical(&self, sheet: &Sheet, example: &str) -> String {
+    pub fn canonical(&self, indexed: &IndexedPage, example: &str) -> String {
         let example = html::tidy(example);
-        let spots = || sheet.spots(sheet.trial.root).iter().filter(|spot| spot.value.text == example);
-        let is_link = spots().next().is_some() && spots().all(|spot| spot.value.form == Form::Href);
+        let page_values = || {
+            indexed
+                .page_values(indexed.evaluator.root)
+                .iter()
+                .filter(|page_value| page_value.value.text == example)
+        };
+        let is_link = page_values().next().is_some()
+            && page_values().all(|page_value| page_value.value.form == Form::Href);
         let text = Text::new(&example, if is_link { Form::Href } else { Form::Written });
-        sheet.trial.finish(&self.transform, vec![text]).0.pop().map_or(example, |text| text.text)
+        indexed.evaluator.finish(&self.transform, vec![text]).0.pop().map_or(example, |text| text.text)
     }
 
-    fn gives(&self, sheet: &Sheet, text: Text, wanted: &str) -> bool {
-        sheet.trial.finish(&self.transform, vec![text]).0.iter().any(|output| key(&output.text) == wanted)
+    fn gives(&self, indexed: &IndexedPage, text: Text, wanted: &str) -> bool {
+        indexed
+            .evaluator
+            .finish(&self.transform, vec![text])
+            .0
+            .iter()
+            .any(|output| key(&output.text) == wanted)
     }
 
     /// The range of the wanted value in a text.
-    pub fn find(&self, sheet: &Sheet, text: &str, wanted: &str) -> Option<Range<usize>> {
+    pub fn find(&self, indexed: &IndexedPage, text: &str, wanted: &str) -> Option<Range<usize>> {
         let splits_word = |at: usize| {
             let (before, after) = text.split_at(at);
             let is_inside = |is: fn(char) -> bool| before.ends_with(is) && after.starts_with(is);
@@ -153,50 +164,59 @@ impl FieldSpec {
         }
         let runs = (1..=TYPED_WORDS).flat_map(|count| words.windows(count));
         let mut runs = runs.map(|run| run[0].start..run[run.len() - 1].end);
-        runs.find(|run| self.gives(sheet, Text::new(&text[run.clone()], Form::Page), &key(wanted)))
+        runs.find(|run| self.gives(indexed, Text::new(&text[run.clone()], Form::Page), &key(wanted)))
     }
 
     /// The occurrences of a value in `scope`. Of nested elements that contain it, only the innermost counts.
-    pub fn hits<'s, 'a>(&self, sheet: &'s Sheet<'a>, scope: Node<'a>, wanted: &str) -> Vec<Hit<'s, 'a>> {
+    pub fn hits<'s, 'a>(
+        &self,
+        indexed: &'s IndexedPage<'a>,
+        scope: Node<'a>,
+        wanted: &str,
+    ) -> Vec<Hit<'s, 'a>> {
         let (wanted_key, is_verbatim) = (key(wanted), self.is_verbatim());
         let mut found: Vec<Hit> = Vec::new();
-        for spot in sheet.spots(scope) {
-            let is_whole = match is_verbatim && spot.value.form != Form::Href {
-                true => spot.key == wanted_key || spot.plain_key().as_ref() == Some(&wanted_key),
-                false => self.gives(sheet, spot.value.clone(), &wanted_key),
+        for page_value in indexed.page_values(scope) {
+            let is_whole = match is_verbatim && page_value.value.form != Form::Href {
+                true => page_value.key == wanted_key || page_value.plain_key().as_ref() == Some(&wanted_key),
+                false => self.gives(indexed, page_value.value.clone(), &wanted_key),
             };
-            let is_part = || match spot.place {
-                Place::Element(_) if is_verbatim && wanted_key.len() > 8 => spot.key.contains(&wanted_key),
-                _ => self.find(sheet, &spot.value.text, wanted).is_some(),
+            let is_part = || match page_value.place {
+                ValueLocation::Element(_) if is_verbatim && wanted_key.len() > 8 => {
+                    page_value.key.contains(&wanted_key)
+                }
+                _ => self.find(indexed, &page_value.value.text, wanted).is_some(),
             };
             if is_whole || is_part() {
-                found.push(Hit { spot, is_whole });
+                found.push(Hit { page_value, is_whole });
             }
         }
-        let parent_of_part = |found: &Hit| match found.spot.place {
-            Place::Element(node) if !found.is_whole => node.parent().map(|parent| parent.id()),
+        let parent_of_part = |found: &Hit| match found.page_value.place {
+            ValueLocation::Element(node) if !found.is_whole => node.parent().map(|parent| parent.id()),
             _ => None,
         };
         let outer: FxHashSet<_> = found.iter().filter_map(parent_of_part).collect();
         found.retain(|found| {
-            found.is_whole || !matches!(found.spot.place, Place::Element(node) if outer.contains(&node.id()))
+            found.is_whole || !matches!(found.page_value.place, ValueLocation::Element(node) if outer.contains(&node.id()))
         });
         found
     }
 
     /// The best occurrences of a value in a record or its next siblings, or else anywhere on the page.
     pub fn hits_near<'s, 'a>(&self, sample: &Sample<'s, 'a>, wanted: &str) -> Vec<Hit<'s, 'a>> {
-        let Sample { sheet, record, .. } = *sample;
-        let page = record.parent().map(|_| sheet.trial.root);
+        let Sample { indexed, record, .. } = *sample;
+        let page = record.parent().map(|_| indexed.evaluator.root);
         let mut found = Vec::new();
         for scope in std::iter::once(record).chain(paths::siblings(record)).chain(page) {
             if Some(scope) != page || found.is_empty() {
-                found.extend(self.hits(sheet, scope, wanted));
+                found.extend(self.hits(indexed, scope, wanted));
             }
         }
         // Visible text comes first, so that a value that is in many links does not crowd it out.
-        let is_unseen = |spot: &Spot| matches!(spot.place, Place::Attribute(..) | Place::Script(..));
-        found.sort_by_key(|found| (is_unseen(found.spot), found.spot.key.len()));
+        let is_unseen = |page_value: &PageValue| {
+            matches!(page_value.place, ValueLocation::Attribute(..) | ValueLocation::Script(..))
+        };
+        found.sort_by_key(|found| (is_unseen(found.page_value), found.page_value.key.len()));
         let (whole, partial): (Vec<_>, Vec<_>) = found.into_iter().partition(|found| found.is_whole);
         whole.into_iter().take(WHOLE_SPOTS).chain(partial.into_iter().take(PARTIAL_SPOTS)).collect()
     }

@@ -11,8 +11,8 @@ use super::reason::Reason;
 use super::rule::{Anchor, Path, Rule};
 use super::spec::{FieldSpec, Sample, spread};
 use crate::base::html::Node;
-use crate::extract::wrapper::notation::{is_struck, strikes};
-use crate::extract::wrapper::sheet::Sheet;
+use crate::extract::wrapper::indexed::IndexedPage;
+use crate::extract::wrapper::notation::{crosses_out, is_crossed_out};
 use crate::tools::inspect::dom::inner_elements;
 
 /// The most unlabelled records that are validated.
@@ -22,7 +22,7 @@ const PLAIN_BYTES: usize = 120;
 
 /// A value that may be wrong or missing.
 pub struct Warning<'s, 'a> {
-    pub sheet: &'s Sheet<'a>,
+    pub indexed: &'s IndexedPage<'a>,
     pub value: String,
     pub reason: Reason,
 }
@@ -63,18 +63,18 @@ impl<'r, 's, 'a> Validator<'r, 's, 'a> {
                 true => examples.misplaced(&rule_set.rules, sample.record, &now),
                 false => left_out(&before, &now),
             })?;
-            Some(Warning { sheet: sample.sheet, value, reason })
+            Some(Warning { indexed: sample.indexed, value, reason })
         });
         warnings.unique_by(|warning| warning.reason).chain(rarity).collect()
     }
 
     /// Warns if most other records have no value: the rule may be overfitted to the examples.
     fn rarity(&self, outcomes: &[Outcome]) -> Option<Warning<'s, 'a>> {
-        let examples = self.labelled.iter().map(|sample| Some((sample.sheet, sample.values().first()?)));
-        let &(sheet, value) = examples.collect::<Option<Vec<_>>>()?.first()?;
+        let examples = self.labelled.iter().map(|sample| Some((sample.indexed, sample.values().first()?)));
+        let &(indexed, value) = examples.collect::<Option<Vec<_>>>()?.first()?;
         let empty = outcomes.iter().filter(|outcome| outcome.values().next().is_none()).count();
         let is_rare = empty > 1 && empty * 2 > outcomes.len();
-        is_rare.then(|| Warning { sheet, value: value.clone(), reason: Reason::Rare })
+        is_rare.then(|| Warning { indexed, value: value.clone(), reason: Reason::Rare })
     }
 
     /// `outcomes` are those of the labelled records.
@@ -82,7 +82,7 @@ impl<'r, 's, 'a> Validator<'r, 's, 'a> {
         let mut usual = Baseline { is_single: self.is_single, ..Baseline::default() };
         for (outcome, sample) in outcomes.iter().zip(&self.labelled) {
             usual.seen.extend(outcome.nodes.iter().map(|&node| Placement::of(node, sample.record)));
-            usual.is_struck |= outcome.nodes.iter().any(|&node| is_struck(node));
+            usual.is_crossed_out |= outcome.nodes.iter().any(|&node| is_crossed_out(node));
             usual.had_choice |= outcome.had_choice;
         }
         usual
@@ -110,7 +110,7 @@ impl<'r, 's, 'a> Validator<'r, 's, 'a> {
         for (sample, outcome) in self.others.iter().zip(self.read_by(rule, &self.others)) {
             let has_several = self.is_single && outcome.values().unique().count() > 1;
             let (struck, plain): (Vec<_>, Vec<_>) =
-                outcome.nodes.into_iter().partition(|&node| !usual.is_struck && is_struck(node));
+                outcome.nodes.into_iter().partition(|&node| !usual.is_crossed_out && is_crossed_out(node));
             let (like, unlike): (Vec<_>, Vec<_>) =
                 plain.into_iter().partition(|&node| usual.has(&Placement::of(node, sample.record)));
             unwanted.extend(struck);
@@ -128,7 +128,7 @@ impl<'r, 's, 'a> Validator<'r, 's, 'a> {
             _ => &outcome.nodes,
         });
         let inner = picked.copied().flat_map(inner_elements);
-        let (struck, plain): (Vec<Node>, Vec<Node>) = inner.partition(|&node| strikes(node));
+        let (struck, plain): (Vec<Node>, Vec<Node>) = inner.partition(|&node| crosses_out(node));
         let struck = exclude::separating(&struck, &plain)?;
         let without = Some(rule.path.without.iter().chain([&struck]).join(", "));
         let narrowed = Rule { path: Path { without, ..rule.path.clone() }, cut: rule.cut.clone() };
@@ -147,7 +147,7 @@ fn left_out(before: &Outcome, now: &Outcome) -> Option<(String, Reason)> {
         return lost.next().map(|text| (text.text.clone(), Reason::DroppedStruck));
     }
     let outlier =
-        lost.find(|text| !text.notation.is_struck()).filter(|_| now.nodes.len() < before.nodes.len())?;
+        lost.find(|text| !text.notation.is_crossed_out()).filter(|_| now.nodes.len() < before.nodes.len())?;
     Some((outlier.text.clone(), Reason::DroppedForNeighbour))
 }
 
@@ -156,7 +156,7 @@ fn left_out(before: &Outcome, now: &Outcome) -> Option<(String, Reason)> {
 struct Baseline {
     seen: Vec<Placement>,
     is_single: bool,
-    is_struck: bool,
+    is_crossed_out: bool,
     had_choice: bool,
 }
 
@@ -165,7 +165,9 @@ impl Baseline {
         if let Some(text) = &outcome.refused {
             return Some((text.clone(), Reason::WrongType));
         }
-        if let Some(struck) = outcome.texts.iter().find(|text| !self.is_struck && text.notation.is_struck()) {
+        if let Some(struck) =
+            outcome.texts.iter().find(|text| !self.is_crossed_out && text.notation.is_crossed_out())
+        {
             return Some((struck.text.clone(), Reason::Struck));
         }
         if outcome.had_choice && !self.had_choice {

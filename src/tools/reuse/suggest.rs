@@ -18,7 +18,7 @@ use crate::extract::mapping::Mapping;
 use crate::extract::reading::read_facts;
 use crate::extract::source::{self, Location, Page, PageCopy};
 use crate::rdf::export::{Format, Writer};
-use crate::tools::assessment::THRESHOLD;
+use crate::tools::assessment::MIN_TEMPLATE_SIMILARITY;
 use crate::tools::inspect::{reach, samples};
 
 /// How many of the mappings that do not fit are printed. JSON has the rest.
@@ -127,7 +127,7 @@ impl Library {
         Suggestion {
             page: page.copy.address.clone(),
             best: candidates.first().filter(|first| first.fits).map(|first| first.mapping.clone()),
-            threshold: THRESHOLD,
+            threshold: MIN_TEMPLATE_SIMILARITY,
             candidates,
             notes: self.notes().to_vec(),
         }
@@ -163,7 +163,7 @@ fn write(mapping: &Mapping, page: &Page, format: Format, out: impl Write) -> Res
 fn candidate(number: usize, entry: &Entry, page: &NewPage) -> Option<Candidate> {
     let compared = entry.known.iter().map(|known| (known.template.similarity(&page.template), known));
     let (similarity, nearest) = compared.max_by(|one, other| one.0.total_cmp(&other.0))?;
-    let opened = (similarity >= THRESHOLD).then(|| page.open(entry).ok()?).flatten();
+    let opened = (similarity >= MIN_TEMPLATE_SIMILARITY).then(|| page.open(entry).ok()?).flatten();
     let found = opened.as_ref().and_then(|page| KnownPage::fields(&entry.mapping, page));
     let coverage = found.map_or(0.0, |found| match nearest.fields.len() {
         0 => 1.0,
@@ -194,7 +194,7 @@ fn address_help(entry: &Entry, known: &KnownPage, opened: &Page, page: &NewPage)
     })?;
     let fix = match page.origin {
         Origin::Pasted => "name the page's own address with `url`",
-        Origin::File(_) if !entry.is_bundled => reach::ADDRESS_CURE,
+        Origin::File(_) if !entry.is_bundled => reach::ADDRESS_HELP,
         Origin::File(_) => "give the page's URL instead",
         Origin::Fetched => "widen `pages` if this page should count",
     };

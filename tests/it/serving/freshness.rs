@@ -113,7 +113,7 @@ fn an_edit_is_picked_up_and_a_broken_one_is_not() {
     assert!(mistake.contains("eech") && !mistake.contains("s3cret"), "{mistake}");
     site.page("/fig", &product("Fig", 5));
     await_prices(&server, &["Fig,5", "Plum,3"]);
-    assert_eq!(sandbox.read("server.log").matches("the edit is not taken").count(), 1);
+    assert_eq!(sandbox.read("server.log").matches("the edited mapping has errors").count(), 1);
 
     sandbox.write(
         "m.yaml",

@@ -161,7 +161,7 @@ impl<'a> Compiler<'a> {
             });
             for (predicate, node) in &entity.references {
                 let Some(name) = self.text(node) else { continue };
-                if let Some(target) = self.noted(node, self.visible_entity(name, Some(id))) {
+                if let Some(target) = self.or_report(node, self.visible_entity(name, Some(id))) {
                     let atom = Atom::property(predicate.clone(), id, Argument::Node(target), node.line);
                     self.entities[id].atoms.push(atom);
                     let target = declared.iter().find(|other| other.id == target);
@@ -205,7 +205,7 @@ impl<'a> Compiler<'a> {
         let top_level = || self.entities.iter().enumerate().filter(|(_, entity)| entity.parent.is_none());
         let found = top_level().find(|(_, entity)| entity.name == name).map(|(id, _)| id);
         let names = top_level().map(|(_, entity)| &*entity.name);
-        self.noted(node, found.ok_or_else(|| unknown("entity", name, names)))
+        self.or_report(node, found.ok_or_else(|| unknown("entity", name, names)))
     }
 
     pub(super) fn visible_entity(&self, name: &str, from: Scope) -> Result<EntityId, String> {

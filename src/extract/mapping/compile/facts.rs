@@ -53,7 +53,7 @@ impl<'a> Compiler<'a> {
     ) -> Option<Argument> {
         let source = match (self.field_named(name, Some(entity)), self.visible_entity(name, Some(entity))) {
             (Err(_), Ok(entity)) => return Some(Argument::Node(entity)),
-            (source, _) => self.noted(node, source)?,
+            (source, _) => self.or_report(node, source)?,
         };
         let mut typing =
             self.typing(node, self.reading_hints(source), Some(entity), target, self.gives_iris(source));

@@ -139,7 +139,7 @@ impl<'a> Compiler<'a> {
     pub(super) fn template(&mut self, node: &'a Node, scope: Scope, has_value: bool) -> Option<Template> {
         let template =
             Template::parse(self.text(node)?, false, |name| self.placeholder(name, scope, has_value));
-        self.noted(node, template)
+        self.or_report(node, template)
     }
 
     pub(super) fn placeholder(&mut self, name: &str, scope: Scope, has_value: bool) -> Result<Part, String> {
@@ -180,7 +180,7 @@ impl<'a> Compiler<'a> {
         for (position, part) in template.parts.iter_mut().enumerate() {
             let Part::Text(text) = part else { continue };
             if position == 0 {
-                *text = self.noted(node, iri::of_constant(text, &self.base, &self.prefixes))?;
+                *text = self.or_report(node, iri::of_constant(text, &self.base, &self.prefixes))?;
             } else {
                 let written = std::mem::take(text);
                 iri::push_escaped(text, &written);

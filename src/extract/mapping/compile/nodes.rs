@@ -6,7 +6,7 @@ use super::Compiler;
 use crate::base::error::Mistake;
 use crate::base::{hint, html, limits};
 use crate::extract::mapping::keys::Section;
-use crate::extract::mapping::yaml::{Kind, Node};
+use crate::extract::mapping::yaml::{Node, NodeKind};
 
 pub fn as_flag(node: &Node) -> Option<bool> {
     match node.text()?.to_ascii_lowercase().as_str() {
@@ -68,15 +68,15 @@ impl<'a> Compiler<'a> {
 
     pub fn text(&mut self, node: &'a Node) -> Option<&'a str> {
         let (message, help) = match &node.kind {
-            Kind::Scalar { .. } if node.is_null() => (
+            NodeKind::Scalar { .. } if node.is_null() => (
                 "this key has no value",
                 "YAML needs quotes around a value that starts with #, as in '#price'",
             ),
-            Kind::Scalar { text, .. } => return Some(text),
-            Kind::List(_) => {
+            NodeKind::Scalar { text, .. } => return Some(text),
+            NodeKind::List(_) => {
                 ("expected text, but this is a list", "YAML needs quotes around text that starts with [")
             }
-            Kind::Map(_) => (
+            NodeKind::Map(_) => (
                 "expected text, but this is a map",
                 "YAML needs quotes around text that starts with {, as in '{name}'",
             ),
@@ -102,17 +102,17 @@ impl<'a> Compiler<'a> {
         parse: impl FnOnce(&'a str) -> Result<T, String>,
     ) -> Option<T> {
         let result = parse(self.text(node)?);
-        self.noted(node, result)
+        self.or_report(node, result)
     }
 
     /// Records an `Err` as a mistake at the node.
-    pub fn noted<T>(&mut self, node: &Node, result: Result<T, String>) -> Option<T> {
+    pub fn or_report<T>(&mut self, node: &Node, result: Result<T, String>) -> Option<T> {
         result.map_err(|message| _ = self.error(node, message)).ok()
     }
 
     pub fn flag(&mut self, node: Option<&'a Node>) -> Option<bool> {
         let node = node?;
-        self.noted(node, as_flag(node).ok_or_else(|| "expected `true` or `false`".to_owned()))
+        self.or_report(node, as_flag(node).ok_or_else(|| "expected `true` or `false`".to_owned()))
     }
 
     pub(super) fn number(&mut self, node: &'a Node) -> Option<usize> {

@@ -76,7 +76,8 @@ impl<'a> Compiler<'a> {
             return Some(Start { location: self.parsed(node, |text| parse(text, false))?, body: None });
         }
         self.section(node, &keys::START);
-        let url = self.noted(node, node.get("url").ok_or_else(|| "this start has no `url`".to_owned()))?;
+        let url =
+            self.or_report(node, node.get("url").ok_or_else(|| "this start has no `url`".to_owned()))?;
         let body = node.get("body").and_then(|node| self.parsed(node, |text| parse(text, true)));
         Some(Start { location: self.parsed(url, |text| parse(text, false))?, body: self.body(node, body) })
     }
@@ -96,7 +97,7 @@ impl<'a> Compiler<'a> {
     fn request_template(&mut self, node: &'a Node, is_body: bool) -> Option<Template> {
         let text = escape_variables(self.text(node)?);
         let template = Template::parse(&text, is_body, |name| self.placeholder(name, None, true));
-        self.noted(node, template)
+        self.or_report(node, template)
     }
 
     /// A request is a POST exactly when it has a body, which may be empty.

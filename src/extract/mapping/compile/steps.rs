@@ -39,14 +39,16 @@ impl<'a> Compiler<'a> {
             "regex" => Step::Regex(self.regex(node)?),
             "split" => {
                 let separator = Some(self.text(node)?).filter(|text| !text.is_empty());
-                Step::Split(self.noted(node, separator.ok_or("`split` needs a separator".into()))?.to_owned())
+                Step::Split(
+                    self.or_report(node, separator.ok_or("`split` needs a separator".into()))?.to_owned(),
+                )
             }
             "join" => Step::Join(self.text(node)?.to_owned()),
             "prefix" => Step::Prefix(self.text(node)?.to_owned()),
             "pad" => {
                 let width = Some(self.number(node)?).filter(|&width| width <= limits::PAD_WIDTH);
                 let too_wide = || format!("the limit for `pad` is {}", limits::PAD_WIDTH);
-                Step::Pad(self.noted(node, width.ok_or_else(too_wide))?)
+                Step::Pad(self.or_report(node, width.ok_or_else(too_wide))?)
             }
             "replace" => self.replacement(node)?,
             "map" => {

@@ -32,7 +32,7 @@ impl<'a> Compiler<'a> {
 
     /// Expands a term, and records a mistake if its namespace is the ontology's but it is not defined there.
     pub fn term(&mut self, node: &Node, text: &str) -> Option<NamedNode> {
-        let term = self.noted(node, self.expand(text))?;
+        let term = self.or_report(node, self.expand(text))?;
         if self.vocabulary.is_unknown(&term) {
             let help = match self.vocabulary.nearest(&term) {
                 Some(near) => format!("did you mean `{}`?", self.short(&near)),
@@ -73,7 +73,8 @@ impl<'a> Compiler<'a> {
         classes: &[NamedNode],
     ) {
         for class in classes {
-            if let Some(other) = self.vocabulary.disjoint_demand(property.as_str(), relation, class.as_str())
+            if let Some(other) =
+                self.vocabulary.conflicting_class(property.as_str(), relation, class.as_str())
             {
                 let [property, other, class] =
                     [property.as_str(), other, class.as_str()].map(|term| self.short(term));

@@ -179,7 +179,7 @@ impl<'a> Compiler<'a> {
     fn reader(&mut self, node: &Node, datatype: Datatype, hints: Hints<'a>) -> Option<Reader> {
         let locale = hints.locale.map_or(Some(self.locale.clone()), |node| self.parsed(node, Locale::new))?;
         let format = hints.format.and_then(|node| self.text(node));
-        self.noted(hints.format.unwrap_or(node), Reader::new(datatype, &locale, format))
+        self.or_report(hints.format.unwrap_or(node), Reader::new(datatype, &locale, format))
     }
 }
 

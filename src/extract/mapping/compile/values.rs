@@ -8,7 +8,7 @@ use crate::base::html::Selector;
 use crate::base::iri;
 use crate::base::limits::SELECTOR_DEPTH;
 use crate::base::value::{Datatype, Reader};
-use crate::extract::mapping::yaml::{Kind, Node};
+use crate::extract::mapping::yaml::{Node, NodeKind};
 use crate::extract::mapping::{
     Beside, Compute, Move, Names, Origin, Pick, Step, TEXT_AS_LINK, Typing, Value, keys,
 };
@@ -106,7 +106,7 @@ impl<'a> Compiler<'a> {
                         .help("write an IRI, or a path relative to `base`");
                 }
                 Typing::Link => {
-                    let iri = self.noted(node, iri::of_constant(constant, &self.base, &self.prefixes));
+                    let iri = self.or_report(node, iri::of_constant(constant, &self.base, &self.prefixes));
                     if iri.is_some_and(|iri| !iri.starts_with(&self.base))
                         && self.prefixes.expand(constant).is_some()
                     {
@@ -123,7 +123,7 @@ impl<'a> Compiler<'a> {
             "field" => {
                 let name = self.text(node)?;
                 let field = self.field_named(name, scope);
-                Origin::Field(self.noted(node, field)?)
+                Origin::Field(self.or_report(node, field)?)
             }
             "template" => Origin::Template(self.template(node, scope, false)?),
             "value" => Origin::Constant(self.texts(node)),
@@ -147,7 +147,7 @@ impl<'a> Compiler<'a> {
         let (prefixes, number) = (self.prefixes.clone(), Reader::new(Datatype::Decimal, &self.locale, None));
         let compute = number
             .and_then(|number| Compute::parse(text, &prefixes, number, |name| self.field_named(name, scope)));
-        self.noted(node, compute)
+        self.or_report(node, compute)
     }
 
     fn moves(&mut self, node: &'a Node) -> Vec<Move> {
@@ -162,7 +162,7 @@ impl<'a> Compiler<'a> {
 
     fn pick(&mut self, node: &'a Node, target: &Target) -> Pick {
         let mut pick = Pick { wants_link: *target == Target::Follow, ..Pick::default() };
-        if !matches!(node.kind, Kind::Map(_)) {
+        if !matches!(node.kind, NodeKind::Map(_)) {
             match node.text() {
                 Some(text) if text.starts_with('$') => pick.json = self.json_path(node),
                 _ => self.css(node, &mut pick),

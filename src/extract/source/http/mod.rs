@@ -28,7 +28,7 @@ use self::guard::{Guard, Network};
 use self::rate_limit::RateLimiter;
 use self::robots::RobotsCell;
 use self::secrets::Secrets;
-pub use self::secrets::written_key;
+pub use self::secrets::literal_key_parameter;
 use super::scope::Scope;
 use super::{Fetch, Link, Request, Skip, body};
 use crate::base::error::{Error, Result};

@@ -139,7 +139,7 @@ pub(super) fn expand(text: &str) -> Result<String> {
 }
 
 /// The name of a URL parameter that holds a literal API key instead of a `${NAME}`.
-pub fn written_key(address: &str) -> Option<&str> {
+pub fn literal_key_parameter(address: &str) -> Option<&str> {
     let mut parameters = KEY_PARAMETER.captures_iter(address).map(|found| found.extract().1);
     parameters.find_map(|[name, value]| (looks_like_key(value) && !value.contains('{')).then_some(name))
 }

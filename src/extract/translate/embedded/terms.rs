@@ -6,7 +6,7 @@ use oxigraph::model::{Literal, NamedNode, NamedOrBlankNode, Term, Triple};
 use super::Options;
 use super::context::UNDEFINED;
 use crate::base::{html, iri, value};
-use crate::extract::source::is_false_path;
+use crate::extract::source::only_looks_like_path;
 use crate::extract::wrapper::embedded::vocabulary::schema_term;
 
 /// schema.org's properties whose text is an address, beside those that end in `Url` or `Link`.
@@ -90,7 +90,9 @@ fn is_link(text: &str, predicate: &NamedNode) -> bool {
     };
     let takes_links = LINKS.contains(&property) || property.ends_with("Url") || property.ends_with("Link");
     let is_address = ["http://", "https://", "/", "./", "../"].iter().any(|start| text.starts_with(start))
-        || text.contains(['/', '.', '#']) && !text.contains(char::is_whitespace) && !is_false_path(text);
+        || text.contains(['/', '.', '#'])
+            && !text.contains(char::is_whitespace)
+            && !only_looks_like_path(text);
     let is_member =
         schema_term(text).is_some_and(|term| !term.is_empty() && term.chars().all(char::is_alphanumeric));
     takes_links && is_address || is_member

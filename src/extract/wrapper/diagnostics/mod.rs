@@ -23,7 +23,7 @@ const PROBES: usize = 12;
 
 /// Statistics and diagnoses for each place in a mapping.
 #[derive(Default)]
-pub struct Survey {
+pub struct Diagnostics {
     tallies: BTreeMap<Place, Counts>,
     diagnoses: BTreeMap<Place, Vec<Diagnosis>>,
 }
@@ -42,14 +42,14 @@ pub struct Counts {
     pub refusals: Vec<(String, String)>,
 }
 
-impl Survey {
+impl Diagnostics {
     /// Also diagnoses why these places find nothing.
-    pub fn seeking(places: impl IntoIterator<Item = Place>) -> Self {
+    pub fn diagnosing(places: impl IntoIterator<Item = Place>) -> Self {
         Self { diagnoses: places.into_iter().map(|place| (place, Vec::new())).collect(), ..Self::default() }
     }
 
     /// Whether some place still needs more records to be probed.
-    pub fn is_seeking(&self) -> bool {
+    pub fn is_diagnosing(&self) -> bool {
         self.diagnoses.values().any(|all| all.len() < PROBES)
     }
 
@@ -58,7 +58,7 @@ impl Survey {
     }
 
     /// The best diagnosis: the latest stage, then the suggestion that most records agree on.
-    pub fn loss(&self, place: Place) -> Option<&Diagnosis> {
+    pub fn diagnosis(&self, place: Place) -> Option<&Diagnosis> {
         let all = self.diagnoses.get(&place)?;
         let agreeing = |one: &Diagnosis| all.iter().filter(|other| other.nearest == one.nearest).count();
         all.iter().rev().max_by_key(|one| (one.stage, one.nearest.is_some(), agreeing(one)))

@@ -3,7 +3,8 @@
 use itertools::Itertools;
 
 use super::{keys, names, selectors};
-use crate::base::{hint::quote, iri};
+use crate::base::hint::quote;
+use crate::base::iri;
 use crate::extract::mapping::{Beside, Move, Origin, Pick, Step, Value};
 use crate::extract::wrapper::Text;
 use crate::extract::wrapper::reader::{DocumentReader, Item, Place};
@@ -18,7 +19,7 @@ pub struct Diagnosis {
     /// The available choices, or what `nearest` finds.
     pub detail: Option<String>,
     /// Whether `nearest` is so close that the mapping must have a typo.
-    pub is_slip: bool,
+    pub is_typo: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -39,7 +40,7 @@ pub(super) type Hint = (Option<String>, Option<String>);
 pub(super) const NO_HINT: Hint = (None, None);
 
 fn failed(stage: Stage, cause: String, (nearest, detail): Hint) -> Diagnosis {
-    Diagnosis { stage, cause, is_slip: nearest.is_some(), nearest, detail }
+    Diagnosis { stage, cause, is_typo: nearest.is_some(), nearest, detail }
 }
 
 impl<'a> DocumentReader<'a, '_> {
@@ -151,8 +152,8 @@ impl<'a> DocumentReader<'a, '_> {
                 // A shorter selector would send the crawl down links that were never meant.
                 let may_shorten = !matches!(self.place, Place::Follow(_));
                 let hint = selectors::nearest(selector, items, may_shorten);
-                let is_slip = hint.0.as_ref().is_some_and(|near| selectors::is_typo(selector.source(), near));
-                Diagnosis { is_slip, ..failed(Stage::Css, cause, hint) }
+                let is_typo = hint.0.as_ref().is_some_and(|near| selectors::is_typo(selector.source(), near));
+                Diagnosis { is_typo, ..failed(Stage::Css, cause, hint) }
             }
             Pick { attribute: Some(name), .. } => {
                 let cause = format!("the selected element has no attribute `{name}`");

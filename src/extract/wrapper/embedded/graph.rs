@@ -5,9 +5,9 @@ use oxsdatatypes::{Date, DateTime, Duration, GYear, GYearMonth, Time};
 use serde_json::{Map, Value, json};
 use url::Url;
 
-use crate::base::html::{self, Node};
-use crate::base::{iri, limits, vocab::XSD};
-use crate::extract::wrapper::layout::lineage;
+use crate::base::html::{self, Node, lineage};
+use crate::base::vocab::XSD;
+use crate::base::{iri, limits};
 
 /// The overhead of a value, in addition to its text.
 pub(super) const VALUE_BYTES: usize = 64;

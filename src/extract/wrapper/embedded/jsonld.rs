@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex::{Captures, Regex};
 use serde_json::{Deserializer, Map, Value};
 
-use crate::base::bytes::json_fault;
+use crate::base::bytes::describe_json_error;
 use crate::base::html::{self, Node};
 
 /// A string, or else something that JSON does not allow between strings.
@@ -26,7 +26,7 @@ pub(super) fn read(document: Node) -> Vec<Result<Value, String>> {
     let mut blocks: Vec<_> = texts
         .filter_map(|(text, number)| match parse(&text) {
             Ok(json) => json.map(Ok),
-            Err(error) => Some(Err(format!("block {number} {}", json_fault(&error)))),
+            Err(error) => Some(Err(format!("block {number} {}", describe_json_error(&error)))),
         })
         .collect();
     // An empty id names the page. On several things, it is a field that a template left unfilled.

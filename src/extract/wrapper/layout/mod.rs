@@ -23,7 +23,7 @@ pub use tables::{ExtraRows, Tables};
 
 use rustc_hash::FxHashSet;
 
-use crate::base::html::{self, Node};
+use crate::base::html::{self, Node, lineage};
 use crate::extract::mapping::Names;
 
 /// The scope of a search. Its methods move through the tree without leaving that scope.
@@ -45,11 +45,6 @@ impl Bounds {
     fn following<'a>(&self, node: Node<'a>) -> impl Iterator<Item = Node<'a>> {
         std::iter::successors(self.next_sibling(node), |&node| self.next_sibling(node))
     }
-}
-
-/// A node, then its ancestors.
-pub(super) fn lineage(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
-    std::iter::once(node).chain(node.ancestors())
 }
 
 fn is_named(node: Node, names: &[&str]) -> bool {

@@ -34,6 +34,7 @@ fn sections(text: &str) -> Result<Vec<(&str, bool)>, String> {
     let mut sections = Vec::new();
     let (mut start, mut in_rule) = (0, false);
     let (mut depth, mut count) = (0_usize, 0);
+    let (mut parentheses, mut follows_operand) = (0_usize, false);
     for token in tokens(text) {
         let error = |problem: String| {
             Err(format!("line {} {problem}", text[..token.offset].matches('\n').count() + 1))
@@ -45,6 +46,10 @@ fn sections(text: &str) -> Result<Vec<(&str, bool)>, String> {
             sections.push((&text[start..token.offset], in_rule));
             (start, in_rule, count) = (token.offset, token.is_any(&["CONSTRUCT"]), 0);
         }
+        let hidden = if parentheses > 0 && follows_operand { token.hidden_brackets(text) } else { 0 };
+        parentheses =
+            (parentheses + usize::from(token.text == "(")).saturating_sub(usize::from(token.text == ")"));
+        follows_operand = token.kind != TokenKind::Symbol || token.text == ")";
         for part in parts(token, depth) {
             match part {
                 "(" | "[" | "{" => depth += 1,
@@ -52,7 +57,7 @@ fn sections(text: &str) -> Result<Vec<(&str, bool)>, String> {
                 _ => {}
             }
             count += 1;
-            if depth > RULE_DEPTH {
+            if depth + hidden > RULE_DEPTH {
                 return error(format!("nests brackets more than {RULE_DEPTH} deep"));
             }
             if count > RULE_TOKENS {

@@ -95,7 +95,7 @@ fn axioms_outside_the_profile_are_counted_by_kind() {
         (":A rdfs:subClassOf [ owl:onProperty :p; owl:allValuesFrom :B ], [ owl:maxCardinality 1 ] .", None),
         (
             ":A rdfs:subClassOf [ owl:someValuesFrom :B ], [ owl:someValuesFrom :C ] .",
-            Some(("some value", 2)),
+            Some(("someValuesFrom", 2)),
         ),
         (":A rdfs:domain [ owl:unionOf (:B :C) ] .", Some(("union", 1))),
         (":A owl:equivalentClass [ owl:intersectionOf (:B [ owl:allValuesFrom :C ]) ] .", Some(("only", 1))),
@@ -103,7 +103,7 @@ fn axioms_outside_the_profile_are_counted_by_kind() {
         (":A a owl:ReflexiveProperty .", Some(("reflexive", 1))),
     ];
     for (text, expected) in cases {
-        match (&outside_profile(&turtle(text))[..], expected) {
+        match (&outside_profile(&turtle(text), true)[..], expected) {
             ([], None) => {}
             ([(kind, count)], Some((word, wanted))) => {
                 assert!(kind.contains(word) && short(kind).ends_with(":A") && *count == wanted, "{kind}");

@@ -52,6 +52,7 @@ fn what_a_rule_cannot_have_is_refused_with_its_line() {
         ("FILTER(?typo > 1)", "?typo"),
         ("?x ?", "not valid SPARQL"),
         (&deep, "nests brackets"),
+        (&deep.replace("FILTER(", "FILTER(1<'>'&&"), "nests brackets"),
         (&long, "longer than 1000 tokens"),
         (&one_word, "longer than 1000 tokens"),
         (&disguised, "longer than 1000 tokens"),

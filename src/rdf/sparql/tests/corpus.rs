@@ -98,12 +98,12 @@ fn passes([query, result, default, named]: [&str; 4]) -> (bool, bool) {
     let expected = expected(result, is_ordered);
     let is_right = |results: Option<_>| results.is_some_and(|r| as_graph(r, is_ordered) == expected);
     let theirs = is_right(theirs.ok().and_then(|query| query.on_store(&store).execute().ok()));
-    let (memory, halt) = (Memory::read(&store).unwrap(), Halt::default());
+    let (memory, cancellation) = (Memory::read(&store).unwrap(), Cancellation::default());
     let ours = ours.is_ok_and(|query| {
-        itertools::iproduct!([0, 1, 100], [None, Some(&memory)], [None, Some(&halt)]).all(
-            |(weight, memory, halt)| {
+        itertools::iproduct!([0, 1, 100], [None, Some(&memory)], [None, Some(&cancellation)]).all(
+            |(weight, memory, cancellation)| {
                 let dataset = Dataset { store: &store, statistics: &statistics(&store, weight), memory };
-                is_right(query.execute_until(dataset, halt).ok())
+                is_right(query.execute_until(dataset, cancellation).ok())
             },
         )
     });

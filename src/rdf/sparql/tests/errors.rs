@@ -94,6 +94,8 @@ fn a_query_past_a_limit_is_refused() {
         format!("FILTER({})", nest("(", "1", " IN (1, 2))", 40)),
         format!("FILTER(?a<{}&&?b>1)", nest("(", "1", ")", 5_000)),
         " ".repeat(limits::QUERY_BYTES),
+        format!("FILTER(1<'>'&&{}1{})", "(".repeat(100_000), ")".repeat(100_000)),
+        format!("FILTER(1<2#>\"\n&&{}1{})", "(".repeat(100_000), ")".repeat(100_000)),
     ];
     let patterns =
         [limits::QUERY_CHAIN + 1, limits::QUERY_OPERATORS - 10, 100_000].into_iter().flat_map(chains);

@@ -77,7 +77,7 @@ fn select(store: &Store, statistics: &Statistics, query: &str) -> Vec<String> {
     for memory in [None, Some(&Memory::read(store).unwrap())] {
         let dataset = Dataset { memory, ..dataset };
         let stoppable = crate::base::sync::on_deep_stack(|| {
-            rows(solutions(query.execute_until(dataset, Some(&Halt::default())).unwrap()))
+            rows(solutions(query.execute_until(dataset, Some(&Cancellation::default())).unwrap()))
         });
         let [one, other] = [&free, &stoppable].map(itertools::sorted);
         assert!(one.eq(other), "{free:?} became {stoppable:?}; in memory: {}", memory.is_some());

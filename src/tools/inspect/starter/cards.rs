@@ -7,8 +7,8 @@ use itertools::Itertools;
 
 use super::content::{Content, classes};
 use super::outline::{self, Group, VALUES};
-use crate::base::html::{self, Node};
-use crate::tools::inspect::dom::{HEADINGS, is_element, is_named, lineage};
+use crate::base::html::{self, Node, lineage};
+use crate::tools::inspect::dom::{HEADINGS, is_element, is_named};
 use crate::tools::inspect::quote::yaml;
 
 /// Fewer similar elements than this are page layout, not a list.

@@ -10,7 +10,7 @@ use super::outline::{Group, RECORDS, VALUES, value};
 use crate::base::html::Node;
 use crate::extract::mapping::Syntax;
 use crate::extract::source::Page;
-use crate::extract::wrapper::sheet::SCHEMA;
+use crate::extract::wrapper::indexed::SCHEMA;
 use crate::extract::wrapper::{embedded, json_step};
 use crate::tools::inspect::quote::yaml;
 

@@ -12,7 +12,7 @@ use super::{BASE, ONTOLOGY, Starter};
 use crate::base::value::Locale;
 use crate::extract::mapping::{Format, Mapping};
 use crate::extract::source::Page;
-use crate::extract::wrapper::{self, Place, Survey};
+use crate::extract::wrapper::{self, Diagnostics, Place};
 use crate::tools::inspect::quote::yaml;
 
 /// How many words of a title go into a name.
@@ -173,14 +173,14 @@ fn read_columns(group: &Group, page: &Page, locale: &Locale) -> Result<Vec<Optio
     let draft = Mapping::parse(&draft, Starter::MAPPING).map_err(|error| error.to_string())?;
     let column = |(title, _): &(String, String)| Column::new(title, locale, page.format == Format::Html);
     let mut columns = group.values.iter().map(column).collect_vec();
-    let survey = Survey::default().into();
-    wrapper::survey(&draft, page, &survey, &mut |document, _| {
+    let diagnostics = Diagnostics::default().into();
+    wrapper::diagnose(&draft, page, &diagnostics, &mut |document, _| {
         for (record, (column, field)) in iproduct!(document.records, draft.fields.iter().enumerate()) {
             columns[column].add(&record.values[field.slot]);
         }
         Ok(())
     })?;
-    let is_readable = |field| survey.borrow().tally(Place::Field(field)).refused == 0;
+    let is_readable = |field| diagnostics.borrow().tally(Place::Field(field)).refused == 0;
     let columns = columns.into_iter().enumerate();
     Ok(columns.map(|(field, column)| (is_readable(field) && column.count > 0).then_some(column)).collect())
 }

@@ -8,10 +8,10 @@ use super::content::Content;
 use super::labels::is_label;
 use super::outline::{Group, VALUES, positions, value};
 use super::plan::NAME_WORDS;
-use crate::base::html::{self, Node};
-use crate::extract::mapping::Names;
+use crate::base::html::{self, Node, lineage};
+use crate::extract::mapping::{Names, names};
 use crate::extract::wrapper::layout::{self, ExtraRows, Tables};
-use crate::tools::inspect::dom::{is_named, lineage};
+use crate::tools::inspect::dom::is_named;
 use crate::tools::inspect::quote::yaml;
 
 /// The most tables that are taken from a page: its largest.
@@ -23,7 +23,7 @@ pub fn headed(content: &Content) -> Vec<Group> {
     let mut tables = Tables::default();
     let headed = largest_first(content).filter(|&table| is_headed(table)).filter_map(|table| {
         let headers = tables.headers(table);
-        let named = headers.iter().filter(|header| !header.starts_with("column ")).count();
+        let named = headers.iter().filter(|header| names::position(header).is_none()).count();
         (named > 1).then(|| group(content, table, &headers, &mut tables))
     });
     headed.take(TABLES).collect()

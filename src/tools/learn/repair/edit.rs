@@ -5,7 +5,7 @@ use std::ops::Range;
 use itertools::Itertools;
 use serde_json::{Value as Json, json};
 
-use crate::extract::mapping::yaml::{self, Kind, Node};
+use crate::extract::mapping::yaml::{self, Node, NodeKind};
 use crate::extract::mapping::{EntityId, FieldId, Mapping, is_entity};
 use crate::tools::learn::flow;
 
@@ -77,7 +77,7 @@ impl<'t> Source<'t> {
         };
         let (key, value) = map.entries()?.iter().find(|(key, _)| key.text() == Some(name))?;
         match (target, &value.kind) {
-            (Target::Follow(index), Kind::List(items)) => Some((None, items.get(index)?)),
+            (Target::Follow(index), NodeKind::List(items)) => Some((None, items.get(index)?)),
             _ => (!value.items().iter().any(is_entity)).then_some((Some(key), value)),
         }
     }
@@ -130,9 +130,11 @@ impl<'t> Source<'t> {
         let (mut pending, mut scalars) = (vec![value], Vec::new());
         while let Some(node) = pending.pop() {
             match &node.kind {
-                Kind::Scalar { .. } => scalars.push(node.span.clone()),
-                Kind::List(items) => pending.extend(items),
-                Kind::Map(entries) => pending.extend(entries.iter().flat_map(|(key, value)| [key, value])),
+                NodeKind::Scalar { .. } => scalars.push(node.span.clone()),
+                NodeKind::List(items) => pending.extend(items),
+                NodeKind::Map(entries) => {
+                    pending.extend(entries.iter().flat_map(|(key, value)| [key, value]))
+                }
             }
         }
         let inside = scalars.iter().filter(|span| range.contains(&span.start));

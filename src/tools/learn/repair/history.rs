@@ -9,7 +9,7 @@ use percent_encoding::percent_decode_str;
 use rustc_hash::FxHashMap;
 
 use crate::extract::mapping::{Argument, EntityId, FieldId, Mapping, Origin, Part, Statement, Step, Typing};
-use crate::extract::verify::{Kind, statings};
+use crate::extract::verify::{TextClass, stated_fields};
 use crate::tools::learn::spec::FieldSpec;
 
 /// The values of an old record, by field.
@@ -61,7 +61,7 @@ impl<'m> Group<'m> {
             |&id: &EntityId| mapping.entities[id].parent.filter(|_| mapping.entities[id].each.is_none());
         let head = |id: EntityId| std::iter::successors(Some(id), shares).last();
         let group = |entity| {
-            let stated = statings(mapping).map(|one| OldField {
+            let stated = stated_fields(mapping).map(|one| OldField {
                 field: one.field,
                 stated: one.stated,
                 trace: Trace::Object(one.predicate),
@@ -144,8 +144,9 @@ impl<'m> Group<'m> {
         self.fields.iter().max_by_key(|old_field| {
             let values = records.iter().filter_map(|record| record.get(&old_field.field)?.first());
             let values = values.unique().collect_vec();
-            let is_words =
-                values.first().is_some_and(|one| Kind::of(one) == Kind::Text && !one.contains("://"));
+            let is_words = values
+                .first()
+                .is_some_and(|one| TextClass::of(one) == TextClass::Text && !one.contains("://"));
             let bytes: usize = values.iter().map(|value| value.len()).sum();
             (values.len() * 10 >= records.len() * 9, is_words, bytes)
         })

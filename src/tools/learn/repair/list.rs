@@ -8,7 +8,7 @@ use super::history::{Group, OldRecord};
 use super::similarity::{self, Column};
 use crate::base::html::Node;
 use crate::extract::mapping::{EntityId, FieldId, Mapping};
-use crate::extract::wrapper::sheet::Sheet;
+use crate::extract::wrapper::indexed::IndexedPage;
 use crate::tools::learn::records::{self, Evidence};
 use crate::tools::learn::spec::spread;
 
@@ -18,7 +18,7 @@ const SOUGHT: usize = 24;
 const KEY_BYTES: usize = 3;
 
 pub struct List<'s, 'a> {
-    pub sheet: &'s Sheet<'a>,
+    pub indexed: &'s IndexedPage<'a>,
     pub old: Vec<OldRecord>,
     /// The elements that the mapping's `each` selects now.
     pub nodes: Vec<Node<'a>>,
@@ -29,19 +29,20 @@ pub struct List<'s, 'a> {
 }
 
 /// The records of an entity, as the wrapper finds them.
-fn nodes<'a>(mapping: &Mapping, entity: EntityId, sheet: &Sheet<'a>) -> Vec<Node<'a>> {
+fn nodes<'a>(mapping: &Mapping, entity: EntityId, indexed: &IndexedPage<'a>) -> Vec<Node<'a>> {
     let entity = &mapping.entities[entity];
-    let scopes = entity.parent.map_or_else(|| vec![sheet.trial.root], |parent| nodes(mapping, parent, sheet));
+    let scopes =
+        entity.parent.map_or_else(|| vec![indexed.evaluator.root], |parent| nodes(mapping, parent, indexed));
     match &entity.each {
-        Some(each) => scopes.into_iter().flat_map(|scope| sheet.trial.records(each, scope)).collect(),
+        Some(each) => scopes.into_iter().flat_map(|scope| indexed.evaluator.records(each, scope)).collect(),
         None => scopes,
     }
 }
 
 impl<'s, 'a> List<'s, 'a> {
-    pub fn new(mapping: &Mapping, group: &Group, sheet: &'s Sheet<'a>, old: Vec<OldRecord>) -> Self {
-        let nodes = nodes(mapping, group.entity, sheet);
-        let mut list = Self { sheet, nodes, old, present: Vec::new(), key_count: 0 };
+    pub fn new(mapping: &Mapping, group: &Group, indexed: &'s IndexedPage<'a>, old: Vec<OldRecord>) -> Self {
+        let nodes = nodes(mapping, group.entity, indexed);
+        let mut list = Self { indexed, nodes, old, present: Vec::new(), key_count: 0 };
         let Some(key) = group.key(&list.old).filter(|_| mapping.entities[group.entity].each.is_some()) else {
             return list;
         };
@@ -53,16 +54,17 @@ impl<'s, 'a> List<'s, 'a> {
         let keyed = (0..list.old.len()).filter(has_key).collect_vec();
         let sought = spread(&keyed, SOUGHT).map(|&at| {
             let values = specs.iter().filter_map(|(field, spec)| Some((spec, &*list.old[at].get(field)?[0])));
-            (at, Evidence::new(sheet, values))
+            (at, Evidence::new(indexed, values))
         });
-        list.present =
-            sought.filter(|(_, evidence)| evidence.holds_first(sheet.trial.root, list.key_count)).collect();
+        list.present = sought
+            .filter(|(_, evidence)| evidence.holds_first(indexed.evaluator.root, list.key_count))
+            .collect();
         list
     }
 
     /// Each element that an old record was found in, with that record.
     pub fn pairs(&self) -> Vec<(Node<'a>, &OldRecord)> {
-        if self.nodes == [self.sheet.trial.root] {
+        if self.nodes == [self.indexed.evaluator.root] {
             return self.nodes.iter().copied().zip(&self.old).collect();
         }
         let found = self.present.iter().filter_map(|(at, evidence)| {
@@ -96,6 +98,6 @@ pub fn learn_each(group: &Group, lists: Vec<List>) -> Option<(String, String)> {
     let fields = group.key_first(group.key(&list.old)?);
     let specs = fields.map(|one| (group.specs(one).remove(0).0, list.column(one.field))).collect_vec();
     let looks = specs.iter().map(|(spec, column)| (spec, column.looks())).collect_vec();
-    let each = similarity::records(list.sheet, &looks, list.old.len())?;
+    let each = similarity::records(list.indexed, &looks, list.old.len())?;
     Some((each, "no old record is left, but these look like them".to_owned()))
 }

@@ -25,8 +25,8 @@ use super::flow;
 use crate::base::bytes;
 use crate::base::error::{At, Error, Result};
 use crate::extract::mapping::Mapping;
-use crate::extract::wrapper::Parsed;
-use crate::extract::wrapper::sheet::Sheet;
+use crate::extract::wrapper::ParsedPage;
+use crate::extract::wrapper::indexed::IndexedPage;
 use crate::store::KnowledgeBase;
 use crate::tools::assessment::Assessment;
 
@@ -155,9 +155,10 @@ fn learn_again(mapping: &Mapping, source: &Source, set: &ValidationSet) -> Resul
 }
 
 fn on_held<T>(mapping: &Mapping, source: &Source, held: &[HeldPage], work: impl FnOnce(Relearner) -> T) -> T {
-    let parsed = held.iter().filter_map(|held| Some((held, Parsed::new(mapping, &held.page).ok()?)));
+    let parsed = held.iter().filter_map(|held| Some((held, ParsedPage::new(mapping, &held.page).ok()?)));
     let parsed = parsed.collect_vec();
-    let pages = parsed.iter().map(|(held, parsed)| (*held, Sheet::new(parsed.trial()))).collect_vec();
+    let pages =
+        parsed.iter().map(|(held, parsed)| (*held, IndexedPage::new(parsed.evaluator()))).collect_vec();
     work(Relearner { mapping, source, pages: &pages })
 }
 

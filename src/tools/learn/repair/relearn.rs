@@ -13,8 +13,8 @@ use super::similarity::{Column, LostField};
 use super::validation::HeldPage;
 use crate::base::iri;
 use crate::extract::mapping::{FieldId, Follow, Mapping, Typing, Value};
-use crate::extract::verify::{Kind, statings};
-use crate::extract::wrapper::sheet::{Sheet, key};
+use crate::extract::verify::{TextClass, stated_fields};
+use crate::extract::wrapper::indexed::{IndexedPage, key};
 use crate::tools::learn::examples::READING;
 use crate::tools::learn::ranking::{Labelling, RuleSet, Scorer};
 use crate::tools::learn::spec::{FieldSpec, Keys, Sample};
@@ -33,15 +33,15 @@ const STEPS: [&str; 3] = ["regex", "split", "then"];
 pub struct Relearner<'m, 'a> {
     pub mapping: &'m Mapping,
     pub source: &'m Source<'m>,
-    pub pages: &'m [(&'m HeldPage, Sheet<'a>)],
+    pub pages: &'m [(&'m HeldPage, IndexedPage<'a>)],
 }
 
 impl<'m, 'a> Relearner<'m, 'a> {
     fn lists(&self, group: &Group) -> Vec<List<'m, 'a>> {
         let entity = &self.mapping.entities[group.entity];
         let pages = self.pages.iter().filter(|(held, _)| entity.applies_to(&held.page.address));
-        let lists =
-            pages.map(|(held, sheet)| List::new(self.mapping, group, sheet, group.old_records(&held.facts)));
+        let lists = pages
+            .map(|(held, indexed)| List::new(self.mapping, group, indexed, group.old_records(&held.facts)));
         lists.filter(|list| !list.old.is_empty()).collect()
     }
 
@@ -88,17 +88,18 @@ impl<'m, 'a> Relearner<'m, 'a> {
     /// What the field reads now.
     fn read(&self, field: FieldId, lists: &[List]) -> Column {
         let value = &self.mapping.fields[field].value;
-        let texts =
-            lists.iter().flat_map(|list| list.nodes.iter().map(|&node| list.sheet.trial.texts(value, node)));
+        let texts = lists
+            .iter()
+            .flat_map(|list| list.nodes.iter().map(|&node| list.indexed.evaluator.texts(value, node)));
         Column(texts.map(|texts| texts.into_iter().map(|text| text.text).collect()).collect())
     }
 
     /// Whether the field is unchanged and shares its property with another field.
     /// Drift is reported for all fields of a property, so it belongs to the other one.
     fn is_unaffected(&self, field: FieldId, lists: &[List]) -> bool {
-        let mut own = statings(self.mapping).filter(|own| own.field == field);
+        let mut own = stated_fields(self.mapping).filter(|own| own.field == field);
         let is_shared = own.any(|own| {
-            statings(self.mapping).any(|other| other.predicate == own.predicate && other.field != field)
+            stated_fields(self.mapping).any(|other| other.predicate == own.predicate && other.field != field)
         });
         let values = |column: Column| column.0.into_iter().flatten().collect::<BTreeSet<_>>();
         let is_same = |list: &List| values(list.column(field)) == values(self.read(field, from_ref(list)));
@@ -131,12 +132,14 @@ impl<'m, 'a> Relearner<'m, 'a> {
             samples.extend(list.nodes.iter().map(|&record| {
                 let old = pairs.iter().find(|(node, _)| *node == record);
                 let wanted = old.and_then(|(_, old)| old.get(&old_field.field).cloned());
-                Sample { sheet: list.sheet, record, wanted, rejected: Keys::new() }
+                Sample { indexed: list.indexed, record, wanted, rejected: Keys::new() }
             }));
         }
         // A field for a former price was always crossed out.
-        let was_struck =
-            self.pages.iter().any(|(held, _)| held.entry.profile.is_struck(self.mapping, old_field.field));
+        let was_struck = self
+            .pages
+            .iter()
+            .any(|(held, _)| held.entry.profile.is_crossed_out(self.mapping, old_field.field));
         let mut specs = group.specs(old_field);
         specs.iter_mut().for_each(|(spec, _)| spec.skips_struck = !was_struck);
         let edit = |rule_set: RuleSet, has_steps: bool, evidence| {
@@ -148,7 +151,7 @@ impl<'m, 'a> Relearner<'m, 'a> {
             return edit(rule_set, has_steps, evidence);
         }
         let old = || Column(lists.iter().flat_map(|list| list.column(old_field.field).0).collect());
-        let is_number = old().0.iter().flatten().all(|value| Kind::of(value) == Kind::Number);
+        let is_number = old().0.iter().flatten().all(|value| TextClass::of(value) == TextClass::Number);
         let is_new_list =
             samples.len() >= LIST && samples.iter().filter(|sample| sample.wanted.is_some()).count() < 2;
         // Numbers often change. Text changes only if the records are new; otherwise its data is gone.
@@ -164,10 +167,12 @@ impl<'m, 'a> Relearner<'m, 'a> {
     /// A new selector for a `follow` that finds nothing, from the old links that are still on the pages.
     pub fn follow_edit(&self) -> Option<Edit> {
         let follows = &self.mapping.source.follows;
-        let links = |follow: &Follow, sheet: &Sheet| sheet.trial.texts(&follow.value, sheet.trial.root);
+        let links = |follow: &Follow, indexed: &IndexedPage| {
+            indexed.evaluator.texts(&follow.value, indexed.evaluator.root)
+        };
         let broken = follows.iter().enumerate().filter(|(index, follow)| {
             self.pages.iter().any(|(held, _)| held.entry.profile.follows.contains(index))
-                && self.pages.iter().all(|(_, sheet)| links(follow, sheet).is_empty())
+                && self.pages.iter().all(|(_, indexed)| links(follow, indexed).is_empty())
         });
         let (index, follow) = broken.exactly_one().ok()?;
         if follow.address.is_some() || follow.body.is_some() {
@@ -176,13 +181,13 @@ impl<'m, 'a> Relearner<'m, 'a> {
         let spec = FieldSpec::new("link", &Value { typing: Typing::Link, ..Value::default() }, Vec::new());
         let applies = |address: &str| follow.pages.as_ref().is_none_or(|pages| pages.is_match(address));
         let pages = self.pages.iter().filter(|(held, _)| applies(&held.page.address));
-        let samples = pages.map(|(held, sheet)| {
-            let found = follows.iter().flat_map(|other| links(other, sheet));
-            let found = found.filter_map(|link| iri::resolve(sheet.trial.base, &link.text));
+        let samples = pages.map(|(held, indexed)| {
+            let found = follows.iter().flat_map(|other| links(other, indexed));
+            let found = found.filter_map(|link| iri::resolve(indexed.evaluator.base, &link.text));
             let found: BTreeSet<_> = found.collect();
             let old = held.entry.links.iter().map(|link| link.address.clone());
             let wanted = Some(old.filter(|link| !found.contains(link)).collect());
-            Sample { sheet, record: sheet.trial.root, wanted, rejected: Keys::new() }
+            Sample { indexed, record: indexed.evaluator.root, wanted, rejected: Keys::new() }
         });
         let (rule_set, _, evidence) = relearn(&spec, &samples.collect_vec())?;
         let target = Target::Follow(index);
@@ -203,9 +208,13 @@ fn relearn(spec: &FieldSpec, samples: &[Sample]) -> Option<(RuleSet, f64, String
         let (read, missed): (Vec<_>, Vec<_>) =
             sample.values().iter().partition(|value| output.keys.contains(&key(value)));
         // A missed value that is still in the record did not change, so the rule is wrong about it.
-        let is_there = |value: &&&String| !spec.hits(sample.sheet, sample.record, value).is_empty();
-        overlooked +=
-            missed.iter().filter(|value| Kind::of(value) == Kind::Text).take(SOUGHT).filter(is_there).count();
+        let is_there = |value: &&&String| !spec.hits(sample.indexed, sample.record, value).is_empty();
+        overlooked += missed
+            .iter()
+            .filter(|value| TextClass::of(value) == TextClass::Text)
+            .take(SOUGHT)
+            .filter(is_there)
+            .count();
         found.extend(read);
     }
     let name = spec.name.to_lowercase();

@@ -2,17 +2,16 @@
 
 use itertools::{Itertools, iproduct};
 
-use crate::base::html::{Node, Selector};
-use crate::extract::verify::Looks;
-use crate::extract::wrapper::sheet::{Sheet, Spot, key};
-use crate::tools::inspect::dom::lineage;
+use crate::base::html::{Node, Selector, lineage};
+use crate::extract::verify::ValuePattern;
+use crate::extract::wrapper::indexed::{IndexedPage, PageValue, key};
 use crate::tools::learn::paths::{self, Paths};
 use crate::tools::learn::ranking::RuleSet;
 use crate::tools::learn::rule::{Path, Rule};
 use crate::tools::learn::selectors;
 use crate::tools::learn::spec::{FieldSpec, Keys, Sample, spread};
 
-/// How many records are read, how many spots of a record generate candidates, and how many are tried.
+/// How many records are read, how many values of a record generate candidates, and how many are tried.
 const RECORDS: usize = 40;
 const SPOTS: usize = 40;
 const TRIED: usize = 600;
@@ -29,8 +28,8 @@ impl Column {
         self.0.iter().flatten().map(String::as_str)
     }
 
-    pub fn looks(&self) -> Looks {
-        Looks::of(self.values())
+    pub fn looks(&self) -> ValuePattern {
+        ValuePattern::of(self.values())
     }
 
     /// The share of records with a value, the values per such record, and the share of distinct values.
@@ -79,8 +78,9 @@ impl LostField<'_> {
         let old = Column(spread(&self.old.0, samples.len()).cloned().collect());
         let mut paths = Paths::new(&self.spec.name, samples.len() > 1);
         for sample in spread(&samples, 3) {
-            for spot in alike(self.spec, &looks, sample.sheet, sample.record).into_iter().take(SPOTS) {
-                paths.add_spot(sample, spot, None, 0.0);
+            for page_value in alike(self.spec, &looks, sample.indexed, sample.record).into_iter().take(SPOTS)
+            {
+                paths.add_spot(sample, page_value, None, 0.0);
             }
         }
         let paths = paths.ranked().into_iter().map(|(path, cost)| (self.name_match(&path), path, cost));
@@ -114,41 +114,48 @@ impl LostField<'_> {
     fn read(&self, path: &Path, samples: &[&Sample]) -> Option<Column> {
         let value = path.compile()?;
         let records = samples.iter().map(|sample| {
-            let (texts, refused) = self.spec.finish(sample.sheet, &self.spec.transform, sample.texts(&value));
+            let (texts, refused) =
+                self.spec.finish(sample.indexed, &self.spec.transform, sample.texts(&value));
             (refused == 0).then(|| texts.into_iter().map(|text| text.text).unique().collect())
         });
         records.collect::<Option<_>>().map(Column)
     }
 }
 
-/// The spots in or just after a record whose values look like the old ones, the most alike first.
+/// The values in or just after a record whose values look like the old ones, the most alike first.
 fn alike<'s, 'a>(
     spec: &FieldSpec,
-    looks: &Looks,
-    sheet: &'s Sheet<'a>,
+    looks: &ValuePattern,
+    indexed: &'s IndexedPage<'a>,
     record: Node<'a>,
-) -> Vec<&'s Spot<'a>> {
-    let spots = std::iter::once(record).chain(paths::siblings(record)).flat_map(|scope| sheet.spots(scope));
-    let scored = spots.filter(|spot| !spec.skips(spot)).filter_map(|spot| {
-        let (texts, _) = sheet.trial.finish(&spec.transform, vec![spot.value.clone()]);
-        Some((looks.likeness(&texts.first()?.text), spot)).filter(|(likeness, _)| *likeness >= ALIKE)
+) -> Vec<&'s PageValue<'a>> {
+    let page_values =
+        std::iter::once(record).chain(paths::siblings(record)).flat_map(|scope| indexed.page_values(scope));
+    let scored = page_values.filter(|page_value| !spec.skips(page_value)).filter_map(|page_value| {
+        let (texts, _) = indexed.evaluator.finish(&spec.transform, vec![page_value.value.clone()]);
+        Some((looks.similarity(&texts.first()?.text), page_value))
+            .filter(|(similarity, _)| *similarity >= ALIKE)
     });
-    scored.sorted_by(|one, other| other.0.total_cmp(&one.0)).map(|(_, spot)| spot).collect()
+    scored.sorted_by(|one, other| other.0.total_cmp(&one.0)).map(|(_, page_value)| page_value).collect()
 }
 
 /// A selector with about `count` matches, each with a value similar to every field. The key field is first.
-pub fn records<'a>(sheet: &Sheet<'a>, fields: &[(&FieldSpec, Looks)], count: usize) -> Option<String> {
-    let ((spec, looks), root) = (fields.first()?, sheet.trial.root);
-    let nodes = alike(spec, looks, sheet, root).into_iter().filter_map(Spot::node).take(TRIED);
+pub fn records<'a>(
+    indexed: &IndexedPage<'a>,
+    fields: &[(&FieldSpec, ValuePattern)],
+    count: usize,
+) -> Option<String> {
+    let ((spec, looks), root) = (fields.first()?, indexed.evaluator.root);
+    let nodes = alike(spec, looks, indexed, root).into_iter().filter_map(PageValue::node).take(TRIED);
     let around = nodes.flat_map(|node| lineage(node).take(6)).unique_by(Node::id);
     let choices = around.flat_map(|node| selectors::names(node).into_iter().chain(selectors::as_child(node)));
     let scored = choices.unique_by(|choice| choice.css.clone()).take(TRIED).filter_map(|choice| {
         let matches = Selector::parse(&choice.css).ok()?.select(root);
         let size = Some(ratio(matches.len() as f64, count as f64)).filter(|&size| size > 0.5)?;
-        let holds = |&record: &Node<'a>, (spec, looks): &(&FieldSpec, Looks)| {
-            let own = sheet.spots(record).as_ptr_range();
-            let found = alike(spec, looks, sheet, record);
-            let is_inside = found.iter().any(|&spot| own.contains(&std::ptr::from_ref(spot)));
+        let holds = |&record: &Node<'a>, (spec, looks): &(&FieldSpec, ValuePattern)| {
+            let own = indexed.page_values(record).as_ptr_range();
+            let found = alike(spec, looks, indexed, record);
+            let is_inside = found.iter().any(|&page_value| own.contains(&std::ptr::from_ref(page_value)));
             if is_inside { 1.0 } else { 0.5 * found.len().min(1) as f64 }
         };
         let tries = iproduct!(spread(&matches, 5), fields).map(|(record, field)| holds(record, field));

@@ -102,8 +102,12 @@ impl ValidationSet {
                 Err(reason) => return Ok(PageResult { reasons: vec![reason], ..PageResult::default() }),
             };
             summary.profile.links = summary.findings.links.iter().unique().count();
-            let mut drifts = verifier.odd_figures(&entry.profile, &summary.profile);
-            drifts.extend(verifier.odd_facts(page, &facts.iter().collect_vec(), &new.iter().collect_vec()));
+            let mut drifts = verifier.drift_in_profile(&entry.profile, &summary.profile);
+            drifts.extend(verifier.drift_in_facts(
+                page,
+                &facts.iter().collect_vec(),
+                &new.iter().collect_vec(),
+            ));
             let mismatch = verifier.judge(&page.address, &entry.profile, &summary.profile, false);
             let mut reasons = Vec::from_iter(mismatch.map(|mismatch| mismatch.reason));
             reasons.extend(drifts.iter().map(|drift| drift.reason.clone()));

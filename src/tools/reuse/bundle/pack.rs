@@ -231,7 +231,7 @@ fn refuse_literal_keys(mapping: &Mapping, pages: &Pages) -> Result<()> {
         Some(Root::Input(input)) => Some(&**input),
         _ => None,
     });
-    templates.flat_map(Template::texts).chain(inputs).find_map(source::written_key).map_or(Ok(()), |name| {
+    templates.flat_map(Template::texts).chain(inputs).find_map(source::literal_key_parameter).map_or(Ok(()), |name| {
         Err(Error::Failed(format!(
             "nothing was packed: an address of `{}` holds a key. Write `{name}=${{KEY}}` in its place, set KEY in the environment, and `run` again",
             mapping.name

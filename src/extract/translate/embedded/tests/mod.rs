@@ -100,11 +100,13 @@ fn an_empty_id_names_the_page_unless_several_things_have_it() {
 
 #[test]
 fn the_deepest_documents_are_read() {
-    let nested = r#"{"about": "#.repeat(126) + "1" + &"}".repeat(126);
-    assert_eq!(of_json(&nested).0.len(), 126);
-    let terms = (1..limits::CONTEXT_TERMS).map(|n| format!(r#""t{n}": "t{}:x/""#, n + 1)).join(",");
-    let (triples, problems, _) = of_json(&format!(r#"{{"@context": {{{terms}}}, "t1": 1}}"#));
-    assert_eq!(triples.len() + problems.len(), 1);
+    crate::base::sync::on_deep_stack(|| {
+        let nested = r#"{"about": "#.repeat(126) + "1" + &"}".repeat(126);
+        assert_eq!(of_json(&nested).0.len(), 126);
+        let terms = (1..limits::CONTEXT_TERMS).map(|n| format!(r#""t{n}": "t{}:x/""#, n + 1)).join(",");
+        let (triples, problems, _) = of_json(&format!(r#"{{"@context": {{{terms}}}, "t1": 1}}"#));
+        assert_eq!(triples.len() + problems.len(), 1);
+    });
 }
 
 #[test]

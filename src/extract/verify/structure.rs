@@ -6,10 +6,10 @@ use super::Profile;
 use crate::extract::mapping::{Entity, Mapping};
 
 /// Why a page's new version is not trusted.
-pub struct Misfit {
+pub struct Mismatch {
     pub reason: String,
-    /// Whether its links are in doubt, and with them all that was found through it.
-    pub doubts_links: bool,
+    /// Whether its new links must not be followed.
+    pub distrusts_links: bool,
 }
 
 pub struct Verifier<'a> {
@@ -34,7 +34,7 @@ impl<'a> Verifier<'a> {
     }
 
     /// `is_same_page` says that only the mapping has changed, so that it may have dropped things on purpose.
-    pub fn judge(&self, address: &str, old: &Profile, new: &Profile, is_same_page: bool) -> Option<Misfit> {
+    pub fn judge(&self, address: &str, old: &Profile, new: &Profile, is_same_page: bool) -> Option<Mismatch> {
         let checks = self.mapping.checks;
         let follows = self
             .mapping
@@ -43,9 +43,9 @@ impl<'a> Verifier<'a> {
             .iter()
             .any(|follow| follow.pages.as_ref().is_none_or(|pages| pages.is_match(address)));
         if checks.links && new.links * 2 < old.links && (!is_same_page || (follows && new.links == 0)) {
-            return Some(Misfit {
+            return Some(Mismatch {
                 reason: format!("it has lost links: it had {}, and now has {}", old.links, new.links),
-                doubts_links: true,
+                distrusts_links: true,
             });
         }
         let entities = || {
@@ -77,9 +77,12 @@ impl<'a> Verifier<'a> {
             if !checks.fields || lost.is_empty() || new.records == 0 {
                 return None;
             }
-            format!("it has lost `{}`, which it and its like always had", lost.iter().format("`, `"))
+            format!(
+                "it has lost `{}`, which every record of the site had; run `ontoscrape repair`",
+                lost.iter().format("`, `")
+            )
         };
-        Some(Misfit { reason, doubts_links: false })
+        Some(Mismatch { reason, distrusts_links: false })
     }
 
     fn lost_fields(&self, entity: &Entity, old: &Profile, new: &Profile) -> Vec<String> {

@@ -3,10 +3,10 @@
 use crate::extract::wrapper::{Form, Text};
 
 /// The start of a value tells its kind, and every value of every run is looked at.
-const TELLING_BYTES: usize = 24;
+const SIGNIFICANT_BYTES: usize = 24;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum TextClass {
     /// Digits, with at most a unit's worth of letters: a price, a date, a code.
     Number,
     Text,
@@ -17,12 +17,12 @@ pub enum Kind {
     Free,
 }
 
-impl Kind {
+impl TextClass {
     pub const ALL: [Self; 5] = [Self::Number, Self::Text, Self::Link, Self::Signs, Self::Free];
 
     pub fn of(text: &str) -> Self {
         let (mut digits, mut letters) = (0, 0);
-        for character in text[..text.floor_char_boundary(TELLING_BYTES)].chars() {
+        for character in text[..text.floor_char_boundary(SIGNIFICANT_BYTES)].chars() {
             digits += usize::from(character.is_numeric());
             letters += usize::from(character.is_alphabetic());
         }

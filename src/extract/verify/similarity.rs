@@ -24,14 +24,14 @@ impl Class {
     }
 }
 
-struct Look {
+struct Features {
     length: f64,
     /// The share of each class.
     shares: [f64; 4],
     ends: [Option<Class>; 2],
 }
 
-impl Look {
+impl Features {
     fn of(text: &str) -> Self {
         let mut counts = [0.0; 4];
         text.chars().for_each(|character| counts[Class::of(character) as usize] += 1.0);
@@ -40,7 +40,7 @@ impl Look {
         Self { length, shares: counts.map(|count| count / length), ends }
     }
 
-    fn likeness(&self, other: &Self) -> f64 {
+    fn similarity(&self, other: &Self) -> f64 {
         let lengths = (self.length.min(other.length) / self.length.max(other.length)).sqrt();
         let shared: f64 = self.shares.iter().zip(other.shares).map(|(one, other)| one.min(other)).sum();
         let ends =
@@ -50,20 +50,20 @@ impl Look {
 }
 
 /// What a field's values look like.
-pub struct Looks(Vec<Look>);
+pub struct ValuePattern(Vec<Features>);
 
-impl Looks {
+impl ValuePattern {
     pub fn of<'t>(values: impl IntoIterator<Item = &'t str>) -> Self {
         let values: Vec<&str> = values.into_iter().collect();
-        Self(values.iter().step_by(values.len() / COMPARED + 1).map(|value| Look::of(value)).collect())
+        Self(values.iter().step_by(values.len() / COMPARED + 1).map(|value| Features::of(value)).collect())
     }
 
     /// From 0 to 1: how well the two agree as a whole, in length and in their kinds of characters.
     pub fn resemblance(&self, other: &Self) -> f64 {
-        let mean = |looks: &Self, measure: &dyn Fn(&Look) -> f64| {
+        let mean = |looks: &Self, measure: &dyn Fn(&Features) -> f64| {
             looks.0.iter().map(measure).sum::<f64>() / looks.0.len().max(1) as f64
         };
-        let shared = |measure: &dyn Fn(&Look, Class) -> f64| -> f64 {
+        let shared = |measure: &dyn Fn(&Features, Class) -> f64| -> f64 {
             let share = |looks, class| mean(looks, &|look| measure(look, class));
             Class::ALL.into_iter().map(|class| share(self, class).min(share(other, class))).sum()
         };
@@ -74,8 +74,8 @@ impl Looks {
     }
 
     /// From 0 to 1: how near the value is to the nearest of them.
-    pub fn likeness(&self, value: &str) -> f64 {
-        let look = Look::of(value);
-        self.0.iter().map(|known| known.likeness(&look)).fold(0.0, f64::max)
+    pub fn similarity(&self, value: &str) -> f64 {
+        let look = Features::of(value);
+        self.0.iter().map(|known| known.similarity(&look)).fold(0.0, f64::max)
     }
 }

@@ -22,7 +22,7 @@ const JSON_DEPTH: usize = 12;
 const PRESENTATION: [&str; 8] = ["style", "d", "width", "height", "align", "valign", "target", "srcset"];
 
 #[derive(Clone)]
-pub enum Place<'a> {
+pub enum ValueLocation<'a> {
     /// All the text of an element.
     Element(Node<'a>),
     /// The text of an element without that of its children.
@@ -42,13 +42,13 @@ pub struct JsonLeaf {
 }
 
 /// A value, and where it occurs on the page.
-pub struct Spot<'a> {
-    pub place: Place<'a>,
+pub struct PageValue<'a> {
+    pub place: ValueLocation<'a>,
     pub value: Text,
     pub key: String,
 }
 
-impl<'a> Spot<'a> {
+impl<'a> PageValue<'a> {
     /// The key of the text without its tags and entities, if a program wrote it with some.
     pub fn plain_key(&self) -> Option<String> {
         let has_markup = self.value.form == Form::Written && self.value.text.contains(['<', '&']);
@@ -57,9 +57,11 @@ impl<'a> Spot<'a> {
 
     pub fn node(&self) -> Option<Node<'a>> {
         match self.place {
-            Place::Element(node) | Place::OwnText(node) | Place::Attribute(node, _) => Some(node),
-            Place::Script(node, _) => Some(node),
-            Place::Embedded(..) => None,
+            ValueLocation::Element(node)
+            | ValueLocation::OwnText(node)
+            | ValueLocation::Attribute(node, _) => Some(node),
+            ValueLocation::Script(node, _) => Some(node),
+            ValueLocation::Embedded(..) => None,
         }
     }
 }
@@ -69,8 +71,8 @@ pub fn key(text: &str) -> String {
     text.trim_matches([' ', ':']).split_whitespace().collect()
 }
 
-pub struct Sheet<'a> {
-    pub trial: Evaluator<'a>,
+pub struct IndexedPage<'a> {
+    pub evaluator: Evaluator<'a>,
     /// Built on first use, because unlabelled pages never need it.
     index: OnceCell<Index<'a>>,
 }
@@ -78,80 +80,80 @@ pub struct Sheet<'a> {
 #[derive(Default)]
 struct Index<'a> {
     /// In document order.
-    spots: Vec<Spot<'a>>,
+    page_values: Vec<PageValue<'a>>,
     /// The values inside each element.
     ranges: FxHashMap<NodeId, Range<usize>>,
 }
 
-impl<'a> Sheet<'a> {
-    pub fn new(trial: Evaluator<'a>) -> Self {
-        Self { trial, index: OnceCell::new() }
+impl<'a> IndexedPage<'a> {
+    pub fn new(evaluator: Evaluator<'a>) -> Self {
+        Self { evaluator, index: OnceCell::new() }
     }
 
     /// The values inside an element. Those of embedded data belong only to the root.
-    pub fn spots(&self, scope: Node<'a>) -> &[Spot<'a>] {
-        let index = self.index.get_or_init(|| Index::of(&self.trial));
-        index.ranges.get(&scope.id()).map_or(&[], |range| &index.spots[range.clone()])
+    pub fn page_values(&self, scope: Node<'a>) -> &[PageValue<'a>] {
+        let index = self.index.get_or_init(|| Index::of(&self.evaluator));
+        index.ranges.get(&scope.id()).map_or(&[], |range| &index.page_values[range.clone()])
     }
 }
 
 impl<'a> Index<'a> {
-    fn of(trial: &Evaluator<'a>) -> Self {
-        let (mut index, lengths) = (Self::default(), text_lengths(trial.root));
+    fn of(evaluator: &Evaluator<'a>) -> Self {
+        let (mut index, lengths) = (Self::default(), text_lengths(evaluator.root));
         let mut starts = Vec::new();
-        for edge in trial.root.traverse() {
+        for edge in evaluator.root.traverse() {
             match edge {
                 Edge::Open(node) if node.value().is_element() => {
-                    starts.push(index.spots.len());
-                    index.add_element(trial, node, lengths.get(&node.id()).copied().unwrap_or(0));
+                    starts.push(index.page_values.len());
+                    index.add_element(evaluator, node, lengths.get(&node.id()).copied().unwrap_or(0));
                 }
                 Edge::Close(node) if node.value().is_element() => {
-                    index.ranges.insert(node.id(), starts.pop().unwrap_or(0)..index.spots.len());
+                    index.ranges.insert(node.id(), starts.pop().unwrap_or(0)..index.page_values.len());
                 }
                 _ => {}
             }
         }
-        let data = embedded::read(trial.root, trial.base, &Syntax::ALL);
+        let data = embedded::read(evaluator.root, evaluator.base, &Syntax::ALL);
         for class in data.classes().iter().filter(|class| class.chars().all(char::is_alphanumeric)) {
             for item in data.items(&format!("{SCHEMA}{class}")) {
-                index.add_json(&item, &|leaf| Place::Embedded(class.clone(), leaf));
+                index.add_json(&item, &|leaf| ValueLocation::Embedded(class.clone(), leaf));
             }
         }
-        index.ranges.insert(trial.root.id(), 0..index.spots.len());
+        index.ranges.insert(evaluator.root.id(), 0..index.page_values.len());
         index
     }
 
-    fn add(&mut self, place: Place<'a>, value: Text) {
+    fn add(&mut self, place: ValueLocation<'a>, value: Text) {
         if !value.text.is_empty() && value.text.len() <= VALUE_BYTES {
-            self.spots.push(Spot { place, key: key(&value.text), value });
+            self.page_values.push(PageValue { place, key: key(&value.text), value });
         }
     }
 
-    fn add_element(&mut self, trial: &Evaluator<'a>, node: Node<'a>, length: usize) {
+    fn add_element(&mut self, evaluator: &Evaluator<'a>, node: Node<'a>, length: usize) {
         if html::name(node) == Some("script") {
             // JSON-LD is read as embedded data, wherever its script is.
             let is_linked_data = html::attribute(node, "type").is_some_and(|kind| kind.contains("ld+json"));
-            if let Some(json) = trial.json(node).filter(|_| !is_linked_data) {
-                self.add_json(json, &|leaf| Place::Script(node, leaf));
+            if let Some(json) = evaluator.json(node).filter(|_| !is_linked_data) {
+                self.add_json(json, &|leaf| ValueLocation::Script(node, leaf));
             }
             return;
         }
         if (1..=VALUE_BYTES).contains(&length) && html::name(node) != Some("style") {
-            self.add(Place::Element(node), Text::new(html::text(&[node], None), Form::Page));
+            self.add(ValueLocation::Element(node), Text::new(html::text(&[node], None), Form::Page));
         }
         if node.children().any(|child| child.value().is_element() && child.has_children()) {
             let own: Vec<Node> = node.children().filter(|child| child.value().is_text()).collect();
-            self.add(Place::OwnText(node), Text::new(html::text(&own, None), Form::Page));
+            self.add(ValueLocation::OwnText(node), Text::new(html::text(&own, None), Form::Page));
         }
         let names = node.value().as_element().into_iter().flat_map(|element| element.attrs());
         for (name, _) in names.filter(|(name, _)| is_data(name)) {
-            if let Some(value) = trial.attribute(node, name) {
-                self.add(Place::Attribute(node, name), value);
+            if let Some(value) = evaluator.attribute(node, name) {
+                self.add(ValueLocation::Attribute(node, name), value);
             }
         }
     }
 
-    fn add_json(&mut self, root: &Json, place: &dyn Fn(JsonLeaf) -> Place<'a>) {
+    fn add_json(&mut self, root: &Json, place: &dyn Fn(JsonLeaf) -> ValueLocation<'a>) {
         let mut pending = vec![(root, JsonLeaf { general: "$".to_owned(), exact: "$".to_owned() }, 0)];
         while let Some((json, leaf, depth)) = pending.pop() {
             let below = |general: &str, exact: &str| JsonLeaf {

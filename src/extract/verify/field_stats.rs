@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use super::Kind;
+use super::TextClass;
 use crate::extract::wrapper::Text;
 use crate::extract::wrapper::notation::Notation;
 
@@ -14,14 +14,14 @@ const RECORDS: usize = 6;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(from = "Stored", into = "Stored")]
-pub struct Figures {
+pub struct FieldStats {
     /// The records that have the field.
     pub records: u32,
     /// A value that a record repeats at once counts once.
     values: u32,
-    /// A bit for each [`Kind`].
+    /// A bit for each [`TextClass`].
     kinds: u8,
-    /// The least and the greatest size, as [`Kind::measure`] gives it.
+    /// The least and the greatest size, as [`TextClass::measure`] gives it.
     sizes: [u8; 2],
     pub notation: Notation,
 }
@@ -30,24 +30,24 @@ pub struct Figures {
 #[derive(Serialize, Deserialize)]
 struct Stored(u32, u32, u8, u8, u8, #[serde(default)] Notation);
 
-impl From<Stored> for Figures {
+impl From<Stored> for FieldStats {
     fn from(Stored(records, values, kinds, least, most, notation): Stored) -> Self {
         Self { records, values, kinds, sizes: [least, most], notation }
     }
 }
 
-impl From<Figures> for Stored {
-    fn from(Figures { records, values, kinds, sizes, notation }: Figures) -> Self {
+impl From<FieldStats> for Stored {
+    fn from(FieldStats { records, values, kinds, sizes, notation }: FieldStats) -> Self {
         Self(records, values, kinds, sizes[0], sizes[1], notation)
     }
 }
 
-impl Figures {
+impl FieldStats {
     /// Counts a record with these values.
     pub fn count(&mut self, values: &[Text]) {
         self.records = self.records.saturating_add(1);
         for value in values.iter().dedup_by(|one, other| one.text == other.text) {
-            let (kind, size) = Kind::measure(value);
+            let (kind, size) = TextClass::measure(value);
             self.add(Self {
                 records: 0,
                 values: 1,
@@ -71,18 +71,18 @@ impl Figures {
     }
 
     /// How a page's values are all unlike the site's.
-    pub fn unlike(self, usual: Self, is_numeric: bool) -> Option<String> {
+    pub fn outliers(self, usual: Self, is_numeric: bool) -> Option<String> {
         let kinds = |figures: Self| {
-            Kind::ALL
+            TextClass::ALL
                 .into_iter()
                 .filter(|kind| figures.kinds & kind.bit() != 0)
-                .map(Kind::plural)
+                .map(TextClass::plural)
                 .join(" or ")
         };
         let (gap, more, less) = if is_numeric { (2, "larger", "smaller") } else { (3, "longer", "shorter") };
-        // A price where there was none is no slip.
-        let was_free = usual.kinds & Kind::Free.bit() != 0;
-        let expected = usual.kinds | if was_free { Kind::Number.bit() } else { 0 };
+        // A price where there was none is not drift.
+        let was_free = usual.kinds & TextClass::Free.bit() != 0;
+        let expected = usual.kinds | if was_free { TextClass::Number.bit() } else { 0 };
         if usual.values < EVIDENCE || self.values == 0 {
             None
         } else if self.kinds & expected == 0 {
@@ -97,8 +97,8 @@ impl Figures {
     }
 
     /// How a page writes a value as the site never did, so that the same figure no longer means the same.
-    pub fn rewritten(self, usual: Self) -> Option<String> {
-        if usual.values > 0 && self.notation.is_struck() && !usual.notation.is_struck() {
+    pub fn unit_change(self, usual: Self) -> Option<String> {
+        if usual.values > 0 && self.notation.is_crossed_out() && !usual.notation.is_crossed_out() {
             return Some("now gives a value that is crossed out".to_owned());
         }
         let old = usual.notation.units().exactly_one().ok()?;
@@ -107,7 +107,7 @@ impl Figures {
     }
 
     /// Says so if records have several values where the site had one. A book may gain an author, but not a price.
-    pub fn crowded(self, usual: Self, is_numeric: bool) -> Option<String> {
+    pub fn extra_values(self, usual: Self, is_numeric: bool) -> Option<String> {
         let extra = self.values.saturating_sub(self.records);
         let is_common = self.records as usize >= RECORDS && extra >= self.records;
         (usual.values >= EVIDENCE && usual.values == usual.records && extra > 0 && (is_numeric || is_common))
@@ -115,7 +115,7 @@ impl Figures {
     }
 
     /// Says so if half of a page's records lack a field that all records had.
-    pub fn thinned(self, records: usize) -> Option<String> {
+    pub fn lower_coverage(self, records: usize) -> Option<String> {
         (records >= RECORDS && self.records > 0 && self.records as usize * 2 <= records)
             .then(|| format!("was in every record, and is now in {} of {records}", self.records))
     }
