@@ -167,7 +167,7 @@ fn a_mended_mapping_corrects_the_kept_record_of_the_current_version() {
     sandbox.write("a.html", "<i>1</i><b>10</b>").mapping(&mapping("i")).run("run m.yaml").exits(0);
     sandbox.write("a.html", "<i>2</i><b>20</b>").run("run m.yaml").exits(0);
     sandbox.mapping(&mapping("b")).run("run m.yaml").exits(0);
-    assert_eq!(sandbox.rows("SELECT ?price { ?seen ex:price ?price } ORDER BY ?seen"), ["1", "20"]);
+    assert_eq!(sandbox.rows("SELECT ?price { ?seen ex:price ?price } ORDER BY ?price"), ["1", "20"]);
 }
 
 #[test]
