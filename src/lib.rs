@@ -71,8 +71,9 @@ pub use self::{
 pub mod details {
     pub use crate::base::error::{Claim, Mistake, Mistakes, QueryError, ReasonError, Violation};
     pub use crate::extract::source::Skip;
+    pub use crate::extract::verify::{Code, Held};
     pub use crate::extract::wrapper::Problem;
-    pub use crate::pipeline::{Held, PageCounts};
+    pub use crate::pipeline::PageCounts;
     pub use crate::rdf::change::Change;
     #[cfg(feature = "store")]
     pub use crate::{

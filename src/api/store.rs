@@ -5,8 +5,9 @@ use std::path::Path;
 
 use crate::base::error::Result;
 use crate::extract::mapping::Mapping;
+use crate::extract::verify::Held;
 use crate::pipeline::link::{self, LinkReport};
-use crate::pipeline::{self, Explanation, Held, Progress, Report, RunOptions};
+use crate::pipeline::{self, Explanation, Progress, Report, RunOptions};
 use crate::rdf::export::Format;
 use crate::store::{self, Difference, Generation, KnowledgeBase, MappingEntry, Part, Verdict};
 use crate::tools::assessment::{self, Assessment};
@@ -33,7 +34,7 @@ impl KnowledgeBase {
 
     /// The pages that a mapping's last run held.
     pub fn held(&self, mapping: &str) -> Result<Vec<Held>> {
-        pipeline::held_pages(self, mapping)
+        store::held_pages(self, mapping)
     }
 
     /// Loads RDF files or folders. With `accept`, it loads them even if they contradict the knowledge base.

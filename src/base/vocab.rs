@@ -13,6 +13,9 @@ pub const ONTOSCRAPE: &str = "urn:ontoscrape:";
 /// The graph that describes the other graphs of a store. Its triples are not facts to reason with.
 pub const PROVENANCE: NamedNodeRef<'static> = NamedNodeRef::new_unchecked("urn:ontoscrape:provenance");
 
+/// The graph that says which pages are held, and when each was last checked. It is not stored.
+pub const STATUS: NamedNodeRef<'static> = NamedNodeRef::new_unchecked("urn:ontoscrape:status");
+
 /// Declares a namespace, and a module with constants for some of its terms.
 macro_rules! vocabulary {
     ($namespace:ident = $iri:literal, mod $module:ident { $($term:ident = $name:literal),* $(,)? }) => {

@@ -1,11 +1,11 @@
 //! One page through the wrapper and the translator.
 
-use oxigraph::model::{NamedNode, Triple};
+use oxigraph::model::Triple;
 
 use crate::base::error::{Error, Result};
 use crate::extract::mapping::Mapping;
 use crate::extract::source::Page;
-use crate::extract::translate::{ExtractedFact, Translator};
+use crate::extract::translate::{ExtractedFact, KeptRecord, Translator};
 use crate::extract::verify::Profile;
 use crate::extract::wrapper::{self, Findings, Record};
 
@@ -14,13 +14,14 @@ use crate::extract::wrapper::{self, Findings, Record};
 pub struct Summary {
     pub profile: Profile,
     pub findings: Findings,
-    /// The nodes that lack a required property, each with that property.
-    pub lacking: Vec<(NamedNode, NamedNode)>,
 }
 
 /// Takes what a page gives, as it is read.
 pub trait Sink {
     fn fact(&mut self, fact: ExtractedFact<'_>);
+
+    /// Called after each document with its kept records.
+    fn kept(&mut self, _records: Vec<KeptRecord>) {}
 
     /// Called after each document with its records. An error stops the reading, and the command.
     fn document(&mut self, _records: &[Record]) -> Result<()> {
@@ -42,17 +43,17 @@ pub fn read(
             summary
         }));
     }
-    let (mut translator, mut profile) = (Translator::new(mapping, &page.address), Profile::default());
+    let (mut translator, mut profile) = (Translator::new(mapping, page), Profile::default());
     let mut stopped: Option<Error> = None;
     let findings = wrapper::read(mapping, page, traces, &mut |document, findings| {
         document.records.iter().for_each(|record| profile.count(mapping, record));
         translator.translate(&document, findings, &mut |fact| sink.fact(fact));
+        sink.kept(std::mem::take(&mut translator.kept));
         sink.document(document.records).map_err(|error| stopped.insert(error).to_string())
     });
     profile.records = translator.records;
     profile.follows = findings.iter().flat_map(|findings| &findings.follows).copied().collect();
-    stopped
-        .map_or(Ok(findings.map(|findings| Summary { profile, findings, lacking: translator.lacking })), Err)
+    stopped.map_or(Ok(findings.map(|findings| Summary { profile, findings })), Err)
 }
 
 impl Sink for Vec<Triple> {

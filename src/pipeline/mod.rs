@@ -11,6 +11,8 @@ pub mod link;
 #[cfg(feature = "store")]
 mod load;
 #[cfg(feature = "store")]
+mod notify;
+#[cfg(feature = "store")]
 mod replay;
 mod report;
 #[cfg(feature = "store")]
@@ -24,7 +26,7 @@ mod watch;
 #[cfg(feature = "store")]
 mod why;
 
-pub use self::report::{Held, PageCounts, Report};
+pub use self::report::{PageCounts, Report};
 #[cfg(feature = "cli")]
 pub use self::schedule::{Event, Listener, Schedule};
 pub use self::stream::{ExtractOptions, Output, extract, extract_with};
@@ -33,6 +35,6 @@ pub use self::{
     derived::put_derived,
     load::{load, unload},
     replay::{copies, replay},
-    run::{Progress, RunOptions, held_pages, run},
+    run::{Inspector, Progress, RunOptions, run},
     why::{Explanation, Statement, why},
 };

@@ -4,14 +4,16 @@ use std::collections::BTreeSet;
 use std::sync::Mutex;
 
 use itertools::Itertools;
+use oxigraph::model::Triple;
 
 use super::Report;
 use super::run::register;
 use crate::base::error::{Error, Result};
 use crate::base::sync::Locked;
 use crate::extract::mapping::Mapping;
-use crate::extract::reading::read_facts;
-use crate::extract::source::{Archive, Crawl, Location, Outcome, PageCopy, Request};
+use crate::extract::reading::{self, Sink};
+use crate::extract::source::{Archive, Crawl, Location, Outcome, Page, PageCopy, Request};
+use crate::extract::translate::ExtractedFact;
 use crate::store::{Generation, KnowledgeBase, Pages, Transaction};
 
 /// Hands over each of these pages as it was accepted, and gives the addresses of those that have changed or gone.
@@ -56,8 +58,21 @@ pub fn replay(
     register(kb, mapping, &mut txn, &mut Report::default())?;
     for copy in pages {
         let Some(page) = copy?.open(mapping)? else { continue };
-        let facts = read_facts(mapping, &page)?.0.into_iter().map(|triple| txn.intern(triple)).collect();
+        let facts = page_facts(mapping, &page)?.into_iter().map(|triple| txn.intern(triple)).collect();
         txn.replace(&mapping.graph(&page.address), facts, Vec::new(), false)?;
     }
     txn.publish(format!("replay {}", mapping.name), true).map(drop)
+}
+
+/// A page's facts without the kept ones, which a bundle has as data.
+fn page_facts(mapping: &Mapping, page: &Page) -> Result<Vec<Triple>> {
+    struct Facts(Vec<Triple>);
+    impl Sink for Facts {
+        fn fact(&mut self, fact: ExtractedFact<'_>) {
+            self.0.extend(fact.kept.is_none().then_some(fact.triple));
+        }
+    }
+    let mut facts = Facts(Vec::new());
+    reading::read(mapping, page, false, &mut facts)?.map_err(|cause| Error::page(&page.address, cause))?;
+    Ok(facts.0)
 }

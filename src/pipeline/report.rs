@@ -11,7 +11,7 @@ use crate::base::error::Error;
 use crate::extract::mapping::Mapping;
 use crate::extract::reading::Summary;
 use crate::extract::source::Skip;
-use crate::extract::verify::Profile;
+use crate::extract::verify::{Held, Profile};
 use crate::extract::wrapper::{Findings, Problem};
 use crate::rdf::change::Change;
 
@@ -61,20 +61,6 @@ pub struct PageCounts {
     pub skipped: BTreeMap<Skip, usize>,
 }
 
-/// A page whose new version was not published. It keeps its last good facts.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Held {
-    /// Its address.
-    pub page: String,
-    /// The mapping's name.
-    pub mapping: String,
-    /// Why.
-    pub reason: String,
-    /// Whether `--accept` would take it.
-    pub can_accept: bool,
-}
-
 impl Report {
     /// Whether every page was taken and every value read.
     pub fn is_clean(&self) -> bool {
@@ -111,7 +97,7 @@ impl Report {
 
     /// Names what matched nowhere: most often a wrong selector.
     pub(super) fn note_unmatched(&mut self, mapping: &Mapping, total: &Profile) {
-        let idle = total.idle_follows(mapping);
+        let idle = (0..mapping.source.follows.len()).filter(|index| !total.follows.contains(index));
         self.notes.extend(idle.map(|place| finds_no_link(mapping, place)));
         for entity in &mapping.entities {
             let (label, records) = (&entity.label, total.records_of(&entity.label));
@@ -128,7 +114,7 @@ impl Report {
                 .iter()
                 .map(|&field| &mapping.fields[field])
                 .filter(|field| field.is_written && records > 0);
-            for field in fields.filter(|field| total.records_with(label, &field.name) == 0) {
+            for field in fields.filter(|field| total.named(label, &field.name).records == 0) {
                 self.notes.push(format!(
                     "`{}` (line {}) has a value in no record of `{label}`; run `ontoscrape check` to see why",
                     field.name, field.line
@@ -166,8 +152,8 @@ impl Report {
     /// The held and gone pages, refused values and notes, one to a line.
     pub fn details(&self) -> impl fmt::Display {
         fmt::from_fn(|out| {
-            for Held { page, reason, .. } in self.held.iter().take(SHOWN) {
-                writeln!(out, "held: {page}: {reason}")?;
+            for Held { page, reason, code, .. } in self.held.iter().take(SHOWN) {
+                writeln!(out, "held: {page}: {reason} [{code}]")?;
             }
             if self.held.len() > SHOWN {
                 writeln!(out, "held: {} more pages, which `--json` lists", self.held.len() - SHOWN)?;
@@ -175,7 +161,7 @@ impl Report {
             if self.held.iter().any(|held| held.can_accept) {
                 writeln!(
                     out,
-                    "A held page keeps its last good facts. Fix the mapping, or if the change is real, run again with `--accept`."
+                    "A held page keeps its last good facts. Fix the mapping, or try `ontoscrape repair`. If the change is real, run again with `--accept` or `--accept-page ADDRESS`."
                 )?;
             }
             self.gone.iter().take(SHOWN / 2).try_for_each(|page| writeln!(out, "gone: {page}"))?;
@@ -226,7 +212,7 @@ impl Report {
     }
 }
 
-pub(super) fn finds_no_link(mapping: &Mapping, place: usize) -> String {
+fn finds_no_link(mapping: &Mapping, place: usize) -> String {
     let follows = &mapping.source.follows;
     let number = if follows.len() > 1 { format!(" number {}", place + 1) } else { String::new() };
     format!("`follow`{number} (line {}) finds no link on any page", follows[place].line)

@@ -10,9 +10,9 @@ use crossbeam_channel::{Receiver, RecvTimeoutError, Sender};
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::Report;
 use super::run::{Prefetched, refuse_equal_names};
 use super::watch::Watcher;
+use super::{Report, notify};
 use crate::base::error::{Error, Result};
 use crate::base::sync::Locked;
 use crate::extract::mapping::Mapping;
@@ -172,6 +172,7 @@ impl Refresher {
                 Err(Error::Failed("the run hit a bug in ontoscrape; please report it".to_owned()))
             })
             .transpose()?;
+        let result = notify::after_run(&self.kb, std::slice::from_ref(mapping), false, result);
         (self.listener)(Event::Ran(mapping, &result));
 
         let error = result.as_ref().err().map(Error::without_source);

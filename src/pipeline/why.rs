@@ -5,13 +5,14 @@ use std::fmt;
 use std::sync::Mutex;
 
 use jiff::Timestamp;
-use oxigraph::model::{Literal, NamedNode, NamedOrBlankNode, Term, Triple};
+use oxigraph::model::{Literal, NamedNode, NamedNodeRef, NamedOrBlankNode, Term, Triple};
 use serde::Serialize;
 
 use crate::base::error::{Error, Result};
 use crate::base::prefixes::Prefixes;
 use crate::base::sync::Locked;
 use crate::base::value;
+use crate::base::vocab::{PROVENANCE, prov};
 use crate::extract::mapping::{Mapping, PageGraph};
 use crate::extract::reading::{self, Sink};
 use crate::extract::source::{Archive, Crawl, Outcome, Request};
@@ -162,6 +163,16 @@ impl Tracer<'_> {
         }
         let PageGraph { page: address, mapping: name, .. } =
             PageGraph::parse(graph).unwrap_or(PageGraph::new(graph, ""));
+        // An incremental record has a graph of its own, whose page only the provenance names.
+        let (name_node, derived) = (NamedNodeRef::new_unchecked(graph), prov("wasDerivedFrom"));
+        let mut sources = self.generation.store()?.quads_for_pattern(
+            Some(name_node.into()),
+            Some(derived.as_ref()),
+            None,
+            Some(PROVENANCE.into()),
+        );
+        let source = sources.next().transpose()?.and_then(|quad| NamedNode::try_from(quad.object).ok());
+        let address = source.as_ref().filter(|_| !name.is_empty()).map_or(address, NamedNode::as_str);
         let mut statement = Statement { source: address.to_owned(), ..Statement::default() };
         let Some(entry) = self.generation.manifest().mappings.get(name) else { return Ok(statement) };
         statement.mapping = Some(entry.path.display().to_string());

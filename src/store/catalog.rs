@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use jiff::Timestamp;
+use oxigraph::model::Triple;
 use serde::{Deserialize, Serialize};
 
 use crate::base::prefixes::Prefixes;
 use crate::extract::source::{Link, Location, Root};
-use crate::extract::verify::Profile;
+use crate::extract::verify::{Listing, Profile, Version};
 use crate::rdf::change::Change;
 use crate::rdf::sparql::Statistics;
 
@@ -114,11 +115,24 @@ pub struct PageEntry {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub held_links: Vec<Link>,
     pub profile: Profile,
+    #[serde(default)]
+    pub listing: Listing,
+    /// For each thing that a kept record is about, a hash of its latest values and that version's node.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub kept: BTreeMap<u64, (u64, String)>,
+    /// The version of each incremental record that this page has replaced or deleted.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub harvested: BTreeMap<String, f64>,
     /// Whether every run reads it again: to repeat its problems, or to see if it still duplicates another.
     pub is_unsettled: bool,
 }
 
 impl PageEntry {
+    pub fn version<'a>(&'a self, facts: &'a [Triple]) -> Version<'a> {
+        let Self { hash, mapping, profile, listing, links, .. } = self;
+        Version { hashes: (hash, mapping), profile, listing, links, facts }
+    }
+
     /// Whether it only redirects to another page, which holds the facts.
     pub fn is_duplicate(&self) -> bool {
         self.is_unsettled && self.links.len() == 1 && self.profile == Profile::default()

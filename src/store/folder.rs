@@ -51,8 +51,9 @@ impl KnowledgeBase {
         self
     }
 
-    /// The same knowledge base, but a write waits for the lock.
-    pub(crate) fn waiting(&self) -> Self {
+    /// The same knowledge base, but a write waits for another writer, in place of failing with [`Error::Locked`].
+    #[must_use]
+    pub fn waiting(&self) -> Self {
         Self { waits: true, ..self.clone() }
     }
 

@@ -109,6 +109,7 @@ impl Generation {
             store: self.store()?,
             statistics: &self.manifest.statistics,
             memory: self.memory.as_ref(),
+            status: Some(self),
         })
     }
 

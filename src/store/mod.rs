@@ -17,6 +17,7 @@ mod links;
 mod loader;
 mod provenance;
 mod sources;
+mod status;
 mod transaction;
 mod writer;
 
@@ -28,5 +29,6 @@ pub use self::generation::Generation;
 pub use self::history::{Difference, compact, diff, rollback};
 pub use self::links::{Grounds, grounds, link_graph};
 pub use self::provenance::Activity;
-pub use self::sources::{graphs_stating, violation};
+pub use self::sources::{facts_of, graphs_stating, violation};
+pub use self::status::{held_pages, write_checked, write_held};
 pub use self::transaction::Transaction;

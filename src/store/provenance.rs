@@ -50,6 +50,6 @@ impl Activity {
     }
 }
 
-fn time(time: Timestamp) -> Term {
+pub fn time(time: Timestamp) -> Term {
     value::canonical(Literal::new_typed_literal(time.to_string(), xsd::DATE_TIME)).into()
 }

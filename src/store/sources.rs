@@ -2,13 +2,17 @@
 
 use std::collections::BTreeSet;
 
+use indexmap::IndexSet;
 use itertools::Itertools;
-use oxigraph::model::{GraphName, TripleRef};
+use oxigraph::model::vocab::rdf;
+use oxigraph::model::{GraphName, NamedNode, NamedOrBlankNodeRef, Quad, Triple, TripleRef};
 use oxigraph::store::Store;
 
+use super::PageEntry;
 use crate::base::error::{Claim, Result, Violation};
 use crate::base::prefixes::Prefixes;
 use crate::base::vocab::PROVENANCE;
+use crate::extract::mapping::PageGraph;
 use crate::rdf::reason::{Contradiction, Fact, Reasoner};
 
 /// The graphs of pages and files that state a triple.
@@ -47,4 +51,43 @@ pub fn violation(
         claims.push(claim);
     }
     Ok((Violation { cause: contradiction.cause.clone(), claims }, stated))
+}
+
+/// What a mapping last read from a page: the page's graph, and the latest versions of its kept records.
+///
+/// With `subjects`, only what the page's graph says about those.
+pub fn facts_of(
+    store: &Store,
+    graph: PageGraph<'_>,
+    entry: &PageEntry,
+    subjects: Option<Vec<NamedOrBlankNodeRef<'_>>>,
+) -> Result<Vec<Triple>> {
+    let (name, mut facts) = (NamedNode::new_unchecked(graph.to_string()), Vec::new());
+    for subject in subjects.map_or(vec![None], |subjects| subjects.into_iter().map(Some).collect()) {
+        for quad in store.quads_for_pattern(subject, None, None, Some(name.as_ref().into())) {
+            facts.push(quad?.into());
+        }
+    }
+    // A record may have moved here since its latest version was stored with another page.
+    let is_kept = |quad: &Quad| {
+        matches!(&quad.graph_name, GraphName::NamedNode(name)
+            if PageGraph::parse(name.as_str()).is_some_and(|it| it.is_kept && it.mapping == graph.mapping))
+    };
+    let mut nodes: IndexSet<NamedNode> =
+        entry.kept.values().map(|(_, node)| NamedNode::new_unchecked(node)).collect();
+    let (outermost, mut at) = (nodes.len(), 0);
+    while let Some(node) = nodes.get_index(at).cloned() {
+        let links = (at < outermost).then(|| store.quads_for_pattern(None, None, Some((&node).into()), None));
+        for quad in
+            store.quads_for_pattern(Some((&node).into()), None, None, None).chain(links.into_iter().flatten())
+        {
+            let Some(quad) = Some(quad?).filter(is_kept) else { continue };
+            nodes.extend(
+                NamedNode::try_from(quad.object.clone()).ok().filter(|_| quad.predicate != rdf::TYPE),
+            );
+            facts.push(quad.into());
+        }
+        at += 1;
+    }
+    Ok(facts.into_iter().unique().collect())
 }

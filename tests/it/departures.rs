@@ -208,7 +208,9 @@ fn a_follow_that_stops_finding_links_removes_nothing() {
     let mapping = paged(&site, "rel=next");
     sandbox.ontology(SHOP_ONTOLOGY).mapping(&mapping).run("run m.yaml").exits(0);
     let before = names(&sandbox);
-    for (right, typo, complaint) in [("rel=next", "rel=nxt", "number 2"), ("ul a", "ol a", "number 1")] {
+    for (right, typo, complaint) in
+        [("rel=next", "rel=nxt", "`a[rel=nxt]`) finds no link"), ("ul a", "ol a", "`ol a`) finds no link")]
+    {
         for _ in 0..2 {
             sandbox.mapping(&mapping.replace(right, typo)).run("run m.yaml").exits(3).says(complaint);
             assert_eq!(names(&sandbox), before);
@@ -216,7 +218,7 @@ fn a_follow_that_stops_finding_links_removes_nothing() {
         sandbox.mapping(&mapping).run("run m.yaml").exits(0);
     }
     paged(&site, "class=next");
-    sandbox.run("run m.yaml").exits(3).says("finds no link on any page");
+    sandbox.run("run m.yaml").exits(3).says("finds no link, but");
     assert_eq!(names(&sandbox), before);
     sandbox.run("run m.yaml --accept").exits(0).says(&format!("gone: {}", site.url("/list1")));
     assert_eq!(sandbox.rows(PRICES).len(), 5);
@@ -228,7 +230,7 @@ fn a_page_that_an_edited_mapping_does_not_fit_is_held_for_that_reason() {
     let mapping = paged(&site, "rel=next");
     sandbox.ontology(SHOP_ONTOLOGY).mapping(&mapping).run("run m.yaml").exits(0);
     let ran = sandbox.mapping(&mapping.replace(".price", ".prize")).run("run m.yaml").exits(3);
-    ran.says("it has lost `ex:price`").says("pages: 18 read, 15 held");
+    ran.says("`ex:price` (m.yaml:10, `.prize`) matches nothing").says("pages: 18 read, 15 held");
 }
 
 #[test]
@@ -263,7 +265,7 @@ fn a_cursor_that_has_expired_removes_nothing() {
     catalogue(&site, &["/api", "/api?c=new"]);
     site.reply("/api?c=new", Reply::status(404));
     for _ in 0..2 {
-        sandbox.run("run m.yaml").exits(3).says("20 records would go");
+        sandbox.run("run m.yaml").exits(3).says("20 records would go").says("[dead-link]");
         assert_eq!(sandbox.rows(PRICES).len(), 30);
     }
 }

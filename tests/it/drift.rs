@@ -1,4 +1,4 @@
-//! The statistical verifier: a page whose values have slipped is held, and honest change goes through.
+//! The statistical verifier: a page whose values have drifted is held, and honest change goes through.
 
 use itertools::Itertools;
 
@@ -53,33 +53,24 @@ fn change(mapping: &str, old: &str, new: &str) -> (Sandbox, Ran) {
 }
 
 #[test]
-fn a_list_that_has_slipped_is_held() {
+fn a_list_that_has_drifted_is_held() {
     let cases = [
-        (table(|_, name, town, price| row(town, name, price)), "`ex:name` now gives what `ex:town` gave"),
-        (
-            table(|_, name, _, price| row(name, "Made in:", price)),
-            "`ex:town` now gives a label: \"Made in:\"",
-        ),
-        (table(|_, _, town, price| row("{{ name }}", town, price)), "`ex:name` now gives a placeholder"),
-        (table(|_, _, town, price| row("Read more", town, price)), "now gives \"Read more\" in every record"),
-        (table(|_, name, town, _| row(name, town, 0)), "now gives \"0\" in every record"),
-        (
-            table(|_, name, town, price| row(name, town, price * 100)),
-            "was typically 28, and is now typically 2800",
-        ),
+        (table(|_, name, town, price| row(town, name, price)), "now gives what `ex:town` gave"),
+        (table(|_, name, _, price| row(name, "Made in:", price)), "a label or markup: \"Made in:\""),
+        (table(|_, _, town, price| row("{{ name }}", town, price)), "a label or markup: \"{{ name }}\""),
+        (table(|_, _, town, price| row("Read more", town, price)), "now gives \"Read more\" in each record"),
+        (table(|_, name, town, _| row(name, town, 0)), "now gives \"0\" in each record"),
+        (table(|_, name, town, price| row(name, town, price * 100)), "is now far larger"),
         (table(|_, name, town, price| row(&format!("{name} Add"), town, price)), "with more around them"),
         (
             table(|at, name, _, price| row(name, &format!("{at}%"), price)),
-            "always gave words, and now gives numbers",
+            "gave words, and now gives numbers",
         ),
-        (
-            plain().replacen("class=item", "class=new", 4),
-            "no longer gives 4 values that are still on the page",
-        ),
-        (plain().replacen("class=price", "class=offer", 7), "is now in 5 of 12"),
+        (plain().replacen("class=item", "class=new", 4), "still on the page (4 of 4"),
+        (plain().replacen("class=price", "class=offer", 7), "matches nothing where it used to (7 of 12"),
         (
             table(|at, name, town, price| if at < 5 { row(name, town, price) } else { String::new() }),
-            "had 12 records",
+            "from 12 records to 5",
         ),
     ];
     for (new, reason) in cases {
@@ -91,18 +82,18 @@ fn a_list_that_has_slipped_is_held() {
 }
 
 #[test]
-fn a_detail_page_that_has_slipped_is_held() {
+fn a_detail_page_that_has_drifted_is_held() {
     let cases = [
-        ("name>Steel Kettle", "name>Your basket", "though \"Steel Kettle\" is still on the page"),
-        (">£27.50</b>", ">Our offer</b><i>£27.50</i>", "though \"£27.50\" is still on the page"),
-        ("£27.50", "Price", "now gives a label"),
+        ("name>Steel Kettle", "name>Your basket", "\"Steel Kettle\", which is still on the page"),
+        (">£27.50</b>", ">Our offer</b><i>£27.50</i>", "\"£27.50\", which is still on the page"),
+        ("£27.50", "Price", "a label or markup: \"Price\""),
         ("£27.50", "undefined", "now gives a placeholder"),
         ("name>Steel Kettle", "name>404 - Page not found", "now gives a placeholder"),
         ("<li>two feet</ul></div>", "</ul></div><p>two feet</p>", "no longer gives \"two feet\""),
         ("</ul>", "</ul><nav><ol><li>Share this</ol></nav>", "now also gives \"Share this\""),
         ("stock>In", "stock>Status: In", "with more around them"),
         ("name>Steel Kettle", "name>Steel…", "cut short"),
-        ("one lid", "one &lt;b>lid&lt;/b>", "now gives markup"),
+        ("one lid", "one &lt;b>lid&lt;/b>", "markup: \"one <b>"),
     ];
     for (from, to, reason) in cases {
         change(DETAIL, KETTLE, &KETTLE.replace(from, to)).1.exits(3).says(reason);
@@ -139,7 +130,7 @@ fn honest_change_goes_through() {
 }
 
 #[test]
-fn a_placeholder_that_was_always_there_is_no_slip() {
+fn a_placeholder_that_was_always_there_is_not_drift() {
     let towns = |unknown: usize| {
         table(|at, name, town, price| row(name, if at < unknown { "TBD" } else { town }, price))
     };
@@ -162,13 +153,13 @@ fn links_units_and_dates_are_watched() {
     let mapping = "source: {start: a.html}\nentities: {item: {each: li, properties: {ex:name: a, ex:page: a @href,
         ex:image: img @src, ex:price: {css: b, type: decimal}, ex:day: {css: time, type: date, locale: en-GB}}}}";
     let cases = [
-        ("/p/DAY", "/login", Some("/login\" in every record")),
-        ("src=", "src=/blank/MONTH.gif data-src=", Some("`ex:image` no longer gives 12 values")),
-        ("src=/i/DAY.jpg", "src='data:image/gif;base64,R0DAY'", Some("`ex:image` now gives a placeholder")),
-        ("£", "€", Some("`ex:price` was always in £, and is now in €")),
+        ("/p/DAY", "/login", Some("/login\" in each record")),
+        ("src=", "src=/blank/MONTH.gif data-src=", Some("still on the page (12 of 12")),
+        ("src=/i/DAY.jpg", "src='data:image/gif;base64,R0DAY'", Some("now gives a placeholder")),
+        ("£", "€", Some("was in £, and is now in €")),
         ("<b>£DAY.50</b>", "<s><b>£DAY.50</b></s> £1", Some("now gives a value that is crossed out")),
-        ("<time>", "<b>£DAY</b><time>", Some("always gave one value in a record")),
-        ("£DAY.50", "£0.00", Some("\"0\" in every record")),
+        ("<time>", "<b>£DAY</b><time>", Some("gave one value in a record")),
+        ("£DAY.50", "£0.00", Some("a price of 0")),
         ("DAY/MONTH", "MONTH/DAY", Some("day and month have traded places")),
         ("/p/DAY", "/shop/DAY", None),
         (".jpg", ".jpg?v=2", None),
@@ -196,7 +187,7 @@ fn columns_of_like_numbers_are_told_apart_by_their_rows() {
         league(|won, lost| format!("{}<td>{won}<td>{lost}", 12 + won % 3)),
     ] {
         let (sandbox, ran) = change(mapping, &old, &new);
-        ran.exits(3).says("`ex:lost` now gives what `ex:won` gave");
+        ran.exits(3).says("`ex:won` (m.yaml:5").says("`ex:lost` (m.yaml:5");
         let facts = sandbox.facts();
         sandbox.run("repair m.yaml --write").exits(0);
         sandbox.run("run m.yaml").exits(0);
@@ -217,7 +208,7 @@ fn a_page_is_judged_by_the_rest_of_its_site() {
     sandbox
         .run("run m.yaml")
         .exits(3)
-        .says("1.html: `ex:price` is now far larger than it ever was")
+        .says("1.html: `ex:price` (m.yaml:4, `b`) is now far larger")
         .says("1 held");
     sandbox.write("p/1.html", "<b>£0.00</b>").run("run m.yaml").exits(3).says("now gives a price of 0");
 }

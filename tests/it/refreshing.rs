@@ -74,8 +74,8 @@ fn a_page_that_no_longer_fits_is_held_until_it_is_accepted() {
     sandbox
         .run("run m.yaml")
         .exits(3)
-        .says("/cup: it has lost `ex:price`")
-        .says("/jug: it gave 1 record, and now gives none")
+        .says("/cup: `ex:price` (m.yaml:10, `.price`) matches nothing")
+        .says("/jug: it had 1 record, and now has none")
         .says("--accept");
     assert_eq!(
         sandbox.rows("SELECT ?name ?price { [] ex:name ?name ; ex:price ?price } ORDER BY ?name"),
@@ -91,7 +91,7 @@ fn a_list_that_loses_its_links_is_held_with_all_that_it_led_to() {
     let (site, sandbox) = crawled("");
     for reply in [Reply::html(list(&["cup"])), Reply::html("<p>Maintenance"), Reply::status(404)] {
         site.reply("/list", reply);
-        sandbox.run("run m.yaml").exits(3).says("/list: it");
+        sandbox.run("run m.yaml").exits(3).says("/list: ");
         assert_eq!(sandbox.rows(PRICES), ALL);
     }
     site.page("/list", &list(&["cup"]));
@@ -108,7 +108,7 @@ fn a_record_that_loses_a_required_value_holds_its_page() {
         .write("a.html", "<li><b>Cup</b><i>6</i><li><b>Jug</b>")
         .run("run m.yaml")
         .exits(3)
-        .says("has lost its required ex:price");
+        .says("is required, and a record has lost it");
     sandbox
         .write("a.html", "<li><b>Cup</b><i>6</i><li><b>Pot</b>")
         .run("run m.yaml")

@@ -45,6 +45,12 @@ pub enum Command {
         /// Accept the pages that verification would hold
         #[arg(long)]
         accept: bool,
+        /// Accept only this page, by its address in the report; may be repeated
+        #[arg(long = "accept-page", value_name = "ADDRESS")]
+        accept_pages: Vec<String>,
+        /// If another process is writing to the store, wait for it in place of failing
+        #[arg(long)]
+        wait: bool,
         /// Keep this many generations from now on [initially: 10]
         #[arg(long, value_name = "COUNT")]
         keep: Option<NonZeroUsize>,

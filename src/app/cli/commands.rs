@@ -23,10 +23,11 @@ pub fn run(arguments: Arguments, console: Console) -> Result<Outcome> {
     let with_keep =
         |keep: Option<NonZeroUsize>| keep.map_or(kb.clone(), |keep| kb.clone().with_keep(keep.get()));
     match arguments.command {
-        Command::Run { mappings, inputs, offline, accept, keep } => {
+        Command::Run { mappings, inputs, offline, accept, accept_pages, wait, keep } => {
             let (mappings, bar) = (load_mappings(&mappings)?, console::progress_bar());
-            let options = RunOptions { inputs, offline, accept };
-            let report = pipeline::run(&with_keep(keep), &mappings, &options, &|done, known| {
+            let options = RunOptions { inputs, offline, accept, accept_pages };
+            let kb = if wait { with_keep(keep).waiting() } else { with_keep(keep) };
+            let report = pipeline::run(&kb, &mappings, &options, &|done, known| {
                 bar.set_length(known as u64);
                 bar.set_position(done as u64);
             });

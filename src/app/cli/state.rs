@@ -8,7 +8,6 @@ use super::Outcome;
 use super::console::Console;
 use crate::app::service::history;
 use crate::base::error::{Error, Result};
-use crate::pipeline;
 use crate::store::{self, Generation, KnowledgeBase, Manifest, MappingEntry};
 use crate::tools::reuse;
 
@@ -29,7 +28,7 @@ pub fn status(kb: &KnowledgeBase, console: Console) -> Result<()> {
         lines.extend((stars.count > STARS_WITHOUT_STATEMENT).then(|| format!("  {stars}")));
         mappings
             .push(json!({"name": name, "path": path, "pages": pages, "records": records, "stars": stars}));
-        held.extend(pipeline::held_pages(kb, name)?);
+        held.extend(store::held_pages(kb, name)?);
     }
     for (graph, entry) in &manifest.files {
         lines.push(format!("file {graph}: {} triples", entry.triples));

@@ -13,8 +13,8 @@ use crate::app::service::{RequestError, Snapshot, history};
 use crate::base::bytes;
 use crate::base::error::{Error, Result};
 use crate::extract::mapping::Mapping;
-use crate::pipeline;
 use crate::rdf::sparql::Query;
+use crate::store;
 use crate::tools::{learn, reuse};
 
 const MATCHES: usize = 50;
@@ -60,7 +60,7 @@ fn status_json(app: &App) -> Result<Value> {
             json!(activity);
     }
     for (name, source) in &mut sources {
-        let held = pipeline::held_pages(kb, name)?;
+        let held = store::held_pages(kb, name)?;
         (source["held_count"], source["held"]) = (held.len().into(), json!(held[..held.len().min(HELD)]));
     }
     let history = history::newest_first(kb)?.take(GENERATIONS).map(|generation| {

@@ -12,7 +12,7 @@ use super::reply::{Reply, typed};
 use super::{App, State};
 use crate::base::error::Error;
 use crate::base::sync;
-use crate::pipeline;
+use crate::store;
 
 /// The upper bounds of the histogram's buckets, in seconds.
 const BUCKETS: [f64; 5] = [0.001, 0.01, 0.1, 1.0, 10.0];
@@ -80,7 +80,7 @@ fn scrape(app: &App) -> prometheus::Result<String> {
         failed.with_label_values(mapping).inc_by(activity.failed);
         broken.with_label_values(mapping).set(activity.mistake.is_some().into());
         last.with_label_values(mapping).set(activity.last_success.map_or(0, |time| time.as_second()));
-        if let Ok(pages) = pipeline::held_pages(&app.latest.kb, &activity.name) {
+        if let Ok(pages) = store::held_pages(&app.latest.kb, &activity.name) {
             held.with_label_values(mapping).set(pages.len() as i64);
         }
     }

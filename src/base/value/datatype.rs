@@ -92,6 +92,10 @@ impl Datatype {
         &self.iri()[XSD.len()..]
     }
 
+    pub fn has_fractions(self) -> bool {
+        matches!(self, Self::Decimal | Self::Double | Self::Float)
+    }
+
     /// Whether it is `decimal`, an integer type, `float` or `double`.
     pub fn is_numeric(self) -> bool {
         matches!(self.primitive(), Self::Decimal | Self::Float | Self::Double)

@@ -4,6 +4,7 @@ use oxigraph::model::NamedNode;
 use regex::Regex;
 
 use super::{Compute, Mapping, Value, row};
+use crate::base::iri;
 
 /// A position in the mapping's list of entities.
 pub type EntityId = usize;
@@ -25,13 +26,25 @@ pub struct Entity {
     pub filter: Option<Compute>,
     /// The `single` key: several matches give no record.
     pub is_single: bool,
+    /// Whether one of its fields is picked by position.
+    pub is_positional: bool,
     /// The field that holds its IRI.
     pub id: Option<FieldId>,
     /// In dependency order, which is also the order of a record's values.
     pub fields: Vec<FieldId>,
     pub atoms: Vec<Atom>,
     pub keep: bool,
+    pub incremental: Option<Incremental>,
     pub presence: Presence,
+}
+
+/// The records come as changes: the newest one for an id replaces the others, whatever page it is on.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Incremental {
+    /// The field that says when the record was changed.
+    pub modified: Option<FieldId>,
+    /// The field that has a value in a tombstone.
+    pub deleted: Option<FieldId>,
 }
 
 impl Entity {
@@ -84,6 +97,22 @@ pub struct Field {
     pub is_written: bool,
     /// Whether its value can change while the record stays the same, as `{$index}` does.
     pub is_volatile: bool,
+    /// Whether its value is made from `{$fetched}`.
+    pub is_timestamp: bool,
+}
+
+impl Field {
+    /// Its name without a prefix or namespace.
+    pub fn local_name(&self) -> &str {
+        self.predicate.as_ref().map_or(&self.name, |predicate| iri::local_name(predicate.as_str()))
+    }
+
+    /// Whether it says what the record is called.
+    pub fn is_name(&self) -> bool {
+        ["name", "title", "label", "prefLabel", "headline"]
+            .iter()
+            .any(|name| self.local_name().eq_ignore_ascii_case(name))
+    }
 }
 
 /// One statement about a record, for each combination of its arguments' values.

@@ -52,8 +52,20 @@ pub const METHODS: &[&str] = &["GET", "POST"];
 pub const WORD_STEPS: &[&str] = &["lower", "upper", "slug", "title", "hash", "html"];
 const SYNTAXES: Shape = List(&Choice(&["jsonld", "microdata", "rdfa", "opengraph"]));
 
-pub const SECTIONS: [&Section; 10] =
-    [&MAPPING, &SOURCE, &START, &FOLLOW, &RENDER, &EMBEDDED, &VERIFY, &ENTITY, &VALUE, &STEP];
+pub const SECTIONS: [&Section; 12] = [
+    &MAPPING,
+    &SOURCE,
+    &START,
+    &FOLLOW,
+    &RENDER,
+    &EMBEDDED,
+    &VERIFY,
+    &NOTIFY,
+    &ENTITY,
+    &INCREMENTAL,
+    &VALUE,
+    &STEP,
+];
 
 pub const MAPPING: Section = Section {
     name: "mapping",
@@ -72,6 +84,7 @@ pub const MAPPING: Section = Section {
             "Read the pages' JSON-LD, microdata, RDFa and Open Graph",
         ),
         key("verify", Either(&[Flag, Shape::Section("verify")]), "When to hold a page that has changed"),
+        key("notify", Either(&[Text, Shape::Section("notify")]), "A webhook to post events to"),
     ]],
 };
 
@@ -107,6 +120,7 @@ pub const SOURCE: Section = Section {
             "Run the pages' scripts in Chromium; a selector says what to wait for",
         ),
         key("refresh", Text, "How often the pages should be read again, such as `15m`"),
+        key("error", VALUES, "A page on which this finds something has failed, even with status 200"),
     ]],
 };
 
@@ -148,6 +162,24 @@ pub const VERIFY: Section = Section {
     ]],
 };
 
+pub const NOTIFY: Section = Section {
+    name: "notify",
+    groups: &[&[
+        key("url", Text, "The webhook's address, with `${NAME}` from the environment"),
+        key("held", Flag, "Post when pages are newly held; by default true"),
+        key("failed", Flag, "Post when a run fails; by default true"),
+        key("queries", Named(&Text), "SELECT queries, or their files: post when one gains rows"),
+    ]],
+};
+
+pub const INCREMENTAL: Section = Section {
+    name: "incremental",
+    groups: &[&[
+        key("modified", VALUES, "The date, time or number by which the newest record is chosen"),
+        key("deleted", VALUES, "Has a value in a record that deletes its id"),
+    ]],
+};
+
 pub const ENTITY: Section = Section { name: "entity", groups: &[ENTITY_KEYS] };
 
 pub const ENTITY_KEYS: &[Key] = &[
@@ -165,6 +197,11 @@ pub const ENTITY_KEYS: &[Key] = &[
     ),
     key("facts", TEXTS, "Atoms over fields, such as `golf:score(player, total)`"),
     key("keep", Flag, "Keep the facts when the page changes or is removed"),
+    key(
+        "incremental",
+        Either(&[Flag, Shape::Section("incremental")]),
+        "Pages give changes: the newest record for an id wins",
+    ),
 ];
 
 pub const VALUE: Section = Section { name: "value", groups: &[VALUE_KEYS] };

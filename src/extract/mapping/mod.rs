@@ -27,11 +27,11 @@ pub use self::atom::split as split_atom;
 pub use self::compile::{Compiler, TEXT_AS_LINK, compile_other, compile_tree, is_entity};
 pub use self::compute::Compute;
 pub use self::embedded::{Embedded, Syntax};
-pub use self::entity::{Argument, Atom, Entity, EntityId, Field, FieldId, Presence, Statement};
+pub use self::entity::{Argument, Atom, Entity, EntityId, Field, FieldId, Incremental, Presence, Statement};
 pub use self::names::Names;
 pub use self::page_graph::PageGraph;
 pub use self::schema::{json_schema, linkage_schema};
-pub use self::source::{Follow, Format, Header, Render, Source, Start, VARIABLE, range};
+pub use self::source::{Follow, Format, Header, Notify, Render, Source, Start, VARIABLE, range};
 pub use self::template::{Part, Template};
 pub use self::value::{Beside, Move, Origin, Pick, Step, Typing, Value};
 use crate::base::error::{Error, Mistakes, Result};
@@ -58,6 +58,7 @@ pub struct Mapping {
     pub(crate) page_fields: Vec<FieldId>,
     pub(crate) embedded: Option<Embedded>,
     pub(crate) checks: Checks,
+    pub(crate) notify: Option<Notify>,
     pub(crate) needs: html::Needs,
     /// The formats that some value of the mapping can read.
     pub(crate) formats: Vec<Format>,
@@ -66,7 +67,7 @@ pub struct Mapping {
 
 /// Which of the verifier's checks may hold a page.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Checks {
+pub struct Checks {
     pub records: bool,
     pub fields: bool,
     pub links: bool,
@@ -104,6 +105,11 @@ impl Mapping {
         PageGraph::new(address, &self.name).to_string()
     }
 
+    /// Whether its pages give changes, and not the whole of the data.
+    pub(crate) fn is_incremental(&self) -> bool {
+        self.entities.iter().any(|entity| entity.incremental.is_some())
+    }
+
     /// A field as reports name it.
     pub(crate) fn label(&self, field: FieldId) -> String {
         let field = &self.fields[field];
@@ -115,7 +121,7 @@ impl Mapping {
         let each = self.entities.iter().filter_map(|entity| entity.each.as_ref());
         let follows = self.source.follows.iter().map(|follow| &follow.value);
         let fields = self.fields.iter().map(|field| &field.value);
-        fields.chain(each).chain(follows).flat_map(Value::with_alternatives)
+        fields.chain(each).chain(follows).chain(&self.source.error).flat_map(Value::with_alternatives)
     }
 }
 

@@ -57,8 +57,8 @@ impl Planner<'_> {
         for syntax in mapping.embedded.iter().flat_map(|embedded| &embedded.syntaxes) {
             self.add(Selector::parse(syntax.regions()).ok()?, Reach::Subtree);
         }
-        for follow in &mapping.source.follows {
-            self.value(&follow.value, Scope::Document, false)?;
+        for value in mapping.source.follows.iter().map(|follow| &follow.value).chain(&mapping.source.error) {
+            self.value(value, Scope::Document, false)?;
         }
         let mut roots =
             (0..mapping.entities.len()).filter(|&entity| mapping.entities[entity].parent.is_none());

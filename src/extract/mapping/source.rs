@@ -31,6 +31,19 @@ pub struct Source {
     pub max_pages: Option<usize>,
     pub render: Option<Render>,
     pub refresh: Option<Duration>,
+    /// A page on which this finds something has failed, whatever its status.
+    pub error: Option<Value>,
+}
+
+/// Which events are posted to a webhook.
+#[derive(Debug)]
+pub struct Notify {
+    /// Still with its `${NAME}` references.
+    pub url: String,
+    pub held: bool,
+    pub failed: bool,
+    /// The name and text of each query whose new rows are an event.
+    pub queries: Vec<(String, String)>,
 }
 
 /// An address or a path. Its placeholders are ranges, or columns of `source.query`.

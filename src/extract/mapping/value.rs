@@ -8,7 +8,7 @@ use serde_json_path::JsonPath;
 
 use super::{Compute, FieldId, Names, Presence, Template};
 use crate::base::html::Selector;
-use crate::base::value::Reader;
+use crate::base::value::{Datatype, Reader};
 
 #[derive(Debug, Default)]
 pub struct Value {
@@ -121,6 +121,20 @@ impl Value {
     /// Whether under `each` it gives the picked items themselves, instead of their text.
     pub fn yields_items(&self) -> bool {
         matches!(self.typing, Typing::Raw) && self.steps.iter().all(|step| matches!(step, Step::First))
+    }
+
+    /// Whether it is picked by a position, so that a new column before it changes what it gives.
+    pub fn is_positional(&self) -> bool {
+        self.pick().is_some_and(|pick| {
+            pick.css
+                .as_ref()
+                .is_some_and(|css| ["-child", "-of-type", "+"].iter().any(|it| css.source().contains(it)))
+                || matches!(&pick.beside, Some(Beside::Column(names)) if names.position().is_some())
+        })
+    }
+
+    pub fn datatype(&self) -> Option<Datatype> {
+        if let Typing::Read(reader) = &self.typing { Some(reader.datatype()) } else { None }
     }
 
     pub fn pick(&self) -> Option<&Pick> {

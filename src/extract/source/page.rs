@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, Read, Seek};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
@@ -185,6 +185,26 @@ impl Page {
         Ok(bytes::decoding(open()?, Some(bytes::encoding(&bytes::non_ascii_sample(open()?)?, self.charset))))
     }
 
+    /// Whether it ends as a whole page does. JSON, XML and compressed files do not parse otherwise.
+    pub fn is_terminated(&self) -> bool {
+        let last_byte = |path: &Path| {
+            let (mut file, mut first, mut last) = (File::open(path)?, [0; 4], [0; 2]);
+            file.read_exact(&mut first)?;
+            file.seek(io::SeekFrom::End(-2))?;
+            file.read_exact(&mut last).map(|()| bytes::is_compressed(&first) || ends_line(&last))
+        };
+        match (self.format, &self.body) {
+            (Format::Html, Body::Memory(body)) => body
+                .trim_ascii_end()
+                .rchunks(7)
+                .next()
+                .is_some_and(|end| end.eq_ignore_ascii_case(b"</html>")),
+            (Format::Csv, Body::Memory(body)) => ends_line(body),
+            (Format::Csv, Body::Disk(path)) => last_byte(path).unwrap_or(false),
+            _ => true,
+        }
+    }
+
     /// The last name in the address's path, without its extension.
     pub fn stem(&self) -> Option<String> {
         let path = self.address.split('?').next()?.split_once("://")?.1.split_once('/')?.1;
@@ -197,4 +217,9 @@ impl Page {
             .filter(|(_, extension)| format::is_file_extension(&extension.to_ascii_lowercase()));
         Some(stem.map_or(name, |(stem, _)| stem).to_owned())
     }
+}
+
+/// In UTF-16, a zero byte may follow the line break.
+fn ends_line(text: &[u8]) -> bool {
+    matches!(text.strip_suffix(b"\0").unwrap_or(text).last(), Some(b'\n' | b'\r'))
 }

@@ -38,7 +38,7 @@ impl Visit<'_> {
                 _ => link,
             }
         });
-        named.filter(|link| !is_self(link)).sorted().dedup().collect()
+        named.filter(|link| !is_self(link)).unique().collect()
     }
 
     /// Queues a page's links. Those from a WARC file are not followed, since all its pages are read anyway.

@@ -6,23 +6,27 @@
 
 mod embedded;
 mod identity;
+mod kept;
 
 use itertools::Itertools;
+use jiff::Timestamp;
 use oxigraph::model::vocab::rdf;
 use oxigraph::model::{NamedNode, Term, Triple};
 use smallvec::SmallVec;
 
 use self::identity::Minter;
+pub use self::kept::KeptRecord;
 use crate::base::limits::COMBINATIONS;
 use crate::base::vocab::RDF;
 use crate::extract::mapping::{Argument, Atom, Mapping, Statement};
+use crate::extract::source::Page;
 use crate::extract::wrapper::{Document, Findings, Record, Trace};
 
 /// A fact with its provenance.
 pub struct ExtractedFact<'a> {
     pub triple: Triple,
-    /// Whether it stays when its page changes or is removed.
-    pub keep: bool,
+    /// If it stays when its page changes or is removed, the position of its [`KeptRecord`] on the page.
+    pub kept: Option<usize>,
     /// The line of the mapping; none for embedded data.
     pub line: Option<usize>,
     pub trace: Option<&'a Trace>,
@@ -37,21 +41,28 @@ pub struct Translator<'a> {
     nodes: Vec<Option<NamedNode>>,
     /// How many records have given facts.
     pub records: usize,
-    /// The nodes that lack a required property, each with that property.
-    pub lacking: Vec<(NamedNode, NamedNode)>,
+    /// The kept records that the caller has not taken yet, and how many the page has had.
+    pub kept: Vec<KeptRecord>,
+    kept_count: usize,
+    /// The position of the kept record that is being translated.
+    current: Option<usize>,
+    fetched: Timestamp,
 }
 
 type Accept<'f> = &'f mut dyn FnMut(ExtractedFact<'_>);
 
 impl<'a> Translator<'a> {
-    pub fn new(mapping: &'a Mapping, page: &'a str) -> Self {
+    pub fn new(mapping: &'a Mapping, page: &'a Page) -> Self {
         Self {
             mapping,
-            page,
-            minter: Minter::new(mapping, page),
+            page: &page.address,
+            minter: Minter::new(mapping, &page.address),
             nodes: vec![None; mapping.entities.len()],
             records: 0,
-            lacking: Vec::new(),
+            kept: Vec::new(),
+            kept_count: 0,
+            current: None,
+            fetched: page.fetched,
         }
     }
 
@@ -75,6 +86,23 @@ impl<'a> Translator<'a> {
             let parent = entity.parent.and_then(|parent| self.nodes[parent].as_ref());
             self.nodes[record.entity] = Some(self.minter.node(record, parent, is_row));
         }
+        let outer = self.current;
+        if entity.incremental.is_some() || (entity.keep && outer.is_none()) {
+            match self.kept_record(record) {
+                Ok(kept) => self.kept.push(kept),
+                Err(cause) => {
+                    findings.skipped += 1;
+                    return findings.report(self.page, Some((entity.label.clone(), entity.line)), cause);
+                }
+            }
+            self.kept_count += 1;
+            if record.is_tombstone(self.mapping) {
+                return self.records += 1;
+            }
+            self.current = Some(self.kept_count - 1);
+        } else if !entity.keep && !self.is_in_incremental(record.entity) {
+            self.current = None;
+        }
         let mut states_something = false;
         // The fallback trace for values that have no position on the page.
         let trace = record.values.iter().flatten().find_map(|value| value.trace.as_deref());
@@ -86,13 +114,10 @@ impl<'a> Translator<'a> {
             states_something |= stated > 0;
         }
         self.records += usize::from(states_something && entity.counts_as_record());
-        let fields = entity.fields.iter().map(|&field| &self.mapping.fields[field]);
-        for field in fields.filter(|field| field.required && record.values[field.slot].is_empty()) {
-            self.lacking.extend(self.nodes[record.entity].clone().zip(field.predicate.clone()));
-        }
         for child in &record.children {
             self.record(child, is_row, findings, accept);
         }
+        self.current = outer;
     }
 
     /// States the atom once for each combination of its arguments' values, and counts them.
@@ -103,10 +128,9 @@ impl<'a> Translator<'a> {
         record_trace: Option<&Trace>,
         accept: Accept<'_>,
     ) -> Result<usize, String> {
-        let keep = self.mapping.entities[record.entity].keep;
         let mut state = |subject: NamedNode, predicate: NamedNode, object: Term, trace| {
             let triple = Triple::new(subject, predicate, object);
-            accept(ExtractedFact { triple, keep, line: Some(atom.line), trace });
+            accept(ExtractedFact { triple, kept: self.current, line: Some(atom.line), trace });
         };
         let choices: SmallVec<[_; 2]> =
             atom.arguments.iter().map(|&argument| self.values(argument, record)).collect();
@@ -183,7 +207,7 @@ impl<'a> Translator<'a> {
         }
         self.records += triples.iter().map(|triple| &triple.subject).unique().count();
         for triple in triples {
-            accept(ExtractedFact { triple, keep: false, line: None, trace: None });
+            accept(ExtractedFact { triple, kept: None, line: None, trace: None });
         }
     }
 }

@@ -1,21 +1,31 @@
-//! Wrapper verification: whether a page's new facts may replace its old ones.
+//! Wrapper verification: whether a page's new facts may replace its old ones, and whether facts may be deleted.
 //!
-//! `structure` checks that a page still has its records, fields and links. `drift` checks its values:
-//! against the site's statistics (`field_stats`), against the old facts (`change`, `pairs`), and against
-//! the page itself (`page_evidence`). A `profile` is what the store remembers of each page for that.
+//! [`examine`] compares a page with its last accepted version and with the site's [`Baseline`]. Each of
+//! the `detectors` counts the records that show one symptom of a break. [`judge`] then tests those counts
+//! against what honest change would give, on the page alone and summed over the site. [`plan_removals`]
+//! decides whether the records that a crawl no longer finds are really gone.
+//!
+//! All three are pure functions. Every number that they depend on is in `thresholds`.
 
-mod change;
-mod drift;
-mod field_stats;
-mod page_evidence;
-mod pairs;
+mod comparison;
+mod detectors;
+mod evidence;
+mod finding;
+mod listing;
 mod profile;
-mod similarity;
-mod structure;
+mod records;
+mod removals;
+#[cfg(test)]
+mod tests;
 mod text_class;
+mod thresholds;
 
-pub(crate) use self::drift::{facts_of, stated_fields};
-pub(crate) use self::profile::Profile;
-pub(crate) use self::similarity::ValuePattern;
-pub(crate) use self::structure::{Mismatch, Verifier};
-pub(crate) use self::text_class::TextClass;
+pub use self::comparison::Version;
+pub use self::detectors::examine;
+pub use self::evidence::{Evidence, judge};
+pub use self::finding::{Code, Finding, Held};
+pub use self::listing::Listing;
+pub use self::profile::{Baseline, Profile};
+pub use self::records::{Group, Row, StoredField, stated_fields};
+pub use self::removals::{Site, SitePage, Unsound, plan_removals};
+pub use self::text_class::TextClass;

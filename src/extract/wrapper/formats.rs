@@ -172,6 +172,7 @@ impl<'a> PageReader<'a> {
     }
 
     fn skip(&mut self, cause: String) {
+        self.findings.skipped += 1;
         self.findings.report(&self.context.page.address, None, cause);
     }
 }

@@ -5,7 +5,6 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 use rustc_hash::FxHashMap;
-use serde::{Deserialize, Serialize};
 
 use crate::base::html::{self, Node, lineage};
 
@@ -40,7 +39,7 @@ static CROSSED_OUT_CLASS: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// A bit set for one value, or the union for several. Bit 0 means crossed out, and the others are units.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Notation(u64);
 
 impl Notation {
@@ -70,10 +69,13 @@ impl Notation {
         (self.0 >> 1).trailing_zeros() < CURRENCIES as u32
     }
 
-    /// The first spelling of each of its units.
-    pub fn units(self) -> impl Iterator<Item = &'static str> {
-        let own = UNITS.iter().enumerate().filter(move |(at, _)| self.0 & (2 << at) != 0);
-        own.filter_map(|(_, unit)| unit.split(' ').next())
+    /// The number of its unit, from 1, or 0 if it has none.
+    pub fn unit(self) -> u8 {
+        if self.0 >> 1 == 0 { 0 } else { (self.0 >> 1).trailing_zeros() as u8 + 1 }
+    }
+
+    pub fn unit_name(unit: u8) -> Option<&'static str> {
+        UNITS.get(usize::from(unit).checked_sub(1)?)?.split(' ').next()
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::collections::HashMap;
+use std::mem::take;
 
 use itertools::Itertools;
 use serde_json::Value as Json;
@@ -40,6 +41,14 @@ impl<'a> Item<'a> {
     }
 
     /// The nodes of several items.
+    fn cells(&self) -> usize {
+        match self {
+            Self::Node(node) => node.children().filter(|child| child.value().is_element()).count(),
+            Self::Row(row) => row.headers().len(),
+            _ => 0,
+        }
+    }
+
     pub fn all_nodes(items: &[Self]) -> Vec<Node<'a>> {
         items.iter().flat_map(Self::nodes).copied().collect()
     }
@@ -95,11 +104,28 @@ impl<'a> Context<'a> {
 }
 
 /// A place in the mapping: a field, an entity's `each`, or an entry of `source.follow`.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Place {
     Field(FieldId),
     Each(EntityId),
     Follow(usize),
+}
+
+impl Place {
+    /// Its name, its line and its value.
+    pub fn in_mapping(self, mapping: &Mapping) -> (&str, usize, Option<&Value>) {
+        match self {
+            Self::Field(id) => {
+                (&mapping.fields[id].name, mapping.fields[id].line, Some(&mapping.fields[id].value))
+            }
+            Self::Each(id) => {
+                (&mapping.entities[id].label, mapping.entities[id].line, mapping.entities[id].each.as_ref())
+            }
+            Self::Follow(at) => {
+                ("follow", mapping.source.follows[at].line, Some(&mapping.source.follows[at].value))
+            }
+        }
+    }
 }
 
 pub struct DocumentReader<'a, 'f> {
@@ -118,6 +144,8 @@ pub struct DocumentReader<'a, 'f> {
     /// Whether the scope is the whole document. A format mismatch is not a problem there, because a
     /// mapping may serve several formats.
     pub is_at_root: bool,
+    /// The fields of the open records whose values could not be read.
+    pub unreadable: Vec<FieldId>,
 }
 
 impl<'a, 'f> DocumentReader<'a, 'f> {
@@ -139,12 +167,20 @@ impl<'a, 'f> DocumentReader<'a, 'f> {
             index: context.row.map_or(1, |(number, _)| number),
             place: Place::Follow(0),
             is_at_root: true,
+            unreadable: Vec::new(),
         }
     }
 
     pub fn read(mut self, accept: Accept<'_>) -> Result<(), String> {
         let (context, document) = (self.context, self.document.clone());
-        let Mapping { entities, fields, page_fields, .. } = context.mapping;
+        let Mapping { entities, fields, page_fields, source, .. } = context.mapping;
+        if let Some(error) = &source.error
+            && let Some(found) = self.items(error, &document).first()
+            && !matches!(found, Item::Json(json) if json.is_null() || **json == false || **json == "")
+        {
+            let text = self.texts(error, &document).first().map(|it| format!(": {}", hint::quote(&it.text)));
+            return Err(format!("it has an error that `source.error` matches{}", text.unwrap_or_default()));
+        }
         let before = self.findings.problem_count;
         for &field in page_fields.iter().filter(|&&field| context.applies[fields[field].entity]) {
             self.read_field(field, &document);
@@ -159,7 +195,10 @@ impl<'a, 'f> DocumentReader<'a, 'f> {
             }
             let children = self.children(&entities[id], &document, true);
             let values = entities[id].fields.iter().map(|&field| self.fields[field].clone()).collect();
-            records.extend(self.complete(Record { entity: id, values, children }, refused).flatten());
+            let record =
+                Record { entity: id, values, children, unreadable: take(&mut self.unreadable), cells: 0 };
+            let cells = if entities[id].is_positional { document.cells() } else { 0 };
+            records.extend(self.complete(Record { cells, ..record }, refused).flatten());
         }
         for id in roots().filter(|&id| !entities[id].is_page_wide()) {
             self.records(id, &document, true, &mut records);
@@ -196,7 +235,7 @@ impl<'a, 'f> DocumentReader<'a, 'f> {
         for item in &items {
             self.index = if each.is_some() { count + 1 } else { outer_index };
             self.is_at_root = is_at_root;
-            let before = self.findings.problem_count;
+            let (before, outer) = (self.findings.problem_count, self.unreadable.len());
             for &field in &entity.fields {
                 self.read_field(field, item);
             }
@@ -204,15 +243,26 @@ impl<'a, 'f> DocumentReader<'a, 'f> {
                 Some(true) => {}
                 Some(false) => {
                     self.findings.forget_problems_after(before);
+                    self.unreadable.truncate(outer);
                     continue;
                 }
-                None => continue,
+                None => {
+                    self.findings.skipped += self.unreadable.drain(outer..).len().min(1);
+                    continue;
+                }
             }
             let refused = self.findings.problem_count > before;
             let children = self.children(entity, item, is_at_root);
-            let values = entity.fields.iter().map(|&field| std::mem::take(&mut self.fields[field])).collect();
-            if let Some(record) = self.complete(Record { entity: id, values, children }, refused) {
+            let values = entity.fields.iter().map(|&field| take(&mut self.fields[field])).collect();
+            // An entity without `each` may be left out for its one refused value, so its parent takes note.
+            let is_own_record = entity.each.is_some();
+            let unreadable = if is_own_record { self.unreadable.split_off(outer) } else { Vec::new() };
+            let cells = if entity.is_positional { item.cells() } else { 0 };
+            if let Some(record) =
+                self.complete(Record { entity: id, values, children, unreadable, cells }, refused)
+            {
                 count += 1;
+                self.findings.skipped += usize::from(is_own_record && record.is_none());
                 records.extend(record);
             }
         }
@@ -254,7 +304,7 @@ impl<'a, 'f> DocumentReader<'a, 'f> {
     }
 
     /// Checks a record. `None`: there is none here. `Some(None)`: it is skipped, but counts for the index.
-    fn complete(&mut self, record: Record, refused: bool) -> Option<Option<Record>> {
+    fn complete(&mut self, mut record: Record, refused: bool) -> Option<Option<Record>> {
         let mapping = self.context.mapping;
         let entity = &mapping.entities[record.entity];
         let fields = || entity.fields.iter().map(|&id| (id, &mapping.fields[id])).zip(&record.values);
@@ -269,11 +319,13 @@ impl<'a, 'f> DocumentReader<'a, 'f> {
             return refused.then_some(None);
         }
         self.note_record(&record);
-        for ((id, _), _) in
-            fields().filter(|((_, field), values)| field.required && values.is_empty() && !refused)
-        {
-            self.place = Place::Field(id);
-            self.refuse("this required value is missing".to_owned());
+        let lacking = fields().filter(|((_, field), values)| field.required && values.is_empty());
+        for id in lacking.map(|((id, _), _)| id).filter(|_| !record.is_tombstone(mapping)).collect_vec() {
+            record.unreadable.extend((!record.unreadable.contains(&id)).then_some(id));
+            if !refused {
+                self.place = Place::Field(id);
+                self.refuse("this required value is missing".to_owned());
+            }
         }
         if let Some(id) = entity.id.filter(|&id| record.values[mapping.fields[id].slot].is_empty()) {
             if !refused {

@@ -12,7 +12,7 @@ use super::digits::DigitGroups;
 use super::embedded::Embedded;
 use super::notation::Notation;
 use crate::base::value::{self, Datatype};
-use crate::extract::mapping::{EntityId, Mapping};
+use crate::extract::mapping::{EntityId, FieldId, Mapping};
 use crate::extract::source::Link;
 
 /// One document of a page: all of it, or one row of a CSV or JSON Lines file.
@@ -31,9 +31,27 @@ pub struct Record {
     /// The values of each of the entity's fields, by slot.
     pub values: Vec<Vec<Text>>,
     pub children: Vec<Record>,
+    /// The fields, its own or those of nested entities, whose value is there but was refused, or is required and missing.
+    pub unreadable: Vec<FieldId>,
+    /// How many cells its row has, if a field is picked by position.
+    pub cells: usize,
 }
 
 impl Record {
+    /// The first value of one of its entity's fields.
+    pub fn first(&self, mapping: &Mapping, field: FieldId) -> Option<&Text> {
+        self.values[mapping.fields[field].slot].first()
+    }
+
+    /// Whether it says that the record with its id is deleted.
+    pub fn is_tombstone(&self, mapping: &Mapping) -> bool {
+        let deleted =
+            mapping.entities[self.entity].incremental.and_then(|it| self.first(mapping, it.deleted?));
+        deleted.is_some_and(|value| {
+            !["false", "no", "n", "0"].iter().any(|no| value.text.eq_ignore_ascii_case(no))
+        })
+    }
+
     /// The name and values of each field that the mapping's author wrote, in the mapping's order.
     pub fn written<'a>(&'a self, mapping: &'a Mapping) -> impl Iterator<Item = (&'a str, &'a [Text])> {
         let fields = mapping.entities[self.entity].fields.iter().map(|&field| &mapping.fields[field]);
@@ -136,6 +154,8 @@ pub struct Findings {
     /// The first few problems.
     pub problems: Vec<Problem>,
     pub problem_count: usize,
+    /// How many rows and records could not be read at all.
+    pub skipped: usize,
     pub slugs: Vec<Slug>,
     /// Axioms in the page's own data, which the mapping does not allow.
     pub axioms_left_out: usize,

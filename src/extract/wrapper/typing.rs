@@ -4,7 +4,7 @@ use url::Url;
 
 use super::notation::Notation;
 use super::reader::DocumentReader;
-use super::{Form, Text, values};
+use super::{Form, Place, Text, values};
 use crate::base::value::{Datatype, Reader};
 use crate::base::{hint, iri};
 use crate::extract::mapping::Typing;
@@ -51,6 +51,12 @@ impl DocumentReader<'_, '_> {
                 Ok((name, Form::Iri))
             }
         };
+        // Words in place of a number or a date, such as "Sold out", say that there is none.
+        if let (Err(_), Place::Field(field)) = (&typed, self.place)
+            && value.text.contains(char::is_numeric)
+        {
+            self.unreadable.push(field);
+        }
         let refuse = |cause| self.refuse(format!("{} {cause}", hint::quote(&value.text)));
         let (text, form) = typed.map_err(refuse).ok()?;
         Some(Text { text, form, ..value })

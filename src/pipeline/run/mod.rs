@@ -1,9 +1,11 @@
 //! The `run` command: fetch, extract, verify, reason, publish.
 //!
-//! Each mapping gets a `refresh`. Its worker threads (`visitor`) read and verify pages, and one thread
-//! (`intake`) puts the results into the transaction. After the crawl, `site_checks` holds what looks
-//! like a fault of the whole site, and `removals` deletes the pages that are gone.
+//! Each mapping gets a `refresh`. Its worker threads (`visitor`) read the pages and gather evidence on them
+//! (`inspection`), and one thread (`intake`) puts the results into the transaction. After the crawl, `review`
+//! holds what the evidence of the whole site tells against, and removes the pages that are gone.
 
+mod history;
+mod inspection;
 mod intake;
 mod page_table;
 #[cfg(feature = "cli")]
@@ -11,24 +13,25 @@ mod prefetch;
 mod query;
 mod refresh;
 mod register;
-mod removals;
-mod site_checks;
+mod review;
 mod visitor;
 
 use std::sync::Arc;
 
 use itertools::Itertools;
 
+pub use self::inspection::Inspector;
 #[cfg(feature = "cli")]
 pub(super) use self::prefetch::Prefetched;
 use self::refresh::Refresh;
 use self::register::refuse_name_clashes;
 pub(super) use self::register::register;
-use super::{Report, link, load};
+use super::{Report, link, load, notify};
 use crate::base::error::{Error, Result};
 use crate::extract::mapping::{Mapping, PageGraph};
 use crate::extract::source::{Archive, starts};
-use crate::store::{KnowledgeBase, Pages, Transaction};
+use crate::extract::verify::{Code, Finding};
+use crate::store::{self, KnowledgeBase, Pages, Transaction};
 
 /// A callback that gets the number of pages done, and the number known so far.
 pub type Progress<'a> = &'a (dyn Fn(usize, usize) + Sync);
@@ -42,6 +45,14 @@ pub struct RunOptions {
     pub offline: bool,
     /// Takes pages that the verifier would hold.
     pub accept: bool,
+    /// Takes just the pages with these addresses.
+    pub accept_pages: Vec<String>,
+}
+
+impl RunOptions {
+    fn accepts(&self, page: &str) -> bool {
+        self.accept || self.accept_pages.iter().any(|accepted| accepted == page)
+    }
 }
 
 /// Runs mappings, and publishes a new generation if anything has changed.
@@ -51,7 +62,13 @@ pub fn run(
     options: &RunOptions,
     progress: Progress<'_>,
 ) -> Result<Report> {
-    run_on(kb, mappings, options, progress, None)
+    if !options.offline {
+        mappings
+            .iter()
+            .filter_map(|mapping| mapping.notify.as_ref())
+            .try_for_each(|it| notify::address(it).map(drop))?;
+    }
+    notify::after_run(kb, mappings, options.offline, run_on(kb, mappings, options, progress, None))
 }
 
 /// With `fetched`, the one mapping's pages come from there.
@@ -100,18 +117,35 @@ fn run_on(
         refreshes.push(refresh);
     }
     reconcile(&mut refreshes, &mut txn, &mut report)?;
+    let is_known = |page: &&String| {
+        refreshes.iter().any(|it| it.table.old.contains_key(*page) || it.table.visited.contains_key(*page))
+    };
+    if let Some(page) = options.accept_pages.iter().find(|page| !is_known(page)) {
+        return Err(Error::Usage(format!(
+            "there is no page {page} to accept; give its address as the report has it"
+        )));
+    }
 
     let mut has_new_pages = false;
-    for (Refresh { mapping, table, held, .. }, old) in refreshes.into_iter().zip(&old) {
-        // What this run did not look at is still held.
-        let mut still = held_pages(kb, &mapping.name).unwrap_or_default();
-        still.retain(|held| {
-            !options.inputs.is_empty()
-                && !table.visited.contains_key(&held.page)
-                && !table.changes.contains_key(&held.page)
-        });
-        kb.write_journal(&held_journal(&mapping.name), &held.values().chain(&still).collect_vec())?;
-        let pages = table.into_pages();
+    for (Refresh { mapping, table, mut held, started, .. }, old) in refreshes.into_iter().zip(&old) {
+        let mut journal = Vec::new();
+        for earlier in store::held_pages(kb, &mapping.name).unwrap_or_default() {
+            let was_seen =
+                table.visited.contains_key(&earlier.page) || table.changes.contains_key(&earlier.page);
+            match held.get_mut(&earlier.page) {
+                Some(held) => held.since = earlier.since,
+                // What this run did not look at is still held.
+                None if !was_seen && !options.inputs.is_empty() => journal.push(earlier),
+                None => {}
+            }
+        }
+        held.values_mut().for_each(|held| _ = held.since.get_or_insert(started));
+        journal.extend(held.values().cloned());
+        store::write_held(kb, &mapping.name, &journal)?;
+        let pages = table.pages();
+        store::write_checked(kb, &mapping.name, &pages, started, |page| {
+            !options.offline && table.visited.contains_key(page)
+        })?;
         has_new_pages |= pages != *old;
         if let Some(entry) = txn.manifest.mappings.get_mut(&mapping.name) {
             (entry.pages, entry.records) =
@@ -132,11 +166,6 @@ fn run_on(
     link::relink(kb, report)
 }
 
-/// The pages that a mapping's last run held.
-pub fn held_pages(kb: &KnowledgeBase, mapping: &str) -> Result<Vec<super::Held>> {
-    Ok(kb.read_journal(&held_journal(mapping))?.unwrap_or_default())
-}
-
 pub(super) fn refuse_equal_names(mappings: &[Mapping]) -> Result<()> {
     if let Some(name) = mappings.iter().map(Mapping::name).duplicates().next() {
         return Err(Error::Usage(format!(
@@ -146,35 +175,28 @@ pub(super) fn refuse_equal_names(mappings: &[Mapping]) -> Result<()> {
     Ok(())
 }
 
-fn held_journal(mapping: &str) -> String {
-    format!("{mapping}.held.json")
-}
-
 /// Judges the run's changes together: holds every page whose new facts take part in a contradiction.
 fn reconcile(refreshes: &mut [Refresh<'_>], txn: &mut Transaction, report: &mut Report) -> Result<()> {
     loop {
         let conflicts = txn.conflicts()?;
         let mut has_held = false;
         for refresh in refreshes.iter_mut() {
-            let mut pages = Vec::new();
-            for (conflict, graph) in conflicts
-                .iter()
-                .flat_map(|conflict| conflict.graphs.iter().map(move |graph| (conflict, graph)))
+            let mut holds = Vec::new();
+            for (conflict, graph) in
+                conflicts.iter().flat_map(|it| it.graphs.iter().map(move |graph| (it, graph)))
             {
                 let own = PageGraph::parse(graph).filter(|graph| graph.mapping == refresh.mapping.name);
-                let Some(PageGraph { page, .. }) = own else { continue };
-                if let Some(Some(entry)) = refresh.table.changes.remove(page) {
-                    refresh.table.followed.insert(page.to_owned(), entry.links);
-                    refresh.hold(
-                        page.to_owned(),
-                        format!("it would bring a contradiction: {}", conflict.violation),
-                        false,
-                    );
-                    pages.push(page.to_owned());
+                let page =
+                    refresh.record_graphs.get(graph).map(String::as_str).or(own.map(|graph| graph.page));
+                if let Some(page) =
+                    page.filter(|page| matches!(refresh.table.changes.get(*page), Some(Some(_))))
+                {
+                    let message = format!("it would bring a contradiction: {}", conflict.violation);
+                    holds.push((page.to_owned(), vec![Finding::new(Code::Contradiction, message)]));
                 }
             }
-            if !pages.is_empty() {
-                refresh.revert(&pages, txn)?;
+            if !holds.is_empty() {
+                refresh.revert_and_hold(holds, txn, report)?;
                 refresh.restore_orphans(txn, report)?;
                 has_held = true;
             }

@@ -42,7 +42,7 @@ impl<'a> PageTable<'a> {
     }
 
     /// Why a page is a start now. `--input` does not make a start of a page that the crawl finds by itself.
-    fn root(&self, address: &str) -> Option<Root> {
+    pub fn root(&self, address: &str) -> Option<Root> {
         let (old, roots) = (self.old.get(address), self.complete_roots.as_ref());
         let before = old
             .and_then(|old| old.root.clone())
@@ -55,24 +55,16 @@ impl<'a> PageTable<'a> {
         }
     }
 
-    /// The pages that no start would lead to without the missing ones. If the crawl was cut short, that cannot be known.
-    pub fn unreachable(&self, missing: &BTreeSet<String>) -> BTreeSet<String> {
+    /// The pages that no start or spared page would lead to without the missing ones. If the crawl was cut short, that cannot be known.
+    pub fn unreachable(&self, missing: &BTreeSet<String>, spared: &BTreeSet<String>) -> BTreeSet<String> {
         if self.complete_roots.is_none() {
             return BTreeSet::new();
         }
         let is_start = |address: &str| {
-            self.visited.get(address).is_some_and(Option::is_some) || self.root(address).is_some()
+            self.visited.get(address).is_some_and(Option::is_some)
+                || self.root(address).is_some()
+                || spared.contains(address)
         };
-        self.not_reached(is_start, missing)
-    }
-
-    /// Whether the last run kept pages although nothing led to them.
-    pub fn had_orphans(&self) -> bool {
-        let is_start = |address: &str| self.old.get(address).is_some_and(|old| old.root.is_some());
-        !Self::new(self.old).not_reached(is_start, &BTreeSet::new()).is_empty()
-    }
-
-    fn not_reached(&self, is_start: impl Fn(&str) -> bool, missing: &BTreeSet<String>) -> BTreeSet<String> {
         let addresses = self.entries().map(|(address, _)| address).chain(self.followed.keys());
         let mut pending: Vec<&String> = addresses.filter(|address| is_start(address)).collect();
         let mut reached: HashSet<&String> = pending.iter().copied().collect();
@@ -109,7 +101,7 @@ impl<'a> PageTable<'a> {
     }
 
     /// The pages as the next generation has them.
-    pub fn into_pages(self) -> Pages {
+    pub fn pages(&self) -> Pages {
         let entries = self.entries().map(|(address, entry)| {
             let held_links = self
                 .held_links(address)

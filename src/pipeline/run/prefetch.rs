@@ -7,12 +7,12 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::visitor::{Message, Verdict, Visitor};
+use super::inspection::Inspector;
+use super::visitor::{Message, PageResult, Visitor};
 use super::{Report, RunOptions, query, run_on};
 use crate::base::error::Result;
 use crate::extract::mapping::Mapping;
-use crate::extract::source::{Archive, Crawl, Miss, Request, starts};
-use crate::extract::verify::Verifier;
+use crate::extract::source::{Archive, Crawl, Miss, Request, now, starts};
 use crate::store::{Generation, KnowledgeBase, Pages};
 
 /// A mapping whose pages are in the archive.
@@ -35,8 +35,7 @@ impl<'a> Prefetched<'a> {
             None => starts::expand(mapping, &[], Some(&[]))?,
         };
         let old = pages.remove(&mapping.name).unwrap_or_default();
-        let archive =
-            Crawl::reaches_web(mapping, &starts).then(|| crawl(kb, mapping, starts, &old, current.as_ref()));
+        let archive = Crawl::reaches_web(mapping, &starts).then(|| crawl(kb, mapping, starts, &old));
         Ok(Self { kb, mapping, archive: archive.transpose()? })
     }
 
@@ -50,27 +49,13 @@ impl<'a> Prefetched<'a> {
 }
 
 /// Pages are read as a run reads them, so that the same links are followed.
-fn crawl(
-    kb: &KnowledgeBase,
-    mapping: &Mapping,
-    starts: Vec<Request>,
-    old: &Pages,
-    current: Option<&Generation>,
-) -> Result<Archive> {
+fn crawl(kb: &KnowledgeBase, mapping: &Mapping, starts: Vec<Request>, old: &Pages) -> Result<Archive> {
     kb.create()?;
     let archive = Archive::open(kb.path(), &mapping.name, mapping.source.refresh);
     let crawl = Crawl::new(mapping, &starts, Some(&archive), false)?;
     let (sender, receiver) = crossbeam_channel::bounded(0);
-    let profiles = old.iter().map(|(address, entry)| (&**address, &entry.profile));
-    let visitor = Visitor {
-        mapping,
-        old,
-        previous: current.map(Generation::store).transpose()?,
-        verifier: Some(Verifier::new(mapping, profiles)),
-        project: kb.project(),
-        ignores: &|_| false,
-        sender,
-    };
+    let inspector = &Inspector::new(mapping, old, None);
+    let visitor = Visitor { inspector, project: kb.project(), started: now(), ignores: &|_| false, sender };
     let misses = std::thread::scope(|scope| {
         let crawler = scope.spawn(move || crawl.run(starts, &|visit| visitor.visit(visit)));
         let misses: HashMap<String, Miss> = receiver.into_iter().filter_map(miss).collect();
@@ -81,9 +66,9 @@ fn crawl(
 
 fn miss(message: Message) -> Option<(String, Miss)> {
     let Message::Done(visited) = message else { return None };
-    match visited.verdict {
-        Verdict::Failed(reason) => Some((visited.address, Miss::Failed(reason))),
-        Verdict::Skipped(reason) => Some((visited.address, Miss::Skipped(reason))),
+    match visited.result {
+        PageResult::Failed(reason) => Some((visited.address, Miss::Failed(reason))),
+        PageResult::Skipped(reason) => Some((visited.address, Miss::Skipped(reason))),
         _ => None,
     }
 }

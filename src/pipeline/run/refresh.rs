@@ -1,21 +1,23 @@
 //! Brings one mapping's graphs in a transaction up to date with its pages.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use itertools::Itertools;
+use jiff::Timestamp;
 
+use super::history::Harvest;
+use super::inspection::Inspector;
+use super::intake::Chunks;
 use super::page_table::PageTable;
-use super::removals::Removals;
 use super::visitor::{Message, Visitor};
 use super::{Progress, RunOptions};
 use crate::base::error::{Error, Result};
 use crate::extract::mapping::Mapping;
-use crate::extract::source::{Archive, Crawl, Location, Request, Root, Skip};
-use crate::extract::verify::Verifier;
+use crate::extract::source::{Archive, Crawl, Location, Request, Root, Skip, now};
+use crate::extract::verify::{Code, Evidence, Finding, Held, Profile};
+use crate::pipeline::Report;
 use crate::pipeline::slugs::Slugs;
-use crate::pipeline::{Held, Report};
-use crate::rdf::reason::Fact;
 use crate::store::{Activity, KnowledgeBase, PageEntry, Pages, Transaction};
 
 /// Pages that may wait for the store, which bounds memory when extraction is the faster side.
@@ -29,9 +31,24 @@ pub struct Refresh<'a> {
     pub options: &'a RunOptions,
     archive: Arc<Archive>,
     pub activity: Activity,
-    /// The facts of pages that are still being read: those that a change replaces, and those that are kept.
-    pub chunks: HashMap<String, [Vec<Fact>; 2]>,
-    pub removals: Removals,
+    pub started: Timestamp,
+    pub chunks: HashMap<String, Chunks>,
+    /// What the detectors found on each page that has changed.
+    pub evidence: BTreeMap<String, Evidence>,
+    /// The keys of the records on the versions that are held.
+    pub held_keys: HashMap<String, Vec<u32>>,
+    /// Pages that the server or the disk says are gone, and new addresses that lead nowhere.
+    pub missing: BTreeSet<String>,
+    pub not_found: BTreeSet<String>,
+    /// Pages that no start leads to any more.
+    pub orphans: BTreeSet<String>,
+    /// Each is the same as another page, which is given with it.
+    pub aliases: Vec<(String, String)>,
+    /// The latest version of each kept record, on whatever page.
+    pub latest: HashMap<u64, &'a (u64, String)>,
+    pub harvests: HashMap<String, Harvest>,
+    /// The graph of each incremental record that this run changed, with its page.
+    pub record_graphs: HashMap<String, String>,
     pub slugs: Slugs,
     pub is_cut_short: bool,
     /// Why the first start failed, for as long as no start has been read.
@@ -58,7 +75,20 @@ impl<'a> Refresh<'a> {
                 .unwrap_or_else(|| Arc::new(Archive::open(kb.path(), &mapping.name, mapping.source.refresh))),
             activity: txn.activity(Some((&mapping.name, &mapping.hash))),
             chunks: HashMap::new(),
-            removals: Removals::default(),
+            started: now(),
+            evidence: BTreeMap::new(),
+            held_keys: HashMap::new(),
+            missing: BTreeSet::new(),
+            not_found: BTreeSet::new(),
+            orphans: BTreeSet::new(),
+            aliases: Vec::new(),
+            latest: old
+                .values()
+                .flat_map(|page| &page.kept)
+                .map(|(identity, latest)| (*identity, latest))
+                .collect(),
+            harvests: HashMap::new(),
+            record_graphs: HashMap::new(),
             slugs: Slugs::default(),
             is_cut_short: false,
             no_start: Some(None),
@@ -80,7 +110,10 @@ impl<'a> Refresh<'a> {
         roots.extend(self.options.inputs.is_empty().then_some(Root::Start));
         let has_starts = !starts.is_empty();
         tracing::info!(mapping = self.mapping.name, starts = starts.len(), "crawling");
-        self.crawl(starts, None, txn, report, progress)?;
+        let previous = txn.previous.as_ref().map(|previous| previous.store().cloned()).transpose()?;
+        let inspector =
+            Inspector::new(self.mapping, self.table.old, previous.as_ref().filter(|_| !self.options.accept));
+        self.crawl(&inspector, starts, None, txn, report, progress)?;
         self.archive.finish(|address| self.table.old.contains_key(address))?;
         self.table.complete_roots = (!self.is_cut_short).then_some(roots);
         if let Some(reason) = self.no_start.take().filter(|_| has_starts) {
@@ -91,41 +124,37 @@ impl<'a> Refresh<'a> {
             }
             self.table.complete_roots = None;
             for start in self.table.visited.keys().cloned().collect_vec() {
-                self.hold(start, "it could not be read".to_owned(), false);
+                self.hold(start, &[Finding::new(Code::PageFailed, "it could not be read")]);
             }
             return Ok(Some(failure));
         }
-        self.reread_stale(txn, report, progress)?;
-        self.remove_pages(txn, report)?;
+        self.reread_stale(&inspector, txn, report, progress)?;
+        self.review(&inspector.baseline, txn, report)?;
         self.summarize(has_starts, report).map(|()| None)
     }
 
     /// With `only`, reads just those pages again, and makes no request.
     fn crawl(
         &mut self,
+        inspector: &Inspector,
         starts: Vec<Request>,
         only: Option<&HashSet<String>>,
         txn: &mut Transaction,
         report: &mut Report,
         progress: Progress<'_>,
     ) -> Result<()> {
-        let (mapping, old, archive) = (self.mapping, self.table.old, self.archive.clone());
+        let (mapping, archive) = (self.mapping, self.archive.clone());
         let crawl = if only.is_some() {
             Crawl::replay(mapping, &archive)
         } else {
             Crawl::new(mapping, &starts, Some(&archive), self.options.offline)?
         };
-        let previous = txn.previous.as_ref().map(|previous| previous.store().cloned()).transpose()?;
-        let verifier = (!self.options.accept)
-            .then(|| Verifier::new(mapping, old.iter().map(|(address, entry)| (&**address, &entry.profile))));
         let (sender, receiver) = crossbeam_channel::bounded(BACKLOG);
         let ignores = |address: &str| only.is_some_and(|only| !only.contains(address));
         let visitor = Visitor {
-            mapping,
-            old,
-            previous: previous.as_ref(),
-            verifier,
+            inspector,
             project: self.kb.project(),
+            started: self.started,
             ignores: &ignores,
             sender,
         };
@@ -154,25 +183,23 @@ impl<'a> Refresh<'a> {
         Ok(())
     }
 
-    pub fn hold(&mut self, page: String, reason: String, can_accept: bool) {
-        self.held.entry(page.clone()).or_insert_with(|| Held {
-            page,
-            mapping: self.mapping.name.clone(),
-            reason,
-            can_accept,
-        });
+    pub fn hold(&mut self, page: String, findings: &[Finding]) {
+        tracing::info!(page, codes = %findings.iter().map(|finding| finding.code).unique().join(" "), "held");
+        self.table.taken.remove(&page);
+        self.held.entry(page.clone()).or_insert_with(|| Held::new(self.mapping, page, findings));
     }
 
     /// When the mapping has changed, the pages that this crawl did not take are read again as they were last accepted.
     fn reread_stale(
         &mut self,
+        inspector: &Inspector,
         txn: &mut Transaction,
         report: &mut Report,
         progress: Progress<'_>,
     ) -> Result<()> {
         let project = self.kb.project();
         let is_stale = |address: &str, entry: &PageEntry| {
-            entry.mapping != self.mapping.hash && !self.removals.missing.contains(address)
+            entry.mapping != self.mapping.hash && !self.missing.contains(address)
         };
         let was_tried = |address: &str, entry: &PageEntry| {
             !matches!(entry.location, Location::Web(_)) && self.table.visited.contains_key(address)
@@ -195,19 +222,21 @@ impl<'a> Refresh<'a> {
         if only.is_empty() {
             return Ok(());
         }
-        self.crawl(requests.collect(), Some(&only), txn, report, progress)?;
+        self.crawl(inspector, requests.collect(), Some(&only), txn, report, progress)?;
         for address in
             only.into_iter().filter(|address| !self.table.changes.contains_key(address)).collect_vec()
         {
-            if self.options.accept {
+            if self.options.accepts(&address) {
                 self.held.remove(&address);
-                self.removals.missing.insert(address);
+                self.missing.insert(address);
             } else if !self.held.get(&address).is_some_and(|held| held.can_accept) {
                 self.held.remove(&address);
                 self.hold(
                     address,
-                    "the mapping has changed, and there is no copy of the page to read again".to_owned(),
-                    true,
+                    &[Finding::new(
+                        Code::NoCopy,
+                        "the mapping has changed, and there is no copy of the page to read again",
+                    )],
                 );
             }
         }
@@ -219,12 +248,16 @@ impl<'a> Refresh<'a> {
         let had_facts =
             known.any(|old| old.profile.records > 0 || (old.profile.links > 0 && !self.held.is_empty()));
         let mut now = self.table.visited.keys().filter_map(|address| self.table.get(address));
-        if now.all(|entry| entry.profile.records == 0) && !had_facts && has_starts {
+        let may_be_empty =
+            had_facts || !has_starts || (self.mapping.is_incremental() && !self.table.old.is_empty());
+        if !may_be_empty && now.all(|entry| entry.profile.records == 0) {
             return Err(Report { held: self.held.values().cloned().collect(), ..report.clone() }
                 .nothing_found(self.mapping));
         }
         if self.options.inputs.is_empty() || self.table.old.is_empty() {
-            report.note_unmatched(self.mapping, &self.table.entries().map(|(_, entry)| &entry.profile).sum());
+            let mut total = Profile::default();
+            self.table.entries().for_each(|(_, entry)| total.add(&entry.profile));
+            report.note_unmatched(self.mapping, &total);
         }
         report.note_axioms_left_out(self.axioms_left_out);
         if self.is_cut_short {

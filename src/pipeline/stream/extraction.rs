@@ -13,11 +13,11 @@ use crate::extract::mapping::Mapping;
 use crate::extract::reading::{self, Sink};
 use crate::extract::source::{Crawl, Location, Outcome, Skip, Visit, starts};
 use crate::extract::translate::ExtractedFact;
-use crate::extract::verify::Profile;
+use crate::extract::verify::{Code, Finding, Held, Profile};
 use crate::extract::wrapper::Record;
+use crate::pipeline::Report;
 use crate::pipeline::duplicates::duplicates;
 use crate::pipeline::slugs::Slugs;
-use crate::pipeline::{Held, Report};
 
 /// A huge page is written in chunks of this many facts or records.
 const CHUNK: usize = 16_384;
@@ -172,12 +172,8 @@ impl<'a, W: Write> Extraction<'a, W> {
     }
 
     fn hold(&self, page: String, reason: String) {
-        self.state.locked().report.held.push(Held {
-            page,
-            mapping: self.mapping.name.clone(),
-            reason,
-            can_accept: false,
-        });
+        let held = Held::new(self.mapping, page, &[Finding::new(Code::PageFailed, reason)]);
+        self.state.locked().report.held.push(held);
     }
 
     fn wait_for(&self, turn: usize) -> std::sync::MutexGuard<'_, State<W>> {

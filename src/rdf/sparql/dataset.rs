@@ -6,7 +6,7 @@ use spargebra::Query;
 use spargebra::algebra::GraphPattern;
 
 use super::algebra::{Node, pattern_of};
-use super::{Memory, Statistics};
+use super::{Memory, Statistics, StatusGraph};
 
 /// A store, with what is known of its default graph.
 #[derive(Clone, Copy)]
@@ -15,11 +15,12 @@ pub struct Dataset<'a> {
     /// Empty statistics give the same answers, more slowly.
     pub statistics: &'a Statistics,
     pub memory: Option<&'a Memory>,
+    pub status: Option<&'a dyn StatusGraph>,
 }
 
 impl<'a> Dataset<'a> {
     pub fn new(store: &'a Store, statistics: &'a Statistics) -> Self {
-        Self { store, statistics, memory: None }
+        Self { store, statistics, memory: None, status: None }
     }
 
     /// Without the copy in memory, if the query reads named graphs.

@@ -18,6 +18,7 @@ mod size;
 mod sort_key;
 mod spelling;
 mod statistics;
+mod status;
 #[cfg(test)]
 mod tests;
 mod tokens;
@@ -39,6 +40,7 @@ pub use self::memory::Memory;
 pub use self::results::Format;
 pub use self::spelling::misspellings;
 pub use self::statistics::Statistics;
+pub use self::status::StatusGraph;
 pub use self::tokens::{Token, TokenKind, tokens};
 pub use crate::base::error::QueryError as Error;
 use crate::base::prefixes::Prefixes;
@@ -106,6 +108,9 @@ impl Query {
     ) -> Result<QueryResults<'static>, Error> {
         let started = Instant::now();
         let mut query = self.algebra.clone();
+        if let Some(status) = dataset.status {
+            status::rewrite(algebra::pattern_of(&mut query), status, cancellation)?;
+        }
         let dataset = dataset.for_query(&mut query);
         let merges_graphs = merge::prepare(&mut query);
         let is_describe = matches!(query, Describe { .. });

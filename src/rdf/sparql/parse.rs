@@ -3,10 +3,12 @@
 use itertools::Itertools;
 use spargebra::SparqlParser;
 
+use super::status;
 use super::tokens::{Token, TokenKind, tokens};
 use super::{Error, Query, algebra, size};
 use crate::base::hint::printable;
 use crate::base::prefixes::Prefixes;
+use crate::base::vocab::STATUS;
 
 const QUERY_FORMS: &[&str] = &["SELECT", "ASK", "CONSTRUCT", "DESCRIBE"];
 const UPDATE_FORMS: &[&str] =
@@ -36,7 +38,12 @@ pub fn parse(text: &str, predefined: &Prefixes) -> Result<Query, Error> {
     }
     if let Ok(mut algebra) = parser.clone().parse_query(text) {
         size::check_algebra(algebra::pattern_of(&mut algebra))?;
-        let is_repeatable = !tokens(text).any(|token| token.is_any(UNREPEATABLE));
+        if algebra.dataset().is_some_and(|from| from.default.iter().any(|graph| *graph == STATUS)) {
+            let offset = tokens(text).find(|token| token.is_any(&["FROM"])).map_or(0, |token| token.offset);
+            return Err(syntax_error(text, offset, format!("read {STATUS} with GRAPH, and not with FROM")));
+        }
+        let is_repeatable = !tokens(text).any(|token| token.is_any(UNREPEATABLE))
+            && status::patterns(algebra::pattern_of(&mut algebra)).is_empty();
         return Ok(Query { algebra, declared, is_repeatable });
     }
 

@@ -59,7 +59,7 @@ fn read(
     diagnostics: &RefCell<Diagnostics>,
     coverage: &mut Coverage,
 ) -> Vec<String> {
-    let (mut translator, mut rows) = (Translator::new(mapping, &page.address), 0);
+    let (mut translator, mut rows) = (Translator::new(mapping, page), 0);
     let mut so_far: Option<Findings> = None;
     let findings = wrapper::diagnose(mapping, page, diagnostics, &mut |document, findings| {
         translator.translate(&document, findings, &mut |_| coverage.facts += 1);

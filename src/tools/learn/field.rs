@@ -14,9 +14,9 @@ use super::rule::{Cut, Path, Rule};
 use super::spec::{FieldSpec, Hit, Sample, spread};
 use crate::base::html::{self, Node, lineage};
 use crate::extract::mapping::Value;
-use crate::extract::verify::ValuePattern;
 use crate::extract::wrapper::Text;
 use crate::extract::wrapper::indexed::{ValueLocation, key};
+use crate::tools::learn::pattern::ValuePattern;
 
 /// How many records, and how many values in each, generate candidates. All records are used to rank them.
 const PROPOSING_RECORDS: usize = 5;

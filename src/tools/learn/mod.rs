@@ -18,6 +18,7 @@ mod learned;
 mod listing;
 mod outcome;
 mod paths;
+mod pattern;
 mod placement;
 mod ranking;
 mod reason;

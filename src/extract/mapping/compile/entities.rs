@@ -8,7 +8,7 @@ use super::typing::Target;
 use super::{Compiler, Scope};
 use crate::base::iri;
 use crate::extract::mapping::yaml::Node;
-use crate::extract::mapping::{Argument, Atom, Entity, EntityId, Presence, Value, keys};
+use crate::extract::mapping::{Argument, Atom, Entity, EntityId, Incremental, Presence, Value, keys};
 use crate::rdf::ontology::Range;
 
 /// What the second pass needs of an entity.
@@ -88,6 +88,8 @@ impl<'a> Compiler<'a> {
         if let Some(template) = node.get("id") {
             self.entities[id].id = Some(self.declare_field(id, "id", template, vec![template], Role::Id));
         }
+        self.entities[id].incremental =
+            node.get("incremental").and_then(|key| self.incremental(id, node, key));
         let mut entity = Declared { id, node, classes: classes.clone(), references: Vec::new() };
         let position = declared.len();
         for (name, key, value) in self.entries_under(node, "properties") {
@@ -95,6 +97,20 @@ impl<'a> Compiler<'a> {
         }
         declared.insert(position, entity);
         (id, classes)
+    }
+
+    fn incremental(&mut self, id: EntityId, entity: &'a Node, node: &'a Node) -> Option<Incremental> {
+        if node.entries().is_none() && !self.flag(Some(node))? {
+            return None;
+        } else if entity.get("id").is_none() || self.entities[id].parent.is_some() || self.entities[id].keep {
+            self.error(node, "`incremental` needs an outermost entity with an `id` and without `keep`");
+        }
+        let is_map = node.entries().is_some() && self.section(node, &keys::INCREMENTAL);
+        let mut declare = |name| {
+            let value = node.get(name).filter(|_| is_map)?;
+            Some(self.declare_field(id, name, value, value.items().iter().collect(), Role::Argument))
+        };
+        Some(Incremental { modified: declare("modified"), deleted: declare("deleted") })
     }
 
     fn declare_property(

@@ -81,6 +81,12 @@ impl<'a> Compiler<'a> {
         let templates = value.with_alternatives().into_iter().flat_map(Value::templates);
         let is_volatile = templates.flat_map(|template| &template.parts).any(is_volatile_part)
             || value.uses().iter().any(|&used| self.fields[used].is_volatile);
+        let mut parts =
+            value.with_alternatives().into_iter().flat_map(Value::templates).flat_map(|it| &it.parts);
+        self.fields[field].is_timestamp = parts.any(|part| *part == Part::Fetched)
+            || value.uses().iter().any(|&used| self.fields[used].is_timestamp);
+        self.entities[self.fields[field].entity].is_positional |= value.is_positional();
+        drop(parts);
         let field_ref = &mut self.fields[field];
         (field_ref.presence, field_ref.is_volatile, field_ref.value) = (value.presence(), is_volatile, value);
         self.declarations[field].is_defined = true;

@@ -85,6 +85,7 @@ pub fn compile_tree(
     let declared = compiler.declare_entities(root, embedded.is_some());
     compiler.define_entities(&declared);
     let source = root.get("source").map(|node| compiler.source(node, query, &folder)).unwrap_or_default();
+    let notify = root.get("notify").and_then(|node| compiler.notify(node, &folder));
     let page_fields = compiler.lay_out_fields();
 
     let Compiler { mistakes, prefixes, base, entities, fields, .. } = compiler;
@@ -110,6 +111,7 @@ pub fn compile_tree(
         page_fields,
         embedded,
         checks,
+        notify,
         needs: Needs::whole(),
         formats: Vec::new(),
         warnings: report(mistakes),

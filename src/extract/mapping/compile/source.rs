@@ -11,7 +11,7 @@ use super::{Compiler, nodes};
 use crate::base::{iri, project};
 use crate::extract::mapping::yaml::Node;
 use crate::extract::mapping::{
-    Follow, Format, Header, Part, Render, Source, Start, Template, VARIABLE, keys, range, read_text,
+    Follow, Format, Header, Notify, Part, Render, Source, Start, Template, VARIABLE, keys, range, read_text,
 };
 use crate::rdf::sparql;
 
@@ -34,6 +34,7 @@ impl<'a> Compiler<'a> {
             timeout: node.get("timeout").and_then(|node| self.parsed(node, duration)),
             max_pages: node.get("max_pages").and_then(|node| self.number(node)),
             render: node.get("render").and_then(|node| self.render(node)),
+            error: node.get("error").map(|node| self.values(node.items(), None, &Target::Record)),
             refresh: node.get("refresh").and_then(|node| self.parsed(node, duration)),
         }
     }
@@ -48,11 +49,32 @@ impl<'a> Compiler<'a> {
                 read_text(&folder.join(written), "query").map_err(|cause| cause.to_string())?
             };
             let query = sparql::Query::parse(&text, &prefixes).map_err(|error| error.to_string())?;
-            let variables = query.columns().ok_or("`query` must be a SELECT")?;
+            let variables = query.columns().ok_or("the query must be a SELECT")?;
             Ok((text, variables))
         })?;
         self.columns = columns;
         Some(text)
+    }
+
+    pub(super) fn notify(&mut self, node: &'a Node, folder: &Path) -> Option<Notify> {
+        let is_map = node.entries().is_some() && self.section(node, &keys::NOTIFY);
+        let url = if is_map { node.get("url") } else { Some(node) };
+        let url = self.or_report(node, url.ok_or_else(|| "`notify` has no `url`".to_owned()))?;
+        let url = self.parsed(url, |text| {
+            if VARIABLE.is_match(text) {
+                Ok(text.to_owned())
+            } else {
+                iri::web_address(text).map(String::from)
+            }
+        });
+        let columns = std::mem::take(&mut self.columns);
+        let queries = self.entries_under(node, "queries").into_iter();
+        let queries = queries
+            .filter_map(|(name, _, query)| Some((name.to_owned(), self.query(query, folder)?)))
+            .collect();
+        self.columns = columns;
+        let [held, failed] = ["held", "failed"].map(|key| self.flag(node.get(key)).unwrap_or(true));
+        Some(Notify { url: url?, held, failed, queries })
     }
 
     fn start(&mut self, node: &'a Node, variables: &[String]) -> Option<Start> {

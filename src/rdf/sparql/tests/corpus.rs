@@ -102,7 +102,8 @@ fn passes([query, result, default, named]: [&str; 4]) -> (bool, bool) {
     let ours = ours.is_ok_and(|query| {
         itertools::iproduct!([0, 1, 100], [None, Some(&memory)], [None, Some(&cancellation)]).all(
             |(weight, memory, cancellation)| {
-                let dataset = Dataset { store: &store, statistics: &statistics(&store, weight), memory };
+                let dataset =
+                    Dataset { store: &store, statistics: &statistics(&store, weight), memory, status: None };
                 is_right(query.execute_until(dataset, cancellation).ok())
             },
         )

@@ -4,10 +4,10 @@ use std::iter::repeat;
 
 use itertools::Itertools;
 
-use super::history::{Group, OldRecord};
 use super::similarity::{self, Column};
 use crate::base::html::Node;
 use crate::extract::mapping::{EntityId, FieldId, Mapping};
+use crate::extract::verify::{Group, Row};
 use crate::extract::wrapper::indexed::IndexedPage;
 use crate::tools::learn::records::{self, Evidence};
 use crate::tools::learn::spec::spread;
@@ -19,7 +19,7 @@ const KEY_BYTES: usize = 3;
 
 pub struct List<'s, 'a> {
     pub indexed: &'s IndexedPage<'a>,
-    pub old: Vec<OldRecord>,
+    pub old: Vec<Row>,
     /// The elements that the mapping's `each` selects now.
     pub nodes: Vec<Node<'a>>,
     /// The old records whose key is still on the page, each with its position in `old`.
@@ -40,7 +40,7 @@ fn nodes<'a>(mapping: &Mapping, entity: EntityId, indexed: &IndexedPage<'a>) -> 
 }
 
 impl<'s, 'a> List<'s, 'a> {
-    pub fn new(mapping: &Mapping, group: &Group, indexed: &'s IndexedPage<'a>, old: Vec<OldRecord>) -> Self {
+    pub fn new(mapping: &Mapping, group: &Group, indexed: &'s IndexedPage<'a>, old: Vec<Row>) -> Self {
         let nodes = nodes(mapping, group.entity, indexed);
         let mut list = Self { indexed, nodes, old, present: Vec::new(), key_count: 0 };
         let Some(key) = group.key(&list.old).filter(|_| mapping.entities[group.entity].each.is_some()) else {
@@ -63,7 +63,7 @@ impl<'s, 'a> List<'s, 'a> {
     }
 
     /// Each element that an old record was found in, with that record.
-    pub fn pairs(&self) -> Vec<(Node<'a>, &OldRecord)> {
+    pub fn pairs(&self) -> Vec<(Node<'a>, &Row)> {
         if self.nodes == [self.indexed.evaluator.root] {
             return self.nodes.iter().copied().zip(&self.old).collect();
         }

@@ -7,13 +7,12 @@ use itertools::Itertools;
 use serde_json::{Map, Value as Json};
 
 use super::edit::{Edit, Source, Target};
-use super::history::{Group, OldField};
 use super::list::{self, List};
 use super::similarity::{Column, LostField};
 use super::validation::HeldPage;
 use crate::base::iri;
 use crate::extract::mapping::{FieldId, Follow, Mapping, Typing, Value};
-use crate::extract::verify::{TextClass, stated_fields};
+use crate::extract::verify::{Group, StoredField, TextClass, stated_fields};
 use crate::extract::wrapper::indexed::{IndexedPage, key};
 use crate::tools::learn::examples::READING;
 use crate::tools::learn::ranking::{Labelling, RuleSet, Scorer};
@@ -40,8 +39,8 @@ impl<'m, 'a> Relearner<'m, 'a> {
     fn lists(&self, group: &Group) -> Vec<List<'m, 'a>> {
         let entity = &self.mapping.entities[group.entity];
         let pages = self.pages.iter().filter(|(held, _)| entity.applies_to(&held.page.address));
-        let lists = pages
-            .map(|(held, indexed)| List::new(self.mapping, group, indexed, group.old_records(&held.facts)));
+        let lists =
+            pages.map(|(held, indexed)| List::new(self.mapping, group, indexed, group.rows(&held.facts)));
         lists.filter(|list| !list.old.is_empty()).collect()
     }
 
@@ -123,7 +122,13 @@ impl<'m, 'a> Relearner<'m, 'a> {
             })
     }
 
-    fn field_edit(&self, group: &Group, old_field: &OldField, lists: &[List], taken: &Keys) -> Option<Edit> {
+    fn field_edit(
+        &self,
+        group: &Group,
+        old_field: &StoredField,
+        lists: &[List],
+        taken: &Keys,
+    ) -> Option<Edit> {
         let target = Target::Field(old_field.field);
         let written = self.source.value(self.mapping, target)?;
         let mut samples = Vec::new();

@@ -3,9 +3,9 @@
 use itertools::{Itertools, iproduct};
 
 use crate::base::html::{Node, Selector, lineage};
-use crate::extract::verify::ValuePattern;
 use crate::extract::wrapper::indexed::{IndexedPage, PageValue, key};
 use crate::tools::learn::paths::{self, Paths};
+use crate::tools::learn::pattern::ValuePattern;
 use crate::tools::learn::ranking::RuleSet;
 use crate::tools::learn::rule::{Path, Rule};
 use crate::tools::learn::selectors;

@@ -5,16 +5,18 @@ use std::sync::Mutex;
 
 use itertools::Itertools;
 use oxigraph::model::Triple;
+use oxigraph::store::Store;
 use rustc_hash::FxHashSet;
 
 use crate::base::error::Result;
 use crate::base::sync::Locked;
-use crate::extract::mapping::{FieldId, Mapping};
+use crate::extract::mapping::{FieldId, Mapping, PageGraph};
 use crate::extract::reading::{self, Summary};
 use crate::extract::source::{Archive, Crawl, Link, Location, Outcome, Page, Request, Target};
-use crate::extract::verify::{self, Verifier};
-use crate::pipeline;
-use crate::store::{Generation, PageEntry, Pages};
+use crate::extract::verify::{self, Evidence, stated_fields};
+use crate::extract::wrapper::Place;
+use crate::pipeline::Inspector;
+use crate::store::{self, Generation, PageEntry, Pages};
 use crate::tools::learn::spec::spread;
 
 /// How many held pages, and how many working pages, a repair reads.
@@ -29,6 +31,7 @@ pub struct HeldPage {
 }
 
 pub struct ValidationSet {
+    store: Store,
     known: Pages,
     pub held: Vec<HeldPage>,
     /// Pages that the mapping still fits.
@@ -53,7 +56,7 @@ impl ValidationSet {
     /// Reads the pages from their files or the archive. No request is made.
     pub fn new(generation: &Generation, mapping: &Mapping) -> Result<Self> {
         let known = generation.pages()?.remove(&mapping.name).unwrap_or_default();
-        let held = pipeline::held_pages(&generation.kb, &mapping.name)?;
+        let held = store::held_pages(&generation.kb, &mapping.name)?;
         let held: BTreeSet<String> = held.into_iter().map(|held| held.page).collect();
         let (changed, others): (Vec<_>, Vec<_>) =
             known.iter().partition(|(address, _)| held.contains(*address));
@@ -78,12 +81,18 @@ impl ValidationSet {
             }
             Ok(())
         })?;
-        let mut set = Self { held: Vec::new(), working: Vec::new(), known };
+        let mut set =
+            Self { held: Vec::new(), working: Vec::new(), known, store: generation.store()?.clone() };
         let pages = std::mem::take(&mut *pages.locked());
         for page in pages.into_iter().sorted_by_key(|page| page.address.clone()) {
             let entry = &set.known[&page.address];
             if held.contains(&page.address) {
-                let facts = verify::facts_of(generation.store()?, mapping, &page.address)?;
+                let facts = store::facts_of(
+                    generation.store()?,
+                    PageGraph::new(&page.address, &mapping.name),
+                    entry,
+                    None,
+                )?;
                 set.held.push(HeldPage { entry: entry.clone(), page, facts });
             } else if page.hash == entry.hash {
                 set.working.push(page);
@@ -92,33 +101,45 @@ impl ValidationSet {
         Ok(set)
     }
 
-    /// Checks each held page as a run would: against its profile, its old facts and the ontology.
+    /// Judges the held pages as a run would, and also by the ontology.
     pub fn validate(&self, mapping: &Mapping) -> Result<Vec<PageResult>> {
-        let profiles = self.known.iter().map(|(address, entry)| (&**address, &entry.profile));
-        let verifier = Verifier::new(mapping, profiles);
-        let validate_page = |HeldPage { page, entry, facts }: &HeldPage| {
-            let (mut summary, new) = match read(mapping, page)? {
-                Ok(read) => read,
-                Err(reason) => return Ok(PageResult { reasons: vec![reason], ..PageResult::default() }),
-            };
-            summary.profile.links = summary.findings.links.iter().unique().count();
-            let mut drifts = verifier.drift_in_profile(&entry.profile, &summary.profile);
-            drifts.extend(verifier.drift_in_facts(
-                page,
-                &facts.iter().collect_vec(),
-                &new.iter().collect_vec(),
-            ));
-            let mismatch = verifier.judge(&page.address, &entry.profile, &summary.profile, false);
-            let mut reasons = Vec::from_iter(mismatch.map(|mismatch| mismatch.reason));
-            reasons.extend(drifts.iter().map(|drift| drift.reason.clone()));
-            let problem = summary.findings.problems.first().filter(|_| !entry.is_unsettled);
-            reasons.extend(problem.map(|problem| problem.message.clone()));
-            reasons.extend(contradiction(mapping, new)?);
-            let has_only_drift = reasons.len() == drifts.len();
-            let drifted = drifts.into_iter().flat_map(|drift| drift.fields).collect();
-            Ok(PageResult { reasons, drifted, has_only_drift })
+        // A run trusts an edited mapping with its values. A repair has to show that they are the old ones.
+        let mut known = self.known.clone();
+        known.values_mut().for_each(|entry| entry.mapping.clone_from(&mapping.hash));
+        let inspector = Inspector::new(mapping, &known, Some(&self.store));
+        let inspect = |held: &HeldPage| {
+            inspector.inspect(&held.page, |links| links.into_iter().unique().collect(), None)
         };
-        self.held.iter().map(validate_page).collect()
+        let inspections: Vec<_> = self.held.iter().map(inspect).try_collect()?;
+        let site =
+            Evidence::sum(mapping, &inspector.baseline, inspections.iter().flatten().map(|it| &it.evidence));
+        let mut results = Vec::new();
+        for (held, inspection) in self.held.iter().zip(inspections) {
+            let inspection = match inspection {
+                Ok(inspection) => inspection,
+                Err(reason) => {
+                    results.push(PageResult { reasons: vec![reason], ..PageResult::default() });
+                    continue;
+                }
+            };
+            let findings = verify::judge(&inspection.evidence, &site);
+            let mut reasons = findings.iter().map(|finding| finding.describe(mapping)).collect_vec();
+            let problem = inspection.findings.problems.first().filter(|_| !held.entry.is_unsettled);
+            reasons.extend(problem.map(|problem| problem.message.clone()));
+            reasons.extend(contradiction(
+                mapping,
+                inspection.facts.into_iter().map(|(triple, _)| triple).collect(),
+            )?);
+            let drifts = findings.iter().filter(|finding| finding.code.is_about_values());
+            let fields = stated_fields(mapping).filter(|stated| {
+                drifts.clone().any(|it| {
+                    [stated.field, stated.stated].iter().any(|&field| it.place == Some(Place::Field(field)))
+                })
+            });
+            let drifted = fields.map(|stated| stated.field).collect();
+            results.push(PageResult { has_only_drift: reasons.len() == drifts.count(), reasons, drifted });
+        }
+        Ok(results)
     }
 
     pub fn first_reason(&self, results: &[PageResult]) -> String {

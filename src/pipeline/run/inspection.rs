@@ -1,0 +1,163 @@
+//! Reads one page and gathers the evidence on it. `run`, `serve` and `repair` all do so here.
+
+use itertools::Itertools;
+use oxigraph::model::Triple;
+use oxigraph::store::Store;
+
+use crate::base::error::Result;
+use crate::extract::mapping::{Mapping, PageGraph};
+use crate::extract::reading::{self, Sink, Summary};
+use crate::extract::source::{Link, Page};
+use crate::extract::translate::{ExtractedFact, KeptRecord};
+use crate::extract::verify::{self, Baseline, Evidence, Listing};
+use crate::extract::wrapper::{Findings, Record};
+use crate::store::{self, PageEntry, Pages};
+
+/// A file of rows hands over its facts in chunks of this size.
+const CHUNK: usize = 8192;
+/// About this many of its rows are compared with their old facts. Its profile counts them all.
+const SAMPLED_ROWS: usize = 1000;
+
+/// Triples, each with the position of its kept record if it has one.
+pub type Facts = Vec<(Triple, Option<usize>)>;
+
+pub struct Inspector<'a> {
+    pub mapping: &'a Mapping,
+    /// The pages as they were last accepted, and the store that holds their facts.
+    pub old: &'a Pages,
+    store: Option<&'a Store>,
+    pub baseline: Baseline<'a>,
+}
+
+/// A new version of a page.
+pub struct Inspection {
+    pub entry: PageEntry,
+    /// Those that were not handed over in a chunk.
+    pub facts: Facts,
+    pub kept: Vec<KeptRecord>,
+    pub findings: Findings,
+    pub evidence: Evidence,
+}
+
+impl<'a> Inspector<'a> {
+    pub fn new(mapping: &'a Mapping, old: &'a Pages, store: Option<&'a Store>) -> Self {
+        Self {
+            mapping,
+            old,
+            store,
+            baseline: Baseline::new(old.values().map(|page| (&page.profile, &page.listing))),
+        }
+    }
+
+    /// The inner error says why the page is unreadable. `normalize` puts links in the form in which they are kept.
+    pub fn inspect(
+        &self,
+        page: &Page,
+        normalize: impl FnOnce(Vec<Link>) -> Vec<Link>,
+        send: Option<&dyn Fn(Facts) -> Result<()>>,
+    ) -> Result<Result<Inspection, String>> {
+        let (mapping, is_rows) = (self.mapping, page.format.is_streamed());
+        // A page of changes need not be like the one that was at its address before.
+        let old = self.old.get(&page.address).filter(|_| !mapping.is_incremental());
+        let sample_every = (is_rows && !self.old.is_empty())
+            .then(|| old.map_or(0, |old| old.profile.records) / SAMPLED_ROWS + 1);
+        let send = send.filter(|_| is_rows);
+        let mut collector = Collector { mapping, page, send, sample_every, page_data: PageData::default() };
+        let Summary { mut profile, mut findings } = match reading::read(mapping, page, false, &mut collector)?
+        {
+            Ok(summary) => summary,
+            Err(reason) => return Ok(Err(reason)),
+        };
+        let PageData { facts, kept, mut listing, sample, .. } = collector.page_data;
+        let mut links = normalize(std::mem::take(&mut findings.links));
+        listing.links = links.iter().map(|link| Listing::key(&link.address)).collect();
+        (listing.skipped, listing.is_terminated, profile.links) =
+            (findings.skipped, page.is_terminated(), links.len());
+        links.sort();
+        let mut entry = PageEntry {
+            hash: page.hash.clone(),
+            fetched: page.fetched,
+            location: page.location.clone(),
+            mapping: mapping.hash.clone(),
+            links,
+            profile,
+            listing,
+            is_unsettled: findings.problem_count > 0,
+            root: None,
+            held_links: Vec::new(),
+            kept: Default::default(),
+            harvested: Default::default(),
+        };
+
+        let mut evidence = Evidence::default();
+        let is_same = |old: &PageEntry| {
+            (&old.profile, &old.links, old.listing.skipped)
+                == (&entry.profile, &entry.links, entry.listing.skipped)
+        };
+        if let Some(store) = self.store.filter(|_| !self.old.is_empty() && !old.is_some_and(is_same)) {
+            let new = if is_rows { sample } else { facts.iter().map(|(triple, _)| triple.clone()).collect() };
+            let subjects = sample_every.filter(|&every| every > 1 || new.len() >= CHUNK);
+            let subjects =
+                subjects.map(|_| new.iter().map(|triple| triple.subject.as_ref()).unique().collect());
+            let graph = PageGraph::new(&page.address, &mapping.name);
+            let before =
+                old.map(|old| store::facts_of(store, graph, old, subjects)).transpose()?.unwrap_or_default();
+            evidence = verify::examine(
+                mapping,
+                page,
+                &self.baseline,
+                old.map(|old| old.version(&before)),
+                entry.version(&new),
+            );
+        }
+        entry.listing.unreadable.clear();
+        Ok(Ok(Inspection { entry, facts, kept, findings, evidence }))
+    }
+}
+
+struct Collector<'a> {
+    mapping: &'a Mapping,
+    page: &'a Page,
+    send: Option<&'a dyn Fn(Facts) -> Result<()>>,
+    sample_every: Option<usize>,
+    page_data: PageData,
+}
+
+#[derive(Default)]
+struct PageData {
+    facts: Facts,
+    kept: Vec<KeptRecord>,
+    listing: Listing,
+    sample: Vec<Triple>,
+    /// How many documents have been read, and where the facts of the next one start.
+    documents: usize,
+    start: usize,
+}
+
+impl Sink for Collector<'_> {
+    fn fact(&mut self, fact: ExtractedFact<'_>) {
+        self.page_data.facts.push((fact.triple, fact.kept));
+    }
+
+    fn kept(&mut self, records: Vec<KeptRecord>) {
+        self.page_data.kept.extend(records);
+    }
+
+    fn document(&mut self, records: &[Record]) -> Result<()> {
+        let (data, owner) = (&mut self.page_data, Listing::key(&self.page.address));
+        records
+            .iter()
+            .for_each(|record| data.listing.add(self.mapping, record, owner, self.page.format.is_streamed()));
+        if self
+            .sample_every
+            .is_some_and(|every| data.documents % every == 0 && data.documents / every < 2 * SAMPLED_ROWS)
+        {
+            data.sample.extend(data.facts[data.start..].iter().map(|(triple, _)| triple.clone()));
+        }
+        if let Some(send) = self.send.filter(|_| data.facts.len() >= CHUNK) {
+            send(std::mem::take(&mut data.facts))?;
+        }
+        (data.documents, data.start) = (data.documents + 1, data.facts.len());
+        Ok(())
+    }
+}
