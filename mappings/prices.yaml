@@ -1,4 +1,4 @@
-# Price tracking. Each run that finds the page changed adds one observation for each product.
+# Price tracking. A run adds an observation for each product whose price has changed.
 base: https://example.org/prices/
 ontology: ../ontologies/shop.ttl
 source:

@@ -52,7 +52,7 @@ pub fn read(
         sink.document(document.records).map_err(|error| stopped.insert(error).to_string())
     });
     profile.records = translator.records;
-    profile.follows = findings.iter().flat_map(|findings| &findings.follows).copied().collect();
+    profile.follows = findings.iter().flat_map(|findings| findings.follows.clone()).collect();
     stopped.map_or(Ok(findings.map(|findings| Summary { profile, findings })), Err)
 }
 

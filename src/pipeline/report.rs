@@ -97,7 +97,7 @@ impl Report {
 
     /// Names what matched nowhere: most often a wrong selector.
     pub(super) fn note_unmatched(&mut self, mapping: &Mapping, total: &Profile) {
-        let idle = (0..mapping.source.follows.len()).filter(|index| !total.follows.contains(index));
+        let idle = (0..mapping.source.follows.len()).filter(|index| !total.follows.contains_key(index));
         self.notes.extend(idle.map(|place| finds_no_link(mapping, place)));
         for entity in &mapping.entities {
             let (label, records) = (&entity.label, total.records_of(&entity.label));

@@ -279,3 +279,27 @@ fn a_long_list_may_lose_its_last_page() {
     sandbox.run("run m.yaml").exits(0).says("1 gone");
     assert_eq!(sandbox.rows(PRICES).len(), 20);
 }
+
+#[test]
+fn a_list_page_that_comes_up_empty_loses_none_of_its_records() {
+    let site = Site::new();
+    let names = (0..19).map(|at| format!("p{at}")).collect::<Vec<_>>();
+    names.iter().for_each(|name| _ = site.page(&format!("/{name}"), &product(name, 5)));
+    let page = |at: usize, items: &[String]| {
+        let next = if at < 2 { format!("<a rel=next href=/list{}></a>", at + 1) } else { String::new() };
+        let items = items.iter().map(|name| format!("<a class=item href=/{name}></a>")).collect::<String>();
+        site.page(&format!("/list{at}"), &(items + &next));
+    };
+    names[1..].chunks(6).enumerate().for_each(|(at, items)| page(at, items));
+    let sandbox = Sandbox::new();
+    sandbox.mapping(&format!(
+        "source: {{start: '{}', follow: [a.item, 'a[rel=next]']}}
+entities: {{item: {{pages: '/p', id: '{{$stem}}', properties: {{ex:name: h1}}}}}}",
+        site.url("/list0")
+    ));
+    sandbox.run("run m.yaml").exits(0);
+    // A new record pushes one from the first page on to the empty one.
+    page(0, &names[..6]);
+    page(1, &[]);
+    sandbox.run("run m.yaml").exits(3).says("found 6 links").says("[records-moved]").says(", 0 removed");
+}

@@ -198,6 +198,19 @@ fn columns_of_like_numbers_are_told_apart_by_their_rows() {
 }
 
 #[test]
+fn a_swap_is_seen_although_the_columns_were_equal_before() {
+    let mapping =
+        "source: {start: a.html}\nentities: {item: {each: tr, properties: {ex:name: td:nth-child(1),
+        ex:round: {css: td:nth-child(2), type: integer}, ex:score: {css: td:nth-child(3), type: integer}}}}";
+    let round = |round| table(|at, name, _, _| format!("<tr><td>{name}<td>{round}<td>{}", round * at));
+    let (sandbox, _) = change(mapping, &round(4), &round(5));
+    sandbox.write("a.html", round(0)).run("run m.yaml").exits(0);
+    let swapped = table(|at, name, _, _| format!("<tr><td>{name}<td>{}<td>1", at % 3));
+    sandbox.write("a.html", swapped).run("run m.yaml").exits(3).says("[fields-swapped]");
+    sandbox.write("a.html", round(1)).run("run m.yaml").exits(0);
+}
+
+#[test]
 fn a_page_is_judged_by_the_rest_of_its_site() {
     let sandbox = Sandbox::new();
     sandbox

@@ -102,7 +102,7 @@ impl Datatype {
     }
 
     /// Whether it is a date, a time of day, both, or a part of a date.
-    pub(super) fn is_temporal(self) -> bool {
+    pub(crate) fn is_temporal(self) -> bool {
         use Datatype::{Date, DateTime, GDay, GMonth, GMonthDay, GYear, GYearMonth, Time};
         matches!(self.primitive(), Date | Time | DateTime | GYear | GYearMonth | GMonth | GMonthDay | GDay)
     }

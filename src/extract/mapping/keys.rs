@@ -156,8 +156,8 @@ pub const VERIFY: Section = Section {
     name: "verify",
     groups: &[&[
         key("records", Flag, "Hold a page that gave records and now gives none"),
-        key("fields", Flag, "Hold a page that lost a field which the site's pages had before"),
-        key("links", Flag, "Hold a page that lost most of its links"),
+        key("fields", Flag, "Hold a page whose records lost a field that they had before"),
+        key("links", Flag, "Hold a page whose lost links would take many records with them"),
         key("values", Flag, "Hold a page whose values changed more than normal updates explain"),
     ]],
 };

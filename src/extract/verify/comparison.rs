@@ -5,7 +5,7 @@ use oxigraph::model::Triple;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::evidence::Tally;
-use super::profile::{ANY_VALUE, Feature, Histogram};
+use super::profile::{ANY_VALUE, Feature, Histogram, SEVERAL};
 use super::thresholds::CHANCE_BYTES;
 use super::{Baseline, Group, Listing, Profile, Row};
 use crate::extract::mapping::{FieldId, Mapping};
@@ -129,7 +129,8 @@ impl Comparison<'_> {
     pub fn frequency(&self, field: FieldId, honest: f64, is_symptom: impl Fn(Feature) -> bool) -> Tally {
         let counts = |profile: &Profile| {
             let histogram = profile.histogram(self.mapping, field);
-            (histogram.sum(&is_symptom) as usize, histogram.of(ANY_VALUE) as usize)
+            let whole = if is_symptom(SEVERAL) { histogram.records } else { histogram.of(ANY_VALUE) };
+            (histogram.sum(&is_symptom) as usize, whole as usize)
         };
         let (hits, values) = counts(self.new.profile);
         let before = self.old.iter().map(|old| old.profile).chain([&self.baseline.total]);

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::thresholds::{HOLD, INDEPENDENT_RECORDS, SITE_WIDE, UNUSUAL};
+use super::thresholds::{HOLD, INDEPENDENT_RECORDS, SITE_WIDE};
 use super::{Baseline, Code, Finding};
 use crate::extract::mapping::Mapping;
 use crate::extract::wrapper::Place;
@@ -16,6 +16,8 @@ pub struct Tally {
     usual: f64,
     /// The further hits that honest change explains.
     honest: f64,
+    /// For values that have become one: a hash of that one, and of each that it replaced.
+    merged: Option<(u32, BTreeSet<u32>)>,
     message: String,
 }
 
@@ -31,6 +33,11 @@ impl Tally {
         Self { usual: share * self.trials, ..self }
     }
 
+    /// Records that had the same value before are only one piece of evidence when they have the same again.
+    pub fn merging(self, new: u32, old: impl IntoIterator<Item = u32>) -> Self {
+        Self { merged: Some((new, old.into_iter().collect())), ..self }
+    }
+
     fn is_above_usual(&self) -> bool {
         self.hits > self.usual + 1e-6
     }
@@ -40,6 +47,8 @@ impl Tally {
         let (seen, expected) = (self.hits / self.trials, (self.usual + self.honest) / self.trials);
         let term = |seen: f64, expected: f64| if seen > 0.0 { seen * (seen / expected).ln() } else { 0.0 };
         let independent = self.trials.min(INDEPENDENT_RECORDS.max(self.trials / self.honest));
+        let independent =
+            self.merged.as_ref().map_or(independent, |(_, old)| independent.min(old.len() as f64));
         if seen > expected {
             independent * (term(seen, expected) + term(1.0 - seen, 1.0 - expected))
         } else {
@@ -52,6 +61,9 @@ impl Tally {
         self.trials += other.trials;
         self.usual += other.usual;
         self.honest += other.honest;
+        if let Some((new, old)) = &other.merged {
+            self.merged.get_or_insert_with(|| (*new, BTreeSet::new())).1.extend(old);
+        }
         if self.message.is_empty() {
             self.message.clone_from(&other.message);
         }
@@ -65,8 +77,7 @@ struct Key {
     place: Option<Place>,
     /// New pages are counted apart, so that a few of them do not vanish among the others.
     is_new: bool,
-    /// For `IdenticalPages`, the digest of the values.
-    content: u32,
+    merged_into: Option<u32>,
 }
 
 /// What the detectors found on a page, or on all the changed pages of a site.
@@ -75,8 +86,9 @@ pub struct Evidence {
     tallies: BTreeMap<Key, Tally>,
     /// The fields that have new values.
     pub(super) changed: BTreeSet<Place>,
-    /// The digests of the page's old version, if it has one, and of its new one.
-    pub(super) digests: (Option<u32>, u32),
+    pub(super) is_new: bool,
+    /// The page's [`Listing::variety`](super::Listing::variety), with this version.
+    pub variety: BTreeMap<String, usize>,
 }
 
 impl Evidence {
@@ -91,8 +103,7 @@ impl Evidence {
         if tally.is_above_usual() {
             tally.message = message();
         }
-        let content = if code == Code::IdenticalPages { self.digests.1 } else { 0 };
-        let key = Key { code, place, is_new: self.digests.0.is_none(), content };
+        let key = Key { code, place, is_new: self.is_new, merged_into: tally.merged.as_ref().map(|it| it.0) };
         // Of two tallies for one symptom, the stronger stands.
         if tally.trials > 0.0 && self.tallies.get(&key).is_none_or(|other| other.weight() < tally.weight()) {
             self.tallies.insert(key, tally);
@@ -105,21 +116,13 @@ impl Evidence {
 
     /// The evidence of a whole site.
     pub fn sum<'e>(mapping: &Mapping, baseline: &Baseline, pages: impl Iterator<Item = &'e Self>) -> Self {
-        let (mut site, mut counted) = (Self::default(), BTreeSet::new());
-        for page in pages {
-            // Pages that were identical before are no evidence when they are identical again.
-            let is_counted = |key: &Key| key.code == Code::IdenticalPages && counted.contains(&page.digests);
-            for (key, tally) in page.tallies.iter().filter(|(key, _)| !is_counted(key)) {
-                site.tallies.entry(*key).or_default().add(tally);
-            }
-            counted.insert(page.digests);
+        let mut site = Self::default();
+        for (key, tally) in pages.flat_map(|page| &page.tallies) {
+            site.tallies.entry(*key).or_default().add(tally);
         }
-        // A loss counts against all the site's records, and not only those on the pages that changed.
-        for (key, tally) in
-            site.tallies.iter_mut().filter(|(key, _)| key.code == Code::FieldMissing && !key.is_new)
-        {
+        for (key, tally) in site.tallies.iter_mut().filter(|(key, _)| key.code.needs_all() && !key.is_new) {
             let all = key.place.map_or(0, |place| baseline.holders(mapping, place));
-            tally.add(&Tally::new(0, all.saturating_sub(tally.trials as usize), UNUSUAL));
+            tally.add(&Tally::new(0, all.saturating_sub(tally.trials as usize), tally.honest / tally.trials));
         }
         site
     }

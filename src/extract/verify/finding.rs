@@ -31,6 +31,7 @@ pub enum Code {
     Outlier,
     ExtraValues,
     ValuesCollapsed,
+    ValuesJoined,
     ValuesWrapped,
     ValuesUnread,
     StrayValue,
@@ -64,10 +65,26 @@ impl Code {
         (Self::FieldsSwapped..=Self::IdenticalPages).contains(&self)
     }
 
+    /// Whether it is weighed against all the site's records, and not only those on the pages that changed.
+    pub(super) fn needs_all(self) -> bool {
+        matches!(self, Self::FieldMissing | Self::ValuesCollapsed | Self::ValuesWrapped)
+    }
+
     /// Whether it shows that a field's values are misread, also where they look right.
     pub(super) fn spreads(self) -> bool {
-        use Code::{DatesTransposed, FieldsSwapped, Outlier, UnitChanged, ValueUnreadable};
-        matches!(self, ValueUnreadable | FieldsSwapped | DatesTransposed | UnitChanged | Outlier)
+        use Code::{
+            DatesTransposed, ExtraValues, FieldsSwapped, Outlier, UnitChanged, ValueUnreadable, ValuesJoined,
+        };
+        matches!(
+            self,
+            ValueUnreadable
+                | FieldsSwapped
+                | DatesTransposed
+                | UnitChanged
+                | Outlier
+                | ExtraValues
+                | ValuesJoined
+        )
     }
 }
 

@@ -23,6 +23,9 @@ pub struct Listing {
     pub is_terminated: bool,
     /// How many rows and records could not be read at all.
     pub skipped: usize,
+    /// The most different values that each numeric column has had in any version, by the field's name.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub variety: BTreeMap<String, usize>,
     /// The keys of the records that have a value which could not be read, each with its field.
     #[serde(skip)]
     pub unreadable: Vec<(u32, FieldId)>,

@@ -1,6 +1,6 @@
 //! What a mapping found on a page, as counts. The sum over the accepted pages is the site's baseline.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::OnceLock;
 
@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::detectors::placeholder;
+use super::thresholds::SMALL_BASELINE;
 use super::{Listing, TextClass};
 use crate::extract::mapping::{Field, FieldId, Mapping, Origin, Presence};
 use crate::extract::wrapper::notation::Notation;
@@ -40,9 +41,9 @@ pub struct Profile {
     /// The records that gave facts.
     pub records: usize,
     pub links: usize,
-    /// The indexes of the `source.follow` entries that gave links.
-    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
-    pub follows: BTreeSet<usize>,
+    /// How many links each `source.follow` entry gave, by its index, if it gave any.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub follows: BTreeMap<usize, usize>,
     /// Changes with the values of each record, whatever the order of the records.
     pub digest: u32,
     /// By the entity's label.
@@ -276,6 +277,12 @@ impl<'a> Baseline<'a> {
             }
             _ => self.total.coverage(mapping, place).1,
         }
+    }
+
+    /// The share of pages with no proper ending. A small site is no guide.
+    pub(super) fn unterminated(&self) -> f64 {
+        let open = self.pages.iter().filter(|(_, listing)| !listing.is_terminated).count();
+        if self.pages.len() < SMALL_BASELINE as usize { 1.0 } else { open as f64 / self.pages.len() as f64 }
     }
 
     /// Whether some page had the record with this key.

@@ -11,7 +11,7 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::thresholds::{
-    FEW_LINKS, FEW_RECORDS, LONG_TAIL, MASS_LOSS, SURVIVOR_WEIGHT, TAIL_OF_LOSS, TAIL_SHARE,
+    FEW_LINKS, FEW_RECORDS, LONG_TAIL, MASS_LOSS, REORDERED, SURVIVOR_WEIGHT, TAIL_OF_LOSS, TAIL_SHARE,
 };
 use super::{Code, Finding};
 use crate::extract::mapping::Checks;
@@ -225,14 +225,18 @@ impl<'a> Plan<'_, 'a> {
                 .flat_map(|(_, list)| *list)
                 .filter(|(key, _)| !self.alive.contains(key))
                 .collect_vec();
-            let unconfirmed: usize = lists.iter().map(|&(holder, list)| self.unconfirmed(holder, list)).sum();
+            let share = net as f64 / before as f64;
+            let unconfirmed = match later.get(&(label, series)) {
+                // In a list that is sorted anew, the place that a record had does not show why it is gone.
+                Some(later) if share > TAIL_SHARE && is_reordered(&lists, later) => lost.len(),
+                _ => lists.iter().map(|&(holder, list)| self.unconfirmed(holder, list)).sum(),
+            };
             let loses_pages = lost.iter().any(|(_, page)| !self.after.contains_key(page));
             let are_links = lists.iter().all(|(holder, list)| {
                 holder.is_some_and(|holder| list.iter().all(|(_, page)| *page != holder))
             });
             let are_delisted = lost.iter().all(|(_, page)| !self.is_gone(page));
 
-            let share = net as f64 / before as f64;
             let is_much = (share > TAIL_SHARE && unconfirmed >= FEW_RECORDS)
                 || (share > 0.5 && are_links && are_delisted && unconfirmed >= FEW_LINKS)
                 || (lists.len() == 1
@@ -282,7 +286,9 @@ impl<'a> Plan<'_, 'a> {
         for (&address, unsound) in self.unsound {
             match (unsound, self.before.get(address)) {
                 (Unsound::Held(keys), _) => held_keys.extend(keys.iter().map(|&key| (key, address))),
-                (Unsound::Failed, Some(page)) if page.keys().count() > 1 => {
+                (Unsound::Failed, Some(page))
+                    if page.keys().count() > 1 || (page.records.is_empty() && page.links.len() > 1) =>
+                {
                     let linked: BTreeSet<_> =
                         page.links.iter().chain(self.tree.parents.get(address)).collect();
                     let alike = linked
@@ -295,11 +301,23 @@ impl<'a> Plan<'_, 'a> {
         }
         self.before.keys().filter_map(move |&address| {
             let mut lost = self.lost_on(address);
-            let other = lost.find_map(|key| held_keys.get(&key).or(neighbours.get(address)))?;
+            let other = lost.find_map(|key| held_keys.get(&key).or(neighbours.get(self.cause(address))))?;
             let message = format!("records that it no longer has may have moved to {other}, which is held");
             Some((self.cause(address), Finding::new(Code::RecordsMoved, message)))
         })
     }
+}
+
+/// Whether many records that were neighbours, and are still in one list, have changed their order.
+fn is_reordered(before: &[List], after: &[List]) -> bool {
+    let places = after
+        .iter()
+        .flat_map(|(holder, list)| list.iter().zip(0..).map(move |(it, at)| (it.0, (holder, at))));
+    let places: FxHashMap<u32, (_, usize)> = places.collect();
+    let steps =
+        before.iter().flat_map(|(_, list)| list.iter().filter_map(|it| places.get(&it.0)).tuple_windows());
+    let steps = steps.filter(|(one, next)| one.0 == next.0).counts_by(|(one, next)| one.1 > next.1);
+    steps.get(&true).is_some_and(|&back| back as f64 >= REORDERED * steps.values().sum::<usize>() as f64)
 }
 
 /// An address without its query.

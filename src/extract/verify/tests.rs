@@ -107,8 +107,11 @@ fn a_break_has_its_code_whatever_the_size_and_layout_of_the_site() {
         ("Kettle NAME", "undefined", Code::Placeholder),
         ("Kettle NAME", "Kettle NAME Add to basket", Code::ValuesWrapped),
         ("02/03", "03/02", Code::DatesTransposed),
+        ("02/03/2031", "01/01/1970", Code::Placeholder),
+        ("Kettle NAME", "CafÃ© NAME", Code::Placeholder),
         ("<b class=price>£N.50</b>", "<s><b class=price>£N.50</b></s>", Code::CrossedOut),
         ("<time>", "<b class=price>£N</b><time>", Code::ExtraValues),
+        ("</h2>", "</h2><h2>Jug</h2><h2>Pan</h2><h2>Pot</h2>", Code::ExtraValues),
         ("£N.50</b><i class=stock>STOCK", "£STOCK</b><i class=stock>N", Code::FieldsSwapped),
     ];
     for ((from, to, code), count) in breaks.into_iter().cartesian_product([9, 60]) {
@@ -125,6 +128,8 @@ fn honest_change_is_not_held() {
         (("STOCK", "0"), 1),
         (("£N.50", "N.50"), 1),
         (("02/03", "09/04"), 1),
+        (("Kettle", "Update: Kettle"), 5),
+        (("STOCK", "STOCK000"), 30),
         (("<b class=price>£N.50</b>", "<p>Sold out"), 4),
         (("£N.50", "Sold out"), 4),
         (("<b class=price>£N.50</b>", "<p>Sold out<aside>Try <b>£N.90</b></aside>"), 30),
@@ -178,6 +183,31 @@ fn a_page_that_is_cut_off_or_empty_is_held() {
 }
 
 #[test]
+fn a_new_page_that_is_cut_off_or_has_no_name_is_held() {
+    let whole = items(10, ("</li>", "</li></html>"), |_| true);
+    for (from, code) in [("</html>", Code::PageCut), ("h2", Code::FieldMissing)] {
+        let new = [&whole[..9], &[whole[9].replace(from, "p")]].concat();
+        assert_eq!(verdicts(&whole[..9], &new)[9], Some(code));
+    }
+}
+
+#[test]
+fn values_that_become_one_are_held() {
+    let same = items(20, ("", ""), |_| false);
+    let dated =
+        same.iter().zip(3..).map(|(page, day)| page.replace("02/03", &format!("{day}/03"))).collect_vec();
+    assert_eq!(verdicts(&dated, &same), [Some(Code::ValuesCollapsed); 20]);
+    assert_eq!(verdicts(&dated[..9], &vec![same[19].clone(); 10])[9], Some(Code::IdenticalPages));
+    assert_eq!(verdicts(&dated, &[&same[..8], &dated[8..]].concat()), [None; 20]);
+
+    let sorted = [same[..10].concat(), dated[10..].concat()];
+    assert_eq!(verdicts(&sorted, &[sorted[1].clone(), sorted[0].clone()]), [None; 2]);
+
+    let names = |between| items(1, ("</h2>", &format!("{between}Jug</h2>")), |_| true);
+    assert_eq!(verdicts(&names("</h2><h2>"), &names(", ")), [Some(Code::ValuesJoined)]);
+}
+
+#[test]
 fn a_histogram_of_version_0_1_keeps_its_counts_and_units() {
     let profile = r#"{"records":9,"links":0,"digest":1,"entities":{"item":{"records":9,"fields":{"ex:price":[8,8,1,2,2,2]}}}}"#;
     let profile: Profile = serde_json::from_str(profile).unwrap();
@@ -224,6 +254,7 @@ fn a_list_may_shrink_all_over_but_not_from_its_end() {
     assert_eq!(plan(&before, &paged(0..30), []), []);
     assert_eq!(plan(&before, &paged(0..20), []), [("/2".to_owned(), Code::ListTruncated)]);
     assert_eq!(plan(&before, &paged((0..19).chain([39])), [])[0].1, Code::ListTruncated);
+    assert_eq!(plan(&before, &paged((0..40).step_by(2).rev()), [])[0].1, Code::ListTruncated);
 }
 
 #[test]

@@ -8,6 +8,8 @@ pub const HOLD: f64 = 5.0;
 pub const NEVER: f64 = 0.0001;
 /// One record of one holds a page, or 4% of many.
 pub const RARE: f64 = 0.005;
+/// Two of two, or 11% of many.
+pub const SELDOM: f64 = 0.02;
 /// Two of two, or 42% of many.
 pub const UNUSUAL: f64 = 0.08;
 /// Three of three, or 62% of many.
@@ -50,5 +52,7 @@ pub const TAIL_OF_LOSS: f64 = 0.75;
 pub const LONG_TAIL: usize = 20;
 /// A record that is still there ends a lost tail, unless this many lost ones come before it.
 pub const SURVIVOR_WEIGHT: isize = 4;
+/// A list has been sorted anew if this share of its neighbours have changed their order.
+pub const REORDERED: f64 = 0.1;
 /// A site may not lose more than this share and this number of its records, in any order.
 pub const MASS_LOSS: (f64, usize) = (0.8, 10);

@@ -22,7 +22,8 @@ impl DocumentReader<'_, '_> {
             for value in values.iter().filter(|value| value.form != Form::Exact || value.text != "false") {
                 self.follow(follow, value);
             }
-            self.findings.follows.extend((self.findings.links.len() > first).then_some(index));
+            let count = self.findings.links.len() - first;
+            self.findings.follows.extend((count > 0).then_some((index, count)));
             self.note_links(first);
             self.note_read(&follow.value, &document, !values.is_empty());
         }

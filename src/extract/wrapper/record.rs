@@ -1,6 +1,6 @@
 //! The wrapper's output: documents, records, values and problems.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use itertools::Itertools;
@@ -149,8 +149,8 @@ pub struct Slug {
 #[derive(Debug, Default)]
 pub struct Findings {
     pub links: Vec<Link>,
-    /// The indexes of the `source.follow` entries that gave links.
-    pub follows: BTreeSet<usize>,
+    /// How many links each `source.follow` entry gave, by its index, if it gave any.
+    pub follows: BTreeMap<usize, usize>,
     /// The first few problems.
     pub problems: Vec<Problem>,
     pub problem_count: usize,

@@ -110,6 +110,8 @@ impl<'a> Inspector<'a> {
                 entry.version(&new),
             );
         }
+        entry.listing.variety = old.map(|old| old.listing.variety.clone()).unwrap_or_default();
+        entry.listing.variety.append(&mut evidence.variety);
         entry.listing.unreadable.clear();
         Ok(Ok(Inspection { entry, facts, kept, findings, evidence }))
     }

@@ -87,7 +87,9 @@ impl Refresh<'_> {
         let mut unsound: BTreeMap<_, _> = gone.map(|page| (page, Unsound::Gone)).collect();
         unsound.extend(self.held.iter().filter_map(|(page, held)| {
             match (held.code, self.held_keys.get(page)) {
-                (Code::PageFailed | Code::NoRecords | Code::ListGone, _) => Some((&**page, Unsound::Failed)),
+                (Code::PageFailed | Code::NoRecords | Code::LinksUnread | Code::ListGone, _) => {
+                    Some((&**page, Unsound::Failed))
+                }
                 (_, keys) => Some((&**page, Unsound::Held(keys?.clone()))),
             }
         }));

@@ -1,4 +1,4 @@
-//! A download that stopped part-way: the page has lost its usual ending, and its last record is not whole.
+//! A download that stopped part-way: the page lacks its usual ending, and its last record is new or changed.
 
 use crate::extract::verify::comparison::Comparison;
 use crate::extract::verify::evidence::Tally;
@@ -6,14 +6,18 @@ use crate::extract::verify::thresholds::NEVER;
 use crate::extract::verify::{Code, Evidence};
 
 pub fn detect(pages: &Comparison, evidence: &mut Evidence) {
-    let (Some(old), new) = (pages.old.map(|old| old.listing), pages.new.listing) else { return };
-    let is_last_changed = old.last.0 == new.last.0 && old.last.1 != new.last.1;
-    if old.is_terminated
-        && !new.is_terminated
-        && (is_last_changed || !new.keys().any(|key| key == old.last.0))
-    {
-        let message =
-            "it seems to be cut off: its usual ending is missing, and its last record is changed or gone";
-        evidence.add(Code::PageCut, None, Tally::new(1, 1, NEVER), || message.to_owned());
-    }
+    let new = pages.new.listing;
+    let tally = match pages.old.map(|old| old.listing) {
+        _ if new.is_terminated => return,
+        Some(old) => {
+            let is_changed = old.last.0 == new.last.0 && old.last.1 != new.last.1;
+            let is_damaged = is_changed || !new.keys().any(|key| key == old.last.0);
+            Tally::new(usize::from(old.is_terminated && is_damaged), 1, NEVER)
+        }
+        // A last line break is a matter of taste, while the pages of a site share a template.
+        None if pages.page.format.is_streamed() || pages.new.profile.records == 0 => return,
+        None => Tally::new(1, 1, NEVER).usually(pages.baseline.unterminated()),
+    };
+    evidence
+        .add(Code::PageCut, None, tally, || "it seems to be cut off: its usual ending is missing".to_owned());
 }

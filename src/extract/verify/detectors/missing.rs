@@ -4,7 +4,7 @@ use crate::extract::mapping::FieldId;
 use crate::extract::verify::comparison::{Comparison, share};
 use crate::extract::verify::evidence::Tally;
 use crate::extract::verify::profile::MAGNITUDES;
-use crate::extract::verify::thresholds::{COMMON, NEVER, NEW_RECORD_GAPS, UNUSUAL};
+use crate::extract::verify::thresholds::{COMMON, NEVER, NEW_RECORD_GAPS, RARE, UNUSUAL};
 use crate::extract::verify::{Code, Evidence, Profile};
 use crate::extract::wrapper::Place;
 
@@ -29,6 +29,9 @@ pub fn detect(pages: &Comparison, evidence: &mut Evidence) {
             }
             Some(old) => (UNUSUAL, gaps(old.profile).max(gaps(site))),
             None if is_outermost => continue,
+            None if matches!(place, Place::Field(field) if mapping.fields[field].is_name()) => {
+                (RARE, NEW_RECORD_GAPS * gaps(site))
+            }
             None => (COMMON, NEW_RECORD_GAPS * gaps(site)),
         };
         let tally = Tally::new(records.saturating_sub(with), records, honest).usually(usual.min(1.0));

@@ -6,6 +6,7 @@ mod collapse;
 mod cut;
 mod empty;
 mod extra;
+mod links;
 mod missing;
 mod outlier;
 pub mod placeholder;
@@ -50,7 +51,7 @@ pub fn examine(
     let pages = Comparison { mapping, page, baseline, old, new, columns };
 
     let mut evidence = Evidence::default();
-    evidence.digests = (old.map(|old| old.profile.digest), new.profile.digest);
+    evidence.is_new = old.is_none();
     let changed = pages.columns.iter().filter(|column| !column.gained.is_empty());
     evidence.changed = changed.flat_map(|column| [column.field, column.stated]).map(Place::Field).collect();
     for detect in [
@@ -74,6 +75,7 @@ pub fn examine(
     let tree = LazyCell::new(|| parsed.as_ref().map(|parsed| IndexedPage::new(parsed.evaluator())));
     unread::detect(&pages, &tree, &mut evidence);
     stray::detect(&pages, &tree, &mut evidence);
+    links::detect(&pages, &tree, &mut evidence);
 
     let is_edited = old.is_some_and(|old| old.hashes.1 != new.hashes.1);
     evidence.retain(|code| code.is_on(mapping.checks, is_edited));

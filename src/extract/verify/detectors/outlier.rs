@@ -3,14 +3,17 @@
 use crate::extract::verify::comparison::Comparison;
 use crate::extract::verify::profile::{CLASSES, Feature, MAGNITUDES};
 use crate::extract::verify::thresholds::{
-    FOREIGN_SHARE, NEAR_MAGNITUDES, POSSIBLE, RARE, SMALL_BASELINE, UNUSUAL,
+    FOREIGN_SHARE, NEAR_MAGNITUDES, POSSIBLE, RARE, SELDOM, SMALL_BASELINE, UNUSUAL,
 };
 use crate::extract::verify::{Code, Evidence};
 use crate::extract::wrapper::Place;
 
 pub fn detect(pages: &Comparison, evidence: &mut Evidence) {
     for (field, new, usual) in pages.histograms() {
-        for (features, reach, honest) in [(MAGNITUDES, NEAR_MAGNITUDES, RARE), (CLASSES, 0, UNUSUAL)] {
+        // One count may soar, as that of a story's comments does.
+        let is_amount = pages.mapping.fields[field].value.datatype().is_some_and(|it| it.has_fractions());
+        let leap = if is_amount || usual.unit().is_some() { RARE } else { SELDOM };
+        for (features, reach, honest) in [(MAGNITUDES, NEAR_MAGNITUDES, leap), (CLASSES, 0, UNUSUAL)] {
             let is_kind = |feature: Feature| features.contains(&feature);
             let Some(main) = usual.mode(is_kind) else { continue };
             let is_foreign = |feature: Feature| {

@@ -1,4 +1,4 @@
-//! A label, a placeholder, an error message, markup or a price of zero stands where the value was.
+//! A label, a placeholder, an error message, markup, garbled text or a price of zero stands where the value was.
 
 use std::sync::LazyLock;
 
@@ -17,7 +17,9 @@ static JUNK_TEXT: LazyLock<Regex> = LazyLock::new(|| {
     let links = r"data:image/.{0,300}|about:blank|\w+://\S*(?:#|/undefined|/null)";
     let errors = r"(?:error )?(?:[45]\d\d\W+)?(?:(?:page )?not found|access denied|service unavailable|bad gateway|internal server error|too many requests)\W*|403 forbidden|just a moment\W+";
     let code = r"\{\{.*\}\}|\$\{.*\}|</[a-z][a-z0-9]*>|<br ?/?>";
-    RegexBuilder::new(&format!(r"^(?:{words}|{links}|{errors})$|{code}"))
+    // UTF-8 that was read as Windows-1252, such as `Ã©` or `â€™`, and the replacement character.
+    let garbled = r"(?-i:\xC3[\x82\x83]\xC2[\x80-\xBF]|\xC3\xA2\xE2\x82\xAC|\xEF\xBF\xBD)";
+    RegexBuilder::new(&format!(r"^(?:{words}|{links}|{errors})$|{code}|{garbled}"))
         .case_insensitive(true)
         .unicode(false)
         .build()
@@ -27,9 +29,10 @@ static JUNK_TEXT: LazyLock<Regex> = LazyLock::new(|| {
 /// The feature of a text that is not a real value.
 pub fn feature(field: &Field, text: &str) -> Option<Feature> {
     let is_blank = ["n/a", "tbd", "tba"].iter().any(|blank| text.eq_ignore_ascii_case(blank))
+        || ["1970-01-01", "0001-01-01"].iter().any(|epoch| text.starts_with(epoch))
         || text.chars().all(|sign| "-–—?.…".contains(sign));
-    // Every value of every run comes here, so long text is searched only if it may hold code.
-    let may_be_junk = text.len() < 320 || memchr::memchr2(b'{', b'<', text.as_bytes()).is_some();
+    // Every value of every run comes here, so long text is searched only if it may hold code or garbled letters.
+    let may_be_junk = text.len() < 320 || memchr::memchr3(b'{', b'<', 0xC3, text.as_bytes()).is_some();
     let is_junk = || {
         text.eq_ignore_ascii_case(field.local_name()) || (may_be_junk && JUNK_TEXT.is_match(text.as_bytes()))
     };
@@ -46,7 +49,7 @@ pub fn detect(pages: &Comparison, evidence: &mut Evidence) {
                 match values.find(|value| feature(&pages.mapping.fields[field], value) == Some(symptom)) {
                     _ if symptom == FREE => "now gives a price of 0".to_owned(),
                     example => format!(
-                        "now gives a placeholder, a label or markup: {}",
+                        "now gives a placeholder, garbled text, a label or markup: {}",
                         quote(example.unwrap_or(&"…"))
                     ),
                 }

@@ -2,7 +2,7 @@
 
 use crate::extract::verify::comparison::Comparison;
 use crate::extract::verify::evidence::Tally;
-use crate::extract::verify::thresholds::{POSSIBLE, SIMILAR_NUMBERS};
+use crate::extract::verify::thresholds::{SIMILAR_NUMBERS, UNUSUAL};
 use crate::extract::verify::{Code, Evidence, Profile};
 use crate::extract::wrapper::Place;
 
@@ -18,10 +18,17 @@ pub fn detect(pages: &Comparison, evidence: &mut Evidence) {
         };
         let Some((before, now)) = width(old.profile).zip(width(pages.new.profile)) else { continue };
         if (before - now).abs() > 0.5 {
-            let hits = column.changes().filter(|(old, new)| !is_similar(old, new)).count();
+            let neighbours = pages.columns.iter().filter(|other| other.group == column.group);
+            let is_moved = |&(at, pair): &(usize, &(&[String], &[String]))| match *pair {
+                ([old], [new]) if old != new => {
+                    !is_similar(old, new) || neighbours.clone().any(|it| it.pairs[at].0 == pair.1)
+                }
+                _ => false,
+            };
+            let hits = column.pairs.iter().enumerate().filter(is_moved).count();
             let message =
                 || format!("has other values since its rows went from {before:.0} cells to {now:.0}");
-            let tally = Tally::new(hits, column.pairs.len(), POSSIBLE);
+            let tally = Tally::new(hits, column.pairs.len(), UNUSUAL);
             evidence.add(Code::ColumnsShifted, Some(Place::Field(column.field)), tally, message);
         }
     }

@@ -4,17 +4,35 @@ use itertools::{Itertools, izip};
 
 use crate::extract::verify::comparison::{Column, Comparison};
 use crate::extract::verify::evidence::Tally;
-use crate::extract::verify::thresholds::{POSSIBLE, RARE, SWAP_MARGIN};
+use crate::extract::verify::thresholds::{FEW_RECORDS, POSSIBLE, RARE, SWAP_MARGIN};
 use crate::extract::verify::{Code, Evidence};
 use crate::extract::wrapper::Place;
 
 pub fn detect(pages: &Comparison, evidence: &mut Evidence) {
+    let field = |column: &Column| &pages.mapping.fields[column.stated];
+    let variety = |column: &Column| {
+        let most = pages.old.and_then(|old| old.listing.variety.get(&field(column).name).copied());
+        let now = column.new.iter().unique().count();
+        (most.unwrap_or(now), now)
+    };
     let changed = pages.columns.iter().filter(|column| column.changes().next().is_some());
+    for column in changed.clone().filter(|column| column.new.len() >= FEW_RECORDS) {
+        if field(column).value.datatype().is_some_and(|it| it.is_numeric()) {
+            let (most, now) = variety(column);
+            evidence.variety.insert(field(column).name.clone(), most.max(now));
+        }
+    }
     for [one, other] in changed.array_combinations().filter(|[one, other]| one.group == other.group) {
         let cells = cells(one, other);
         let numbers: Option<Vec<[f64; 4]>> =
             cells.iter().map(|cells| cells.iter().flat_map(|cell| cell.parse()).collect_array()).collect();
         let tally = match numbers {
+            // Equal columns, as after a reset, are told apart by how varied they have been.
+            Some(numbers) if numbers.iter().all(|[a, b, ..]| a == b) => {
+                let (one, other) = (variety(one), variety(other));
+                let ((plain_most, plain), (rich_most, rich)) = (one.min(other), one.max(other));
+                Tally::new(usize::from(plain > plain_most.max(rich) && rich_most > plain_most), 1, RARE)
+            }
             Some(numbers) => of_numbers(&numbers),
             None => {
                 let changed = cells.iter().filter(|[a, b, new_a, new_b]| (a, b) != (new_a, new_b));
@@ -25,7 +43,7 @@ pub fn detect(pages: &Comparison, evidence: &mut Evidence) {
             }
         };
         for (column, other) in [(one, other), (other, one)] {
-            let message = || format!("now gives what `{}` gave", pages.mapping.fields[other.stated].name);
+            let message = || format!("now gives what `{}` gave", field(other).name);
             evidence.add(Code::FieldsSwapped, Some(Place::Field(column.field)), tally.clone(), message);
         }
     }

@@ -6,7 +6,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Tree;
 use crate::base::hint::quote;
 use crate::base::html::{self, is_aside};
-use crate::base::iri;
 use crate::extract::verify::comparison::{Column, Comparison};
 use crate::extract::verify::evidence::Tally;
 use crate::extract::verify::profile::{self, MAGNITUDES};
@@ -66,7 +65,6 @@ pub fn detect(pages: &Comparison, tree: Tree, evidence: &mut Evidence) {
         evidence.add(code, place, tally, || message(standing));
     }
     amounts(pages, tree, &read, evidence);
-    links(pages, tree, evidence);
 }
 
 /// A part of the page, as one field would read each of its texts.
@@ -223,31 +221,5 @@ fn amounts(pages: &Comparison, tree: Tree, read: &FxHashSet<&str>, evidence: &mu
         let tally = Tally::new(found.len(), found.len(), if pages.old.is_some() { RARE } else { UNUSUAL });
         let message = || format!("matches nothing, but the record shows {}", quote(&found[0]));
         evidence.add(Code::FieldUnread, Some(Place::Field(column.field)), tally, message);
-    }
-}
-
-/// A `follow` finds nothing any more, but a link that it used to find is still there.
-fn links(pages: &Comparison, tree: Tree, evidence: &mut Evidence) {
-    let Some(old) = pages.old else { return };
-    let follows = &pages.mapping.source.follows;
-    let is_idle = |index: &&usize| {
-        follows
-            .get(**index)
-            .is_some_and(|it| it.pages.as_ref().is_none_or(|only| only.is_match(&pages.page.address)))
-    };
-    let Some(&index) = old.profile.follows.difference(&pages.new.profile.follows).find(is_idle) else {
-        return;
-    };
-    let Some(tree) = tree.as_ref() else { return };
-    let is_lost = |link: &String| {
-        let [was, is] =
-            [old.links, pages.new.links].map(|links| links.iter().any(|known| known.address == *link));
-        was && !is
-    };
-    let hrefs = tree.page_values(tree.evaluator.root).iter().filter(|it| it.value.form == Form::Href);
-    if let Some(link) = hrefs.filter_map(|it| iri::resolve(tree.evaluator.base, &it.value.text)).find(is_lost)
-    {
-        let message = || format!("finds no link, but the link to {link} is still on the page");
-        evidence.add(Code::LinksUnread, Some(Place::Follow(index)), Tally::new(1, 1, NEVER), message);
     }
 }

@@ -1,4 +1,4 @@
-//! The old texts are still read, but with more around them, or cut short.
+//! The old texts are still read, but run together, with more around them, or cut short.
 
 use itertools::Itertools;
 
@@ -11,6 +11,17 @@ use crate::extract::wrapper::Place;
 
 pub fn detect(pages: &Comparison, evidence: &mut Evidence) {
     for column in &pages.columns {
+        let place = Some(Place::Field(column.field));
+        let lists = column.pairs.iter().filter(|(old, _)| old.len() > 1);
+        let mut joined = lists.clone().filter_map(|(old, new)| match new {
+            [one] if !old.contains(one) && old.iter().all(|old| one.contains(old)) => Some(one),
+            _ => None,
+        });
+        let tally = Tally::new(joined.clone().count(), lists.count(), RARE);
+        let message =
+            || format!("now gives its old values as one: {}", quote(joined.next().map_or("", |it| it)));
+        evidence.add(Code::ValuesJoined, place, tally, message);
+
         let lost =
             column.lost.iter().filter(|old| TextClass::of(old) == TextClass::Text && !old.contains("://"));
         let partner = |old| {
@@ -18,13 +29,14 @@ pub fn detect(pages: &Comparison, evidence: &mut Evidence) {
         };
         let hits = lost.take(SOUGHT).filter_map(|&old| Some((old, *partner(old)?))).collect_vec();
         let Some(&(old, new)) = hits.first() else { continue };
-        // A name may honestly get longer, but not get a label.
-        let is_labelled = new.strip_suffix(old).is_some_and(|start| start.trim_end().ends_with(':'));
+        // A text may honestly get longer, but only a name gets a start such as "Update:".
+        let is_labelled = new.strip_suffix(old).is_some_and(|start| start.trim_end().ends_with(':'))
+            && !pages.mapping.fields[column.stated].is_name();
         let honest = if is_labelled || is_shortened(old, new) { RARE } else { POSSIBLE };
         let tally = Tally::new(hits.len(), column.old.iter().unique().count().min(SOUGHT), honest);
         let how = if is_shortened(old, new) { "cut short" } else { "with more around them" };
         let message = || format!("now gives its old values {how}: {} for {}", quote(new), quote(old));
-        evidence.add(Code::ValuesWrapped, Some(Place::Field(column.field)), tally, message);
+        evidence.add(Code::ValuesWrapped, place, tally, message);
     }
 }
 

@@ -176,7 +176,7 @@ impl<'m, 'a> Relearner<'m, 'a> {
             indexed.evaluator.texts(&follow.value, indexed.evaluator.root)
         };
         let broken = follows.iter().enumerate().filter(|(index, follow)| {
-            self.pages.iter().any(|(held, _)| held.entry.profile.follows.contains(index))
+            self.pages.iter().any(|(held, _)| held.entry.profile.follows.contains_key(index))
                 && self.pages.iter().all(|(_, indexed)| links(follow, indexed).is_empty())
         });
         let (index, follow) = broken.exactly_one().ok()?;
