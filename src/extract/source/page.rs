@@ -194,11 +194,9 @@ impl Page {
             file.read_exact(&mut last).map(|()| bytes::is_compressed(&first) || ends_line(&last))
         };
         match (self.format, &self.body) {
-            (Format::Html, Body::Memory(body)) => body
-                .trim_ascii_end()
-                .rchunks(7)
-                .next()
-                .is_some_and(|end| end.eq_ignore_ascii_case(b"</html>")),
+            // Caches and hosts often add a comment or a script after the end.
+            (Format::Html, Body::Memory(body)) => memchr::memrchr_iter(b'<', body)
+                .any(|at| body[at..].get(..6).is_some_and(|tag| tag.eq_ignore_ascii_case(b"</html"))),
             (Format::Csv, Body::Memory(body)) => ends_line(body),
             (Format::Csv, Body::Disk(path)) => last_byte(path).unwrap_or(false),
             _ => true,

@@ -179,6 +179,10 @@ fn a_page_that_is_cut_off_or_empty_is_held() {
     let cut = whole[..whole.rfind(".50").unwrap() - 1].to_owned();
     assert_eq!(verdicts(std::slice::from_ref(&whole), &[cut]), [Some(Code::PageCut)]);
     assert_eq!(verdicts(std::slice::from_ref(&whole), &[whole.replace("</html>", "")]), [None]);
+    assert_eq!(
+        verdicts(std::slice::from_ref(&whole), &[whole.replace(".50", ".75") + "<!-- cached -->"]),
+        [None]
+    );
     assert_eq!(verdicts(&[whole], &["<h1>Back soon</h1>".to_owned()]), [Some(Code::NoRecords)]);
 }
 
