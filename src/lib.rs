@@ -24,7 +24,8 @@
 //! Every call blocks, so from async code use a thread that may block. A failure is an [`Error`] that
 //! you can match. Progress is logged through the `tracing` crate.
 
-#![warn(missing_docs)]
+// The fuzz targets reach internals, which need no public docs.
+#![cfg_attr(not(feature = "fuzzing"), warn(missing_docs))]
 // A smaller build leaves some shared code without callers. The full build finds what is really dead.
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
