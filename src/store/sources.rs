@@ -5,11 +5,12 @@ use std::collections::BTreeSet;
 use indexmap::IndexSet;
 use itertools::Itertools;
 use oxigraph::model::vocab::rdf;
-use oxigraph::model::{GraphName, NamedNode, NamedOrBlankNodeRef, Quad, Triple, TripleRef};
+use oxigraph::model::{GraphName, NamedNode, NamedOrBlankNodeRef, Quad, Term, Triple, TripleRef};
 use oxigraph::store::Store;
 
 use super::PageEntry;
 use crate::base::error::{Claim, Result, Violation};
+use crate::base::iri;
 use crate::base::prefixes::Prefixes;
 use crate::base::vocab::PROVENANCE;
 use crate::extract::mapping::PageGraph;
@@ -75,6 +76,18 @@ pub fn facts_of(
     };
     let mut nodes: IndexSet<NamedNode> =
         entry.kept.values().map(|(_, node)| NamedNode::new_unchecked(node)).collect();
+    // Version 0.1 listed no kept records, but had the page's time in the id of each latest one.
+    if nodes.is_empty() {
+        let (kept, mut version) = (NamedNode::new_unchecked(graph.kept().to_string()), String::new());
+        iri::push_part(&mut version, &entry.fetched.to_string());
+        for quad in store.quads_for_pattern(None, None, None, Some(kept.as_ref().into())) {
+            nodes.extend(
+                NamedNode::try_from(Term::from(quad?.subject))
+                    .ok()
+                    .filter(|it| it.as_str().contains(&version)),
+            );
+        }
+    }
     let (outermost, mut at) = (nodes.len(), 0);
     while let Some(node) = nodes.get_index(at).cloned() {
         let links = (at < outermost).then(|| store.quads_for_pattern(None, None, Some((&node).into()), None));

@@ -17,11 +17,24 @@ fn with_prices(prices: impl IntoIterator<Item = u32>) -> Sandbox {
     sandbox
 }
 
-#[test]
-fn a_store_of_each_released_format_opens_whole_and_goes_on() {
+fn with_format_1() -> Sandbox {
     let sandbox = Sandbox::new();
     let archive = fs::canonicalize("tests/stores/format-1.tar.gz").unwrap();
     assert!(sandbox.command("tar").arg("-xzf").arg(archive).status().unwrap().success());
+    sandbox
+}
+
+#[test]
+fn a_history_from_format_1_is_enough_for_a_repair() {
+    let (sandbox, page) = (with_format_1(), "examples/pages/kettles.html");
+    sandbox.write(page, sandbox.read(page).replace("price", "cost")).run("run mappings/prices.yaml").exits(3);
+    sandbox.run("repair mappings/prices.yaml --write").exits(0).says("'.cost'");
+    sandbox.run("run mappings/prices.yaml").exits(0);
+}
+
+#[test]
+fn a_store_of_each_released_format_opens_whole_and_goes_on() {
+    let sandbox = with_format_1();
     let quads = crate::sandbox::Ran { code: 0, out: sandbox.read("quads.nq"), err: String::new() };
     assert_eq!(sandbox.run("export --format nquads").exits(0).facts(), quads.facts());
     let page = "examples/pages/kettles.html";
