@@ -107,6 +107,13 @@ pub fn digest(hasher: &blake3::Hasher) -> String {
     hasher.finalize().to_hex()[..24].to_owned()
 }
 
+/// A time as it stands in an id that has `{$fetched}`.
+pub fn time_part(time: jiff::Timestamp) -> String {
+    let mut part = String::new();
+    push_part(&mut part, &time.to_string());
+    part
+}
+
 /// What follows the last `#`, `/` or `:`.
 pub fn local_name(iri: &str) -> &str {
     iri.rsplit(['#', '/', ':']).next().unwrap_or(iri)

@@ -78,8 +78,8 @@ pub fn facts_of(
         entry.kept.values().map(|(_, node)| NamedNode::new_unchecked(node)).collect();
     // Version 0.1 listed no kept records, but had the page's time in the id of each latest one.
     if nodes.is_empty() {
-        let (kept, mut version) = (NamedNode::new_unchecked(graph.kept().to_string()), String::new());
-        iri::push_part(&mut version, &entry.fetched.to_string());
+        let kept = NamedNode::new_unchecked(graph.kept().to_string());
+        let version = iri::time_part(entry.fetched);
         for quad in store.quads_for_pattern(None, None, None, Some(kept.as_ref().into())) {
             nodes.extend(
                 NamedNode::try_from(Term::from(quad?.subject))

@@ -28,8 +28,7 @@ impl Translator<'_> {
     pub(super) fn kept_record(&self, record: &Record) -> Result<KeptRecord, String> {
         let (mapping, entity) = (self.mapping, &self.mapping.entities[record.entity]);
         let node = |entity: EntityId| self.nodes[entity].as_ref().map_or("", |node| node.as_str());
-        let (time, mut encoded) = (self.fetched.to_string(), String::new());
-        iri::push_part(&mut encoded, &time);
+        let (time, encoded) = (self.fetched.to_string(), iri::time_part(self.fetched));
         let id = entity.id.map(|_| node(record.entity).replace(&encoded, "").replace(&time, ""));
         let owner = entity.parent.map(node).or(id.as_deref()).unwrap_or(self.page);
         let (values, is_timestamped) = self.values_hash(record);

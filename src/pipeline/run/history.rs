@@ -50,9 +50,8 @@ impl Refresh<'_> {
             self.harvests.insert(address.to_owned(), Harvest { entry: entry.clone(), records: harvest });
         }
         // What an edited mapping reads from the same version of a page replaces the record of that version.
-        let (graph, mut version) =
-            (PageGraph::new(address, &self.mapping.name).kept().to_string(), String::new());
-        iri::push_part(&mut version, &entry.fetched.to_string());
+        let graph = PageGraph::new(address, &self.mapping.name).kept().to_string();
+        let version = iri::time_part(entry.fetched);
         let description = || self.activity.generated(&graph, address, &entry.hash, entry.fetched);
         Ok(!added.is_empty()
             && txn.append(&graph, added, |subject| subject.contains(&version), description())?)

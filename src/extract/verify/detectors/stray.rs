@@ -1,6 +1,6 @@
 //! A record has an added value that stands in another kind of place than its others, as "Share this" does.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use itertools::Itertools;
 
@@ -12,7 +12,7 @@ use crate::extract::verify::evidence::Tally;
 use crate::extract::verify::thresholds::{RARE, SOUGHT};
 use crate::extract::verify::{Code, Evidence};
 use crate::extract::wrapper::Place;
-use crate::extract::wrapper::indexed::{IndexedPage, PageValue, ValueLocation, key};
+use crate::extract::wrapper::indexed::{PageValue, ValueLocation, key};
 
 pub fn detect(pages: &Comparison, tree: Tree, evidence: &mut Evidence) {
     for column in &pages.columns {
@@ -23,7 +23,9 @@ pub fn detect(pages: &Comparison, tree: Tree, evidence: &mut Evidence) {
         let grown =
             parted.filter(|(kept, added)| !kept.is_empty() && !added.is_empty()).take(SOUGHT).collect_vec();
         let Some(tree) = grown.first().and_then(|_| tree.as_ref()) else { continue };
-        let strays = grown.iter().filter_map(|(kept, added)| stray(tree, kept, added)).collect_vec();
+        let values = tree.page_values(tree.evaluator.root).iter();
+        let by_key = values.into_group_map_by(|it| it.plain_key().unwrap_or(it.key.clone()));
+        let strays = grown.iter().filter_map(|(kept, added)| stray(&by_key, kept, added)).collect_vec();
         let message =
             || format!("now also gives {}, which does not stand with its other values", quote(strays[0]));
         evidence.add(
@@ -36,11 +38,11 @@ pub fn detect(pages: &Comparison, tree: Tree, evidence: &mut Evidence) {
 }
 
 /// An added value whose places are all unlike those of the kept values, or that the page's own data lacks.
-fn stray<'v>(tree: &IndexedPage, kept: &[&String], added: &[&'v String]) -> Option<&'v String> {
-    let by_key = tree
-        .page_values(tree.evaluator.root)
-        .iter()
-        .into_group_map_by(|it| it.plain_key().unwrap_or(it.key.clone()));
+fn stray<'v>(
+    by_key: &HashMap<String, Vec<&PageValue>>,
+    kept: &[&String],
+    added: &[&'v String],
+) -> Option<&'v String> {
     let places = |text: &String| {
         by_key.get(&key(text)).into_iter().flatten().map(|it| outline(it)).collect::<BTreeSet<_>>()
     };
