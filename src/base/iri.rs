@@ -102,9 +102,13 @@ pub fn push_part(iri: &mut String, value: &str) {
     }
 }
 
-/// A short, stable name for the content of a hasher.
-pub fn digest(hasher: &blake3::Hasher) -> String {
-    hasher.finalize().to_hex()[..24].to_owned()
+/// A short, stable name for some bytes.
+pub fn digest(bytes: impl AsRef<[u8]>) -> String {
+    short_hash(blake3::hash(bytes.as_ref()))
+}
+
+pub fn short_hash(hash: blake3::Hash) -> String {
+    hash.to_hex()[..24].to_owned()
 }
 
 /// A time as it stands in an id that has `{$fetched}`.

@@ -103,7 +103,7 @@ impl Journal {
         // `text` is for chat services, which act on markup, so it holds nothing from a page.
         let mut add = |kind: &str, text: String, mut event: Json| {
             let time = now();
-            let id = iri::digest(blake3::Hasher::new().update(format!("{name} {time} {event}").as_bytes()));
+            let id = iri::digest(format!("{name} {time} {event}"));
             let common = json!({"id": id, "event": kind, "mapping": name, "time": time, "text": format!("ontoscrape: {text}")});
             event
                 .as_object_mut()
@@ -133,7 +133,7 @@ impl Journal {
             );
         }
         for (query, text) in &settings.queries {
-            let digest = |row: &Json| iri::digest(blake3::Hasher::new().update(row.to_string().as_bytes()));
+            let digest = |row: &Json| iri::digest(row.to_string());
             let rows = rows(kb, mapping, text)?;
             let known =
                 self.rows.insert(query.clone(), rows.iter().map(digest).collect()).unwrap_or_default();

@@ -25,7 +25,7 @@ pub fn link_graph(name: &str) -> String {
 
 /// The node that stands for a link in the provenance graph.
 fn node(graph: &str, link: &Triple) -> NamedNode {
-    let digest = iri::digest(blake3::Hasher::new().update(link.to_string().as_bytes()));
+    let digest = iri::digest(link.to_string());
     NamedNode::new_unchecked(format!("{graph}/{digest}"))
 }
 

@@ -191,5 +191,5 @@ fn fingerprint(parts: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     for part in parts {
         hasher.update(part.as_ref().as_bytes()).update(&[0]);
     }
-    iri::digest(&hasher)
+    iri::short_hash(hasher.finalize())
 }

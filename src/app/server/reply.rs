@@ -82,7 +82,8 @@ pub struct ETag(String);
 
 impl ETag {
     pub fn of(media_type: &str, content: &[u8]) -> Self {
-        let digest = iri::digest(blake3::Hasher::new().update(media_type.as_bytes()).update(content));
+        let digest =
+            iri::short_hash(blake3::Hasher::new().update(media_type.as_bytes()).update(content).finalize());
         Self(format!("\"{digest}\""))
     }
 

@@ -97,7 +97,7 @@ fn write(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
 fn locations<'a>(iris: impl Iterator<Item = &'a String>) -> Locations<'a> {
     let mut taken = HashSet::new();
     let location = |iri: &'a String| {
-        let hashed = || vec!["-".to_owned(), iri::digest(blake3::Hasher::new().update(iri.as_bytes()))];
+        let hashed = || vec!["-".to_owned(), iri::digest(iri)];
         (&**iri, folders(iri).filter(|folders| taken.insert(folders.clone())).unwrap_or_else(hashed))
     };
     iris.map(location).collect()

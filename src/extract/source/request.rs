@@ -30,8 +30,7 @@ impl Link {
         let _ = (url.set_username(""), url.set_password(None));
         let post = body.map(|body| (url.to_string(), body));
         if let Some((_, body)) = &post {
-            url.query_pairs_mut()
-                .append_pair(POST_KEY, &iri::digest(blake3::Hasher::new().update(body.as_bytes())));
+            url.query_pairs_mut().append_pair(POST_KEY, &iri::digest(body));
         }
         Some(Self { address: iri::from_url(&url)?, post })
     }

@@ -89,5 +89,5 @@ fn variant(source: &Source) -> Option<String> {
     let headers = source.headers.iter().map(|header| (&header.host, &header.name, &header.value));
     let settings = serde_json::json!([headers.collect::<Vec<_>>(), source.render.is_some()]).to_string();
     let is_plain = source.headers.is_empty() && source.render.is_none();
-    (!is_plain).then(|| iri::digest(blake3::Hasher::new().update(settings.as_bytes())))
+    (!is_plain).then(|| iri::digest(settings))
 }

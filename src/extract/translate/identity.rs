@@ -78,7 +78,7 @@ impl<'a> Minter<'a> {
     fn named(&self, kind: &str, hasher: &blake3::Hasher) -> String {
         let mut node = self.mapping.base.clone();
         iri::push_part(&mut node, kind);
-        format!("{node}/{}", iri::digest(hasher))
+        format!("{node}/{}", iri::short_hash(hasher.finalize()))
     }
 }
 

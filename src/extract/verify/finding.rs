@@ -19,6 +19,7 @@ pub enum Code {
     PageCut,
     FieldMissing,
     FieldUnread,
+    RecordsEmptied,
     RequiredMissing,
     LinksUnread,
     ValueUnreadable,
@@ -53,7 +54,7 @@ impl Code {
     pub(super) fn is_on(self, checks: Checks, is_edited: bool) -> bool {
         match self {
             Self::NoRecords => checks.records,
-            Self::FieldMissing | Self::FieldUnread => checks.fields,
+            Self::FieldMissing | Self::FieldUnread | Self::RecordsEmptied => checks.fields,
             Self::LinksUnread | Self::ListGone | Self::DeadLink => checks.links,
             Self::RequiredMissing => !is_edited,
             _ => checks.values && !is_edited,
@@ -67,7 +68,10 @@ impl Code {
 
     /// Whether it is weighed against all the site's records, and not only those on the pages that changed.
     pub(super) fn needs_all(self) -> bool {
-        matches!(self, Self::FieldMissing | Self::ValuesCollapsed | Self::ValuesWrapped)
+        matches!(
+            self,
+            Self::FieldMissing | Self::RecordsEmptied | Self::ValuesCollapsed | Self::ValuesWrapped
+        )
     }
 
     /// Whether it shows that a field's values are misread, also where they look right.

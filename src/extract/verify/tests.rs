@@ -156,6 +156,17 @@ fn one_record_is_held_when_its_page_shows_the_break() {
 }
 
 #[test]
+fn a_few_records_may_lose_most_of_their_fields_but_not_many() {
+    let (_, details) = ITEM.split_once("</h2>").unwrap();
+    let change = (details, "<p>Subscribe to read on</li>");
+    for (every, code) in [(30, None), (5, Some(Code::RecordsEmptied))] {
+        let (old, new) = (items(30, change, |_| false), items(30, change, |at| at % every == 0));
+        assert_eq!(verdicts(&old, &new)[0], code);
+        assert_eq!(verdicts(&[old.concat()], &[new.concat()]), [code]);
+    }
+}
+
+#[test]
 fn one_exception_in_the_baseline_switches_no_check_off() {
     for change in [("<b class=price>£N.50</b>", ""), ("£", "€"), ("Kettle NAME", "undefined")] {
         let found = verdicts(&items(30, change, |at| at == 0), &items(30, change, |_| true));

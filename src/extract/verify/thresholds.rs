@@ -21,6 +21,8 @@ pub const COMMON: f64 = 0.3;
 pub const INDEPENDENT_RECORDS: f64 = 10.0;
 /// New records lack a field this many times as often as the site's older ones.
 pub const NEW_RECORD_GAPS: f64 = 5.0;
+/// A record that sells out loses fewer fields than this.
+pub const FEW_FIELDS: usize = 3;
 /// A symptom in this many records, and in this share of the changed ones, makes a field suspect on every page.
 pub const SITE_WIDE: (f64, f64) = (3.0, 1.0 / 3.0);
 

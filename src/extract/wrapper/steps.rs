@@ -97,7 +97,7 @@ impl StepRunner {
             Step::Lower => text.to_lowercase(),
             Step::Upper => text.to_uppercase(),
             Step::Title => title(text),
-            Step::Hash => iri::digest(blake3::Hasher::new().update(text.as_bytes())),
+            Step::Hash => iri::digest(text),
             Step::Html => {
                 html::markup_to_text(text).map_err(|cause| self.refusals.push(cause.to_string())).ok()?
             }

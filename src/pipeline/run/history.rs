@@ -88,7 +88,7 @@ impl Refresh<'_> {
             if known.is_some_and(|known| known > version) {
                 continue;
             }
-            let record = own(&format!("record:{}", iri::digest(blake3::Hasher::new().update(id.as_bytes()))));
+            let record = own(&format!("record:{}", iri::digest(&id)));
             let graph = PageGraph::new(record.as_str(), &self.mapping.name).kept().to_string();
             let description = self.activity.generated(&graph, &page, &entry.hash, entry.fetched);
             if txn.replace(&graph, facts, description, false)?

@@ -65,8 +65,7 @@ struct Journal {
 pub(crate) fn push(kb: &KnowledgeBase, remote: &Remote) -> Result<Pushed> {
     let generation = kb.current()?;
     let server = Server::find(remote)?;
-    let name =
-        format!("push-{}.json", iri::digest(blake3::Hasher::new().update(server.identity().as_bytes())));
+    let name = format!("push-{}.json", iri::digest(server.identity()));
     let _lock = kb.lock_journal(&name)?;
     let quads = generation.store()?.quads_for_pattern(None, None, None, Some(GraphNameRef::DefaultGraph));
     let facts: BTreeSet<String> =

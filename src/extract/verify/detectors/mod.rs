@@ -4,6 +4,7 @@
 
 mod collapse;
 mod cut;
+mod emptied;
 mod empty;
 mod extra;
 mod links;
@@ -58,6 +59,7 @@ pub fn examine(
         empty::detect,
         cut::detect,
         missing::detect,
+        emptied::detect,
         unreadable::detect,
         swap::detect,
         shift::detect,

@@ -9,9 +9,7 @@ use crate::base::html::{self, is_aside};
 use crate::extract::verify::comparison::{Column, Comparison};
 use crate::extract::verify::evidence::Tally;
 use crate::extract::verify::profile::{self, MAGNITUDES};
-use crate::extract::verify::thresholds::{
-    CHANCE_BYTES, NEVER, PLAUSIBLE_AMOUNT, POSSIBLE, RARE, SOUGHT, UNUSUAL,
-};
+use crate::extract::verify::thresholds::{CHANCE_BYTES, PLAUSIBLE_AMOUNT, POSSIBLE, RARE, SOUGHT, UNUSUAL};
 use crate::extract::verify::{Code, Evidence, TextClass, Version};
 use crate::extract::wrapper::indexed::{IndexedPage, PageValue, ValueLocation, key};
 use crate::extract::wrapper::{Form, Place, Text, notation};
@@ -51,13 +49,12 @@ pub fn detect(pages: &Comparison, tree: Tree, evidence: &mut Evidence) {
 
         let standing = emptied.iter().filter(|old| search.is_shown(old)).collect_vec();
         let has_unit = pages.baseline.total.histogram(pages.mapping, column.stated).unit().is_some();
-        let is_specific = has_unit
-            || pages.mapping.fields[column.stated].is_name()
-            || standing.iter().any(|old| old.len() >= CHANCE_BYTES.end);
+        let is_name = pages.mapping.fields[column.stated].is_name();
+        let is_specific = has_unit || is_name || standing.iter().any(|old| old.len() >= CHANCE_BYTES.end);
         let tally = Tally::new(standing.len(), emptied.len(), if is_specific { RARE } else { POSSIBLE });
         evidence.add(Code::FieldUnread, place, tally, || message(standing[0]));
 
-        let (standing, tally) = search.replaced(column, &replaced);
+        let (standing, tally) = search.replaced(column, &replaced, is_name);
         let (code, place) = match column.new.is_empty() {
             true => (Code::FieldUnread, Some(Place::Each(column.group))),
             false => (Code::ValuesUnread, place),
@@ -98,57 +95,23 @@ impl<'s, 'p> Search<'s, 'p> {
     }
 
     /// Counts the old values that the field should still give, although it gives others.
-    fn replaced<'v>(&self, column: &Column, sought: &[&'v str]) -> (&'v str, Tally) {
-        let is_phrase = |text: &&&str| text.contains(' ') && TextClass::of(text) == TextClass::Text;
-        let is_one_list = column.pairs.iter().any(|(old, _)| old.len() > 1 && old.len() == column.old.len());
-        let (standing, trials, honest) = match (&column.old[..], &column.gained[..]) {
-            ([old], [new, ..]) => {
-                (sought.iter().filter(|_| self.is_passed_over(old, new)).collect_vec(), 1, RARE)
-            }
-            // No phrase of a list is on the page by chance. It may have a bullet or a comma beside it.
-            _ if is_one_list && column.old.iter().filter(is_phrase).count() * 2 >= column.old.len() => {
-                let is_in =
-                    |old: &str, text: &str| text.len() < old.len() + CHANCE_BYTES.start && text.contains(old);
-                let stands = |old: &&&str| {
-                    let old = key(old);
-                    let mut places =
-                        self.0.iter().filter(|(text, _)| is_in(&old, text)).flat_map(|(_, places)| places);
-                    !column.gained.iter().any(|new| key(new).contains(&old) && key(new) != old)
-                        && places.any(|(it, _)| !matches!(it.place, ValueLocation::Script(..)))
-                };
-                let standing = sought.iter().filter(stands).collect_vec();
-                let honest =
-                    if standing.len() * 3 >= column.lost.len().min(SOUGHT) { NEVER } else { POSSIBLE };
-                (standing, column.lost.len().min(SOUGHT), honest)
-            }
-            // A record that has left a list may still be named on the page, but several rarely are.
-            _ if column.old.iter().unique().count() * 10 >= column.old.len() * 9 => {
-                let standing = sought.iter().filter(|old| self.is_shown(old)).collect_vec();
-                (standing, column.lost.len().max(column.old.len() / 5).min(SOUGHT), UNUSUAL)
-            }
-            _ => (Vec::new(), 0, POSSIBLE),
-        };
-        (standing.first().map_or("", |old| **old), Tally::new(standing.len(), trials, honest))
-    }
-
-    /// "In stock" may honestly give way, and still be said of another product. The name of a page may not.
-    fn is_passed_over(&self, old: &str, new: &str) -> bool {
+    fn replaced<'v>(&self, column: &Column, sought: &[&'v str], is_name: bool) -> (&'v str, Tally) {
         let nodes = |text| self.places(text).filter_map(PageValue::node);
-        if old.contains("://") {
+        let is_varied = column.old.iter().unique().count() * 10 >= column.old.len() * 9;
+        let stands = |old: &&&'v str| match (&column.old[..], &column.gained[..]) {
             // An image that is now loaded late keeps its address in another attribute.
-            return nodes(old).any(|node| nodes(new).contains(&node));
-        }
-        let names_page = |value: &PageValue| match &value.place {
-            ValueLocation::Element(node) | ValueLocation::OwnText(node) => {
-                matches!(html::name(*node), Some("h1" | "title"))
-            }
-            ValueLocation::Attribute(node, _) => html::name(*node) == Some("meta"),
-            ValueLocation::Embedded(_, leaf) => matches!(&*leaf.general, "$.name" | "$.headline"),
-            ValueLocation::Script(..) => false,
+            ([_], [new, ..]) if old.contains("://") => nodes(old).any(|node| nodes(new).contains(&node)),
+            // "In stock" may honestly give way, and still be said of another product. A name may not.
+            ([_], [new, ..]) => (is_name || TextClass::of(old) != TextClass::of(new)) && self.is_shown(old),
+            _ => is_varied && self.is_shown(old),
         };
-        let is_related = is_rewording(old, new) || TextClass::of(old) != TextClass::of(new);
-        self.places(old)
-            .any(|it| names_page(it) || (is_related && !matches!(it.place, ValueLocation::Script(..))))
+        let standing = sought.iter().filter(stands).collect_vec();
+        // A record that has left a list may still be named on the page. A part of one record hardly is.
+        let is_part =
+            column.old.len() == 1 || (column.pairs.len() == 1 && standing.iter().all(|it| it.contains(' ')));
+        let trials = column.lost.len().max(if is_part { 0 } else { column.old.len() / 5 }).min(SOUGHT);
+        let tally = Tally::new(standing.len(), trials, if is_part { RARE } else { UNUSUAL });
+        (standing.first().map_or("", |old| **old), tally)
     }
 }
 
@@ -162,22 +125,6 @@ fn is_shown(value: &PageValue) -> bool {
         }
         ValueLocation::Script(..) | ValueLocation::Embedded(..) => false,
     }
-}
-
-/// Whether one text holds the other, or most of its words.
-fn is_rewording(old: &str, new: &str) -> bool {
-    let words = |text: &str| {
-        text.split(|it: char| !it.is_alphanumeric())
-            .filter(|word| !word.is_empty())
-            .map(str::to_lowercase)
-            .collect::<FxHashSet<_>>()
-    };
-    let (own, others) = (words(old), words(new));
-    let shared = own.intersection(&others).count();
-    own == others
-        || old.contains(new)
-        || new.contains(old)
-        || (shared >= 2 && shared * 2 > own.len() && !old.contains(char::is_numeric))
 }
 
 /// A record has no price, but shows an amount like the site's prices that no field reads.
