@@ -8,11 +8,15 @@ pub const PAGE_BYTES: u64 = 256 << 20;
 pub const WARC_HEADER_BYTES: u64 = 1 << 20;
 /// Bytes in one row of CSV.
 pub const ROW_BYTES: usize = 64 << 20;
+/// Bytes in the files of a workbook, after decompression.
+pub const WORKBOOK_BYTES: u64 = 1024 << 20;
+/// Bytes in a script that is parsed as JavaScript. One that is plain JSON may be as large as its page.
+pub const SCRIPT_BYTES: usize = 16 << 20;
 /// Rows of CSV that are searched for the header.
 pub const LEADING_ROWS: usize = 100;
 /// HTML elements that are open at once. Every tag can cost a step for each of them.
 pub const HTML_DEPTH: usize = 4096;
-/// Levels of nesting in XML.
+/// Levels of nesting in XML and iCalendar.
 pub const XML_DEPTH: usize = 512;
 /// Levels of nesting in JSON. serde_json fixes this value.
 pub const JSON_DEPTH: usize = 127;

@@ -13,6 +13,7 @@ pub mod iri;
 pub mod limits;
 pub mod prefixes;
 pub mod project;
+pub mod schema_org;
 pub mod sync;
 pub mod value;
 pub mod vocab;

@@ -9,6 +9,10 @@ use crate::extract::translate::{ExtractedFact, KeptRecord, Translator};
 use crate::extract::verify::Profile;
 use crate::extract::wrapper::{self, Findings, Record};
 
+/// Raise it when a page and a mapping can give other facts than before. The next run then reads every page again,
+/// and does not take the difference for a broken site.
+pub const REVISION: u32 = 1;
+
 /// What a page gave besides its facts.
 #[derive(Default)]
 pub struct Summary {

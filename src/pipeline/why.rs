@@ -49,6 +49,8 @@ pub struct Statement {
     pub element: Option<String>,
     /// The text as the page has it.
     pub raw: Option<String>,
+    /// What decided how that text was read, if it could be read in two ways.
+    pub reading: Option<String>,
     /// The mapping's file.
     pub mapping: Option<String>,
     /// The line of the mapping.
@@ -225,6 +227,7 @@ fn trace(
             if fact.triple == *self.0 && !std::mem::replace(&mut self.2, true) {
                 (self.1.element, self.1.raw) =
                     fact.trace.map(|trace| (trace.element.clone(), trace.raw.clone())).unzip();
+                self.1.reading = fact.trace.and_then(|trace| trace.reading.clone());
                 self.1.line = fact.line;
                 if fact.line.is_none() {
                     self.1.element = Some("the page's embedded data".to_owned());
@@ -277,6 +280,7 @@ impl Explanation {
             for (what, detail) in [
                 ("element", &statement.element),
                 ("text", &raw),
+                ("read", &statement.reading),
                 ("mapping", &mapping),
                 ("note", &statement.note),
             ] {

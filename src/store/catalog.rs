@@ -8,6 +8,7 @@ use oxigraph::model::Triple;
 use serde::{Deserialize, Serialize};
 
 use crate::base::prefixes::Prefixes;
+use crate::extract::reading::REVISION;
 use crate::extract::source::{Link, Location, Root};
 use crate::extract::verify::{Listing, Profile, Version};
 use crate::rdf::change::Change;
@@ -109,6 +110,9 @@ pub struct PageEntry {
     pub location: Location,
     /// The hash of the mapping that read it.
     pub mapping: String,
+    /// The [`REVISION`] that read it.
+    #[serde(default)]
+    pub revision: u32,
     pub root: Option<Root>,
     pub links: Vec<Link>,
     /// The links that were followed from a newer, held version of the page.
@@ -131,6 +135,11 @@ impl PageEntry {
     pub fn version<'a>(&'a self, facts: &'a [Triple]) -> Version<'a> {
         let Self { hash, mapping, profile, listing, links, .. } = self;
         Version { hashes: (hash, mapping), profile, listing, links, facts }
+    }
+
+    /// Whether this version of the program may read the same page differently.
+    pub fn is_outdated(&self) -> bool {
+        self.revision != REVISION
     }
 
     /// Whether it only redirects to another page, which holds the facts.

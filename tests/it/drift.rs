@@ -156,7 +156,7 @@ fn links_units_and_dates_are_watched() {
         ("/p/DAY", "/login", Some("/login\" in each record")),
         ("src=", "src=/blank/MONTH.gif data-src=", Some("still on the page (12 of 12")),
         ("src=/i/DAY.jpg", "src='data:image/gif;base64,R0DAY'", Some("now gives a placeholder")),
-        ("£", "€", Some("was in £, and is now in €")),
+        ("£", "€", Some("was in GBP, and is now in EUR")),
         ("<b>£DAY.50</b>", "<s><b>£DAY.50</b></s> £1", Some("now gives a value that is crossed out")),
         ("<time>", "<b>£DAY</b><time>", Some("gave one value in a record")),
         ("£DAY.50", "£0.00", Some("a price of 0")),

@@ -167,7 +167,7 @@ fn data_that_is_gone_changes_nothing() {
 fn another_currency_is_no_repair() {
     for new in [OLD.replace('£', "€"), OLD.replace("price>£", "price-eur>€")] {
         let sandbox = redesigned(&format!("{HEAD}{MAPPING}"), &page(&new, &GOODS));
-        sandbox.run("repair m.yaml --write").exits(1).says("is now in €");
+        sandbox.run("repair m.yaml --write").exits(1).says("is now in EUR");
     }
 }
 

@@ -124,7 +124,7 @@ fn a_value_is_read_rightly() {
 #[test]
 fn what_is_ambiguous_is_refused_with_its_page_and_field() {
     for (text, typing) in [
-        ("7,25", "type: decimal"),
+        ("7,25", "type: decimal, locale: en"),
         ("6 mugs for £27", "type: decimal"),
         ("3<br>100", "type: integer"),
         ("12<sup>3</sup>", "type: integer"),

@@ -34,6 +34,24 @@ pub(super) fn is_xml(element: &Element) -> bool {
     !matches!(element.name.ns, ns!(html) | ns!(svg) | ns!(mathml))
 }
 
+/// Whether it is an element of an XML vocabulary other than XHTML.
+pub fn is_xml_element(node: Node) -> bool {
+    node.value().as_element().is_some_and(is_xml)
+}
+
+/// The language tag that holds at a node. An empty one says that the language is unknown.
+pub fn language<'a>(node: Node<'a>) -> Option<&'a str> {
+    let own = |node| {
+        attribute(node, "xml:lang").or_else(|| attribute(node, "lang").filter(|_| !is_xml_element(node)))
+    };
+    lineage(node).find_map(own).map(str::trim)
+}
+
+/// Tells a node from every other, also from those of other trees, for as long as its tree lives.
+pub fn key(node: Node) -> usize {
+    std::ptr::from_ref(node.value()).addr()
+}
+
 /// The `href` of the first `<base>` that has one.
 pub fn base_href(html: &Html) -> Option<&str> {
     let is_base = |element: &Element| element.name.local == local_name!("base") && is_html(element);
@@ -90,9 +108,8 @@ pub fn is_hidden(node: Node) -> bool {
         return false;
     };
     match element.name() {
-        "script" | "style" | "template" | "title" | "iframe" | "noembed" | "noframes" | "datalist" | "rp" => {
-            true
-        }
+        "script" | "style" | "template" | "title" | "iframe" | "noembed" | "noframes" | "datalist" | "rp"
+        | "rt" | "rtc" => true,
         "desc" | "metadata" | "annotation" | "annotation-xml" if !is_html(element) => true,
         _ => element.attrs.iter().any(|(key, value)| match key.local {
             local_name!("hidden") => true,

@@ -22,7 +22,7 @@ mod text;
 mod tree;
 
 pub use boilerplate::{Boilerplate, is_aside, is_boilerplate};
-pub use element::{attribute, base_href, is_block, is_hidden, lineage, name};
+pub use element::{attribute, base_href, is_block, is_hidden, is_xml_element, key, language, lineage, name};
 pub use encoding::declared_encoding;
 pub use needs::{Needs, Reach, Region};
 pub use scraper::Html;
@@ -40,4 +40,16 @@ pub fn parse(text: &str, needs: &Needs) -> Result<Html, TooDeep> {
         Some(html) => Ok(html),
         None => tree::parse_whole(text),
     }
+}
+
+/// Parses a piece of HTML. [`fragment`] gives its nodes.
+pub fn parse_fragment(markup: &str) -> Result<Html, TooDeep> {
+    // Only inside a template does the parser keep `<tr>` and `<td>` tags that have no table around them.
+    tree::parse_whole(&format!("<template>{markup}"))
+}
+
+/// The node that holds what [`parse_fragment`] has parsed. Of another tree, its root.
+pub fn fragment(html: &Html) -> Node<'_> {
+    let root = html.tree.root();
+    root.descendants().find(|node| node.value().is_fragment()).unwrap_or(root)
 }

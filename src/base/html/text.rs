@@ -8,7 +8,7 @@ use icu_normalizer::ComposingNormalizerBorrowed;
 use rustc_hash::FxHashSet;
 
 use super::element::is_xml;
-use super::{Node, Selector, TooDeep, is_block, is_hidden, name, tree};
+use super::{Node, Selector, TooDeep, fragment, is_block, is_hidden, name, parse_fragment};
 
 /// The normalized visible text of the nodes, without the descendants that `without` selects.
 ///
@@ -77,11 +77,8 @@ pub fn markup_to_text(markup: &str) -> Result<String, TooDeep> {
     if !markup.contains(['<', '&']) {
         return Ok(tidy(markup));
     }
-    // Only inside a template does the parser keep `<tr>` and `<td>` tags that have no table around them.
-    let html = tree::parse_whole(&format!("<template>{markup}"))?;
-    let root = html.tree.root();
-    let contents = root.descendants().find(|node| node.value().is_fragment());
-    Ok(text(&[contents.unwrap_or(root), root], None))
+    let html = parse_fragment(markup)?;
+    Ok(text(&[fragment(&html), html.tree.root()], None))
 }
 
 #[derive(Default)]

@@ -9,7 +9,7 @@ const MAX_EXPONENT: i64 = 1000;
 
 /// `digits` times ten to the `exponent`. Equal numbers have equal fields.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(super) struct BigDecimal {
+pub struct BigDecimal {
     negative: bool,
     /// The digits without leading or trailing zeros. Empty for zero.
     digits: String,
@@ -48,9 +48,9 @@ impl BigDecimal {
         self
     }
 
-    /// This number with the other sign.
-    pub fn negated(mut self) -> Self {
-        self.negative = !self.negative && !self.digits.is_empty();
+    /// This number with the given sign.
+    pub fn signed(mut self, is_negative: bool) -> Self {
+        self.negative = is_negative && !self.digits.is_empty();
         self
     }
 

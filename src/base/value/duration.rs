@@ -2,9 +2,10 @@
 
 use oxsdatatypes::{DayTimeDuration, Decimal, Duration, Integer, YearMonthDuration};
 
-use super::number::Numeral;
+use super::context::Hints;
+use super::number::{Numeral, Separators};
 use super::text::{folded, is_digit, is_digits, is_letter, is_listed, split_digits, split_while};
-use super::{Datatype, Locale, lexical};
+use super::{Context, Convention, Datatype, Notes, Reader, lexical};
 
 /// From the shortest to the longest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -51,6 +52,8 @@ const UNREADABLE: &str = "it is not a duration such as `1 h 30 min`, `1:30:00` o
 const UNKNOWN_FORMAT: &str = "a duration's `format` is one of %H:%M:%S, %H:%M, %M:%S, %d, %H, %M and %S";
 
 type Parts = Vec<(Numeral, Unit)>;
+/// Parses the numeral that starts a text.
+type Scan<'s> = &'s mut dyn FnMut(&str) -> Option<(Numeral, &str)>;
 
 /// The units of a duration that is written without them, such as `1:30`.
 #[derive(Clone, Copy, Debug)]
@@ -73,7 +76,7 @@ impl Layout {
         })
     }
 
-    fn parts(self, text: &str, locale: &Locale) -> Option<Parts> {
+    fn parts(self, text: &str, scan: Scan) -> Option<Parts> {
         let fields: Vec<&str> = text.split(':').collect();
         let (_, leading) = fields.split_last()?;
         if fields.len() != self.0.len()
@@ -82,8 +85,8 @@ impl Layout {
         {
             return None;
         }
-        let parts = fields.iter().zip(self.0).map(|(field, &unit)| match Numeral::scan(field, locale) {
-            Ok((numeral, "")) => Some((numeral, unit)),
+        let parts = fields.iter().zip(self.0).map(|(field, &unit)| match scan(field) {
+            Some((numeral, "")) => Some((numeral, unit)),
             _ => None,
         });
         parts.collect()
@@ -92,17 +95,21 @@ impl Layout {
 
 pub(super) fn read(
     text: &str,
-    datatype: Datatype,
-    locale: &Locale,
     layout: Option<Layout>,
+    reader: &Reader,
+    context: &Context,
+    notes: &mut Notes,
 ) -> Result<String, String> {
+    let datatype = reader.datatype;
+    let hints = |_: &str, _| Hints { default: Some(Convention::DecimalPoint), ..Hints::default() };
+    let scan: Scan = &mut |text| Numeral::read(text, reader, context, notes, hints).ok();
     if let Ok(form) = lexical::canonical(datatype, text) {
         return Ok(form);
     }
     let text = folded(text);
     let unsigned = text.strip_prefix('-').unwrap_or(&text);
     let mut layouts = layout.into_iter().chain([Layout::CLOCK]);
-    let by_layout = layouts.find_map(|it| it.parts(unsigned, locale)).or_else(|| stopwatch_parts(unsigned));
+    let by_layout = layouts.find_map(|it| it.parts(unsigned, scan)).or_else(|| stopwatch_parts(unsigned));
     let parts = match (by_layout, unsigned.strip_prefix('p')) {
         (Some(parts), _) => parts,
         (None, Some(fields)) => iso_parts(fields).ok_or(UNREADABLE)?,
@@ -111,7 +118,7 @@ pub(super) fn read(
                 "it may be hours and minutes, or minutes and seconds; set `format` to %H:%M or %M:%S".into(),
             );
         }
-        (None, None) => worded_parts(unsigned, datatype, locale)?,
+        (None, None) => worded_parts(unsigned, datatype, scan)?,
     };
     if parts.is_empty() || !parts.is_sorted_by(|longer, shorter| longer.1 > shorter.1) {
         return Err(UNREADABLE.into());
@@ -122,7 +129,9 @@ pub(super) fn read(
 /// Reads `1:02.35`. Only seconds can have a fraction, and either `.` or `,` may come before it.
 fn stopwatch_parts(text: &str) -> Option<Parts> {
     let text = text.contains(['.', ',']).then(|| text.replace(',', "."))?;
-    [Layout::MINUTES, Layout::CLOCK].iter().find_map(|layout| layout.parts(&text, Locale::english()))
+    [Layout::MINUTES, Layout::CLOCK]
+        .iter()
+        .find_map(|layout| layout.parts(&text, &mut |it| Numeral::scan(it, &Separators::POINT)))
 }
 
 /// What follows ISO 8601's `P`. Unlike XSD's form, it may have weeks, and a fraction anywhere.
@@ -134,18 +143,18 @@ fn iso_parts(fields: &str) -> Option<Parts> {
     for (fields, units) in [(date, &date_units[..]), (time, &time_units[..])] {
         for field in fields.split_inclusive(|c: char| c.is_ascii_alphabetic()) {
             let field = field.replace(',', ".");
-            let (numeral, letter) = Numeral::scan(&field, Locale::english()).ok()?;
+            let (numeral, letter) = Numeral::scan(&field, &Separators::POINT)?;
             parts.push((numeral, units.iter().find(|(known, _)| *known == letter)?.1));
         }
     }
     Some(parts)
 }
 
-fn worded_parts(mut text: &str, datatype: Datatype, locale: &Locale) -> Result<Parts, String> {
+fn worded_parts(mut text: &str, datatype: Datatype, scan: Scan) -> Result<Parts, String> {
     let mut parts = Parts::new();
     let mut has_bare_m = false;
     while !text.is_empty() {
-        let (numeral, rest) = Numeral::scan(text, locale).map_err(|_| UNREADABLE)?;
+        let (numeral, rest) = scan(text).ok_or(UNREADABLE)?;
         let (name, rest) = split_while(rest.trim_start(), is_letter);
         let unit = match (name, parts.last()) {
             // As in `1h30`.

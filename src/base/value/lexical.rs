@@ -96,7 +96,7 @@ fn is_hex(text: &str) -> bool {
     text.len().is_multiple_of(2) && text.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 
-fn lacks_zone(text: &str) -> bool {
+pub(super) fn lacks_zone(text: &str) -> bool {
     text.parse::<native::DateTime>().is_ok_and(|value| value.timezone_offset().is_none())
 }
 

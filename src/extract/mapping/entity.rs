@@ -1,10 +1,13 @@
 //! Compiled entities: their fields, and the atoms that turn fields into facts.
 
+use std::borrow::Cow;
+
 use oxigraph::model::NamedNode;
 use regex::Regex;
 
 use super::{Compute, Mapping, Value, row};
 use crate::base::iri;
+use crate::base::value::Measure;
 
 /// A position in the mapping's list of entities.
 pub type EntityId = usize;
@@ -99,9 +102,25 @@ pub struct Field {
     pub is_volatile: bool,
     /// Whether its value is made from `{$fetched}`.
     pub is_timestamp: bool,
+    /// The `carry` key: a record without a value takes that of the record before it.
+    pub is_carried: bool,
+    /// Whether facts state its values.
+    pub is_stated: bool,
+    /// Whether another field gives each record's currency, and whether one gives its unit.
+    pub has_currency_field: bool,
+    pub has_unit_field: bool,
 }
 
 impl Field {
+    /// The part of a value's measure that the facts do not state, and that all values must therefore share.
+    pub fn unstated(&self, measure: &Measure) -> Option<Measure> {
+        let kept =
+            |part: &Cow<'static, str>, is_stated| if is_stated { Cow::default() } else { part.clone() };
+        let (currency, unit) =
+            (kept(&measure.currency, self.has_currency_field), kept(&measure.unit, self.has_unit_field));
+        Some(Measure { currency, unit }).filter(|it| self.is_stated && *it != Measure::default())
+    }
+
     /// Its name without a prefix or namespace.
     pub fn local_name(&self) -> &str {
         self.predicate.as_ref().map_or(&self.name, |predicate| iri::local_name(predicate.as_str()))

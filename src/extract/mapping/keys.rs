@@ -47,7 +47,8 @@ const fn key(name: &'static str, shape: Shape, description: &'static str) -> Key
 const TEXTS: Shape = List(&Text);
 const VALUES: Shape = List(&Either(&[Text, Shape::Section("value")]));
 
-pub const FORMATS: &[&str] = &["html", "json", "jsonl", "xml", "csv"];
+pub const FORMATS: &[&str] = &["html", "json", "jsonl", "xml", "csv", "xlsx", "xls", "ods", "ics"];
+pub const VIEWS: &[&str] = &["html", "xml", "json", "lines", "entries"];
 pub const METHODS: &[&str] = &["GET", "POST"];
 pub const WORD_STEPS: &[&str] = &["lower", "upper", "slug", "title", "hash", "html"];
 const SYNTAXES: Shape = List(&Choice(&["jsonld", "microdata", "rdfa", "opengraph"]));
@@ -74,7 +75,9 @@ pub const MAPPING: Section = Section {
         key("name", Text, "The mapping's name in a store; by default the file's stem"),
         key("ontology", TEXTS, "Files of axioms or rules, relative to the mapping"),
         key("prefixes", Named(&Text), "Prefixes beyond the ontology's and the well-known ones"),
-        key("locale", Text, "How the pages write numbers and dates; by default `en`"),
+        key("locale", Text, "How the pages write numbers and dates; by default each page shows it"),
+        key("timezone", Text, "The IANA time zone of times that name none, such as `America/Chicago`"),
+        key("totals", Flag, "Read rows that sum up others as records too"),
         key("missing", TEXTS, "Texts that mean \"no value\""),
         key("source", Shape::Section("source"), "Where the pages come from"),
         key("entities", Named(&Shape::Section("entity")), "What to read from each page"),
@@ -104,6 +107,18 @@ pub const SOURCE: Section = Section {
         key("follow", List(&Either(&[Text, Shape::Section("follow")])), "Links to further pages"),
         key("address", Named(&Text), "The web address of each folder or file of saved pages"),
         key("format", Choice(FORMATS), "The pages' format; by default from media type or extension"),
+        key("separator", Text, "The character between the cells of a delimited file, or `tab`"),
+        key(
+            "header",
+            Either(&[Flag, TEXTS]),
+            "Whether a file of rows has a header; or names for one that has none",
+        ),
+        key(
+            "sheet",
+            TEXTS,
+            "The sheets of a workbook to read, or `*`; by default the one with the mapping's columns",
+        ),
+        key("transposed", Flag, "The records of a file of rows are its columns"),
         key("query", Text, "A SELECT over the knowledge base whose rows fill the `start` template"),
         key("hosts", TEXTS, "Hosts to crawl besides those of `start`; `*.example.org` takes subdomains"),
         key(
@@ -212,13 +227,21 @@ const THEN: Key =
     key("then", List(&Either(&[Choice(WORD_STEPS), Shape::Section("step")])), "Further steps, in order");
 
 const VALUE_KEYS: &[Key] = &[
+    key("in", VALUES, "Move into what another value selects"),
     key("closest", Text, "Move up to an ancestor; `$` is the document"),
+    key("preceding", Text, "Move back to the nearest match before the record"),
     key("until", Text, "Move to the following siblings, up to a match"),
     key("heading", TEXTS, "Move to the section under this heading"),
     key("column", TEXTS, "Pick the cell under this header"),
     key("label", TEXTS, "Pick the value next to this label"),
     key("css", Text, "Pick by selector; `@name` at the end takes an attribute"),
+    key(
+        "variable",
+        TEXTS,
+        "Pick the data that a script assigns to this variable, or passes to this function",
+    ),
     key("json", Text, "Pick by JSONPath, also inside a picked script"),
+    key("as", Choice(VIEWS), "Read what is picked as another format, as lines, or as keys with values"),
     key("embedded", Text, "Pick the page's own items of this class"),
     key("without", TEXTS, "Descendants to leave out of the text"),
     key("field", Text, "Take another field"),
@@ -226,17 +249,21 @@ const VALUE_KEYS: &[Key] = &[
     key("value", TEXTS, "Take a constant"),
     key("entity", Text, "Take the enclosing or page-wide record of this entity"),
     key("any", VALUES, "Take the first alternative that finds something"),
+    key("zip", Named(&VALUES), "Take lists that run in step, as records whose columns have these names"),
     key("compute", Text, "Take the result of a SPARQL expression over fields"),
     REGEX,
     SPLIT,
     THEN,
     key("first", Flag, "Keep only the first value"),
-    key("type", Text, "An XSD type or `iri`; by default the predicate's range"),
+    key("type", Text, "An XSD type, `iri`, `currency` or `unit`; by default the predicate's range"),
     key("format", Text, "The strftime pattern of a date or time"),
     key("locale", Text, "How this value writes numbers and dates"),
+    key("timezone", Text, "The IANA time zone of a time that names none"),
+    key("unit", Text, "The unit to convert a number to, or the currency that it must be in"),
     key("lang", Text, "A language tag for the text"),
     key("iri", Text, "An IRI template, with `{}` for the value"),
     key("missing", TEXTS, "Texts that mean \"no value\" here"),
+    key("carry", Flag, "A record that lacks this value takes that of the record before it"),
     key("required", Flag, "Report a record that lacks this value"),
 ];
 

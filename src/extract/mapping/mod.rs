@@ -25,15 +25,15 @@ use std::path::{Path, PathBuf};
 #[cfg(feature = "fuzzing")]
 pub use self::atom::split as split_atom;
 pub use self::compile::{Compiler, TEXT_AS_LINK, compile_other, compile_tree, is_entity};
-pub use self::compute::Compute;
+pub use self::compute::{Compute, Use};
 pub use self::embedded::{Embedded, Syntax};
 pub use self::entity::{Argument, Atom, Entity, EntityId, Field, FieldId, Incremental, Presence, Statement};
 pub use self::names::Names;
 pub use self::page_graph::PageGraph;
 pub use self::schema::{json_schema, linkage_schema};
-pub use self::source::{Follow, Format, Header, Notify, Render, Source, Start, VARIABLE, range};
+pub use self::source::{Follow, Format, Header, HeaderRow, Notify, Render, Source, Start, VARIABLE, range};
 pub use self::template::{Part, Template};
-pub use self::value::{Beside, Move, Origin, Pick, Step, Typing, Value};
+pub use self::value::{Beside, Move, Origin, Pick, Step, Typing, Value, View};
 use crate::base::error::{Error, Mistakes, Result};
 use crate::base::prefixes::Prefixes;
 use crate::base::project::Project;
@@ -57,6 +57,8 @@ pub struct Mapping {
     /// The fields of all page-wide entities, in dependency order.
     pub(crate) page_fields: Vec<FieldId>,
     pub(crate) embedded: Option<Embedded>,
+    /// The `totals` key: rows that sum up others are records too.
+    pub(crate) keeps_totals: bool,
     pub(crate) checks: Checks,
     pub(crate) notify: Option<Notify>,
     pub(crate) needs: html::Needs,

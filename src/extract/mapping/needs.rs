@@ -1,6 +1,6 @@
 //! Static analysis of a mapping: which formats it can read, and which parts of an HTML page it needs.
 
-use super::{Beside, EntityId, Format, Mapping, Move, Origin, Pick, Value};
+use super::{Beside, EntityId, Format, Mapping, Move, Origin, Pick, Value, View};
 use crate::base::html::{Needs, Reach, Region, Selector};
 
 /// The regions that the mapping needs, or the whole page if they cannot be bounded.
@@ -11,7 +11,7 @@ pub fn of(mapping: &Mapping) -> Needs {
 
 /// The formats in which the values that start from the document can find something.
 pub fn formats(mapping: &Mapping) -> Vec<Format> {
-    use Format::{Csv, Html, Json, JsonLines, Xml};
+    use Format::{Csv, Html, ICalendar, Json, JsonLines, Sheet, Xml};
     let mut values: Vec<&Value> = mapping.source.follows.iter().map(|follow| &follow.value).collect();
     let mut entities: Vec<_> = mapping.entities.iter().filter(|entity| entity.parent.is_none()).collect();
     while let Some(entity) = entities.pop() {
@@ -21,16 +21,21 @@ pub fn formats(mapping: &Mapping) -> Vec<Format> {
             entities.extend(entity.children.iter().map(|&child| &mapping.entities[child]));
         }
     }
-    let picks = values.into_iter().flat_map(Value::with_alternatives).filter_map(Value::pick);
+    let picks = values.into_iter().flat_map(Value::with_alternatives);
+    let picks = picks.filter(|value| value.outer().is_none()).filter_map(Value::pick);
+    let components = ["vcalendar", "vevent", "vtodo", "vjournal", "vfreebusy"];
     let formats = picks.flat_map(|pick| match (&pick.beside, &pick.css) {
         _ if pick.embedded.is_some() => &[Html][..],
-        (Some(Beside::Column(_)), None) => &[Html, Csv],
-        (None, Some(css)) if css.source().eq_ignore_ascii_case("row") => &[Csv, JsonLines, Json, Xml],
-        (None, None) if pick.json.is_some() => &[Json, JsonLines],
+        (Some(Beside::Column(_)), None) => &[Html, Csv, Sheet],
+        (None, Some(css)) if css.source().eq_ignore_ascii_case("row") => &[Csv, Sheet, JsonLines, Json, Xml],
+        (None, Some(css)) if components.iter().any(|it| css.source().to_lowercase().contains(it)) => {
+            &[ICalendar, Html, Xml]
+        }
+        (None, None) if pick.json.is_some() || pick.view == Some(View::Entries) => &[Json, JsonLines],
         _ => &[Html, Xml],
     });
     let formats: Vec<Format> = formats.copied().chain(mapping.embedded.as_ref().map(|_| Html)).collect();
-    if formats.is_empty() { vec![Html, Xml, Json, JsonLines, Csv] } else { formats }
+    if formats.is_empty() { vec![Html, Xml, Json, JsonLines, Csv, Sheet] } else { formats }
 }
 
 /// Where a value starts.
@@ -69,6 +74,10 @@ impl Planner<'_> {
         let entity = &self.mapping.entities[entity];
         if let Some(each) = &entity.each {
             scope = self.value(each, scope, true)?;
+            // The cells of a row tell whether it is a total.
+            if let Scope::Match(region) = scope {
+                self.regions[region].inner.push(Selector::parse("> td, > th").ok()?);
+            }
         }
         for &field in &entity.fields {
             self.value(&self.mapping.fields[field].value, scope, false)?;
@@ -84,7 +93,8 @@ impl Planner<'_> {
                 let found = self.pick(pick, scope)?;
                 if pick.attribute.is_some() {
                     return Some(Scope::Elsewhere);
-                } else if gives_records && pick.json.is_none() && value.yields_items() {
+                } else if gives_records && pick.json.is_none() && pick.view.is_none() && value.yields_items()
+                {
                     return Some(found);
                 }
                 match found {
@@ -94,8 +104,12 @@ impl Planner<'_> {
                 }
                 if let Scope::Match(region) | Scope::Near(region) = found {
                     self.regions[region].inner.extend(pick.without.clone());
+                    if pick.view == Some(View::Lines) {
+                        return Some(Scope::Near(region));
+                    }
                 }
             }
+            Origin::Zip(_) => return None,
             Origin::Any(_) | Origin::All(_) if gives_records => return None,
             Origin::Any(values) | Origin::All(values) => {
                 values.iter().try_for_each(|value| self.value(value, scope, false).map(drop))?
@@ -107,7 +121,9 @@ impl Planner<'_> {
 
     fn moved(&mut self, step: &Move, scope: Scope) -> Option<Scope> {
         match (step, scope) {
+            (Move::In(outer), _) => self.value(outer, scope, true),
             (Move::Document, _) => Some(Scope::Document),
+            (Move::Preceding(selector), _) => Some(Scope::Near(self.add(selector.clone(), Reach::Subtree))),
             (Move::Closest(ancestor), Scope::Match(region)) => Some(Scope::Near(
                 self.add(self.regions[region].selector.clone(), Reach::Ancestor(ancestor.clone())),
             )),

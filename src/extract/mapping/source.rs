@@ -20,6 +20,12 @@ pub struct Source {
     /// Absolute paths of saved pages, with their web addresses; the longest path first.
     pub addresses: Vec<(PathBuf, String)>,
     pub format: Option<Format>,
+    pub separator: Option<u8>,
+    pub header_row: HeaderRow,
+    /// The names of the sheets to read, or `*`.
+    pub sheets: Vec<String>,
+    /// Whether the records of a file of rows are its columns.
+    pub is_transposed: bool,
     pub query: Option<String>,
     /// The query's columns that values use. They are appended to each page's address.
     pub used_columns: Vec<String>,
@@ -33,6 +39,17 @@ pub struct Source {
     pub refresh: Option<Duration>,
     /// A page on which this finds something has failed, whatever its status.
     pub error: Option<Value>,
+}
+
+/// Whether a file of rows has a header.
+#[derive(Debug, Default)]
+pub enum HeaderRow {
+    /// It has none if the mapping picks all columns by position.
+    #[default]
+    Unknown,
+    Present,
+    /// With the names that the mapping gives to the columns, if any.
+    Absent(Vec<String>),
 }
 
 /// Which events are posted to a webhook.
@@ -88,6 +105,9 @@ pub enum Format {
     JsonLines,
     Xml,
     Csv,
+    /// An Excel or OpenDocument workbook.
+    Sheet,
+    ICalendar,
 }
 
 impl Format {
@@ -99,6 +119,8 @@ impl Format {
             "jsonl" | "ndjson" | "jl" => Self::JsonLines,
             "xml" | "rss" | "atom" => Self::Xml,
             "csv" | "tsv" | "tab" => Self::Csv,
+            "xlsx" | "xlsm" | "xlsb" | "xls" | "ods" => Self::Sheet,
+            "ics" | "ical" => Self::ICalendar,
             _ => return None,
         })
     }
@@ -106,6 +128,7 @@ impl Format {
     pub fn from_media_type(media_type: &mime::Mime) -> Option<Self> {
         match media_type.subtype().as_str() {
             "x-ndjson" | "jsonlines" | "x-jsonlines" => Some(Self::JsonLines),
+            "calendar" => Some(Self::ICalendar),
             "tab-separated-values" => Some(Self::Csv),
             _ if media_type.type_() == mime::IMAGE => None,
             subtype => {
@@ -114,7 +137,12 @@ impl Format {
         }
     }
 
-    /// Whether a page is a series of small documents, which need not be in memory together.
+    /// Whether a page is a series of small documents.
+    pub fn has_rows(self) -> bool {
+        self.is_streamed() || self == Self::Sheet
+    }
+
+    /// Whether its rows need not be in memory together.
     pub fn is_streamed(self) -> bool {
         matches!(self, Self::JsonLines | Self::Csv)
     }

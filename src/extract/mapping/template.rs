@@ -27,6 +27,15 @@ pub enum Part {
     Stem,
     Index,
     Fetched,
+    /// `{+name}`: in an IRI, it keeps its punctuation, as in RFC 6570.
+    Reserved(Box<Part>),
+}
+
+impl Part {
+    /// The same without its `+`.
+    pub fn plain(&self) -> &Self {
+        if let Self::Reserved(part) = self { part } else { self }
+    }
 }
 
 impl Template {
@@ -49,6 +58,9 @@ impl Template {
             template.push(literal(&text[end..whole.start()])?);
             template.push(match (found.get(1), found.get(2)) {
                 (Some(escaped), _) => Part::Text(escaped.as_str().to_owned()),
+                (None, Some(name)) if let Some(name) = name.as_str().strip_prefix('+') => {
+                    Part::Reserved(resolve(name)?.into())
+                }
                 (None, name) => resolve(name.map_or("", |name| name.as_str()))?,
             });
             end = whole.end();
@@ -71,7 +83,7 @@ impl Template {
     }
 
     pub fn fields(&self) -> impl Iterator<Item = FieldId> {
-        self.parts.iter().filter_map(|part| match part {
+        self.parts.iter().filter_map(|part| match part.plain() {
             Part::Field(field) => Some(*field),
             _ => None,
         })

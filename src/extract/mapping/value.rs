@@ -22,8 +22,11 @@ pub struct Value {
 
 #[derive(Debug)]
 pub enum Move {
+    /// Into what another value selects.
+    In(Box<Value>),
     Document,
     Closest(Selector),
+    Preceding(Selector),
     Until(Selector),
     Heading(Names),
 }
@@ -42,6 +45,8 @@ pub enum Origin {
     Compute(Compute),
     Any(Vec<Value>),
     All(Vec<Value>),
+    /// Named lists that run in step. Each position is a record, with the names as its columns.
+    Zip(Vec<(String, Value)>),
 }
 
 impl Default for Origin {
@@ -58,10 +63,24 @@ pub struct Pick {
     pub beside: Option<Beside>,
     pub css: Option<Selector>,
     pub attribute: Option<String>,
+    /// The variables of a script that `json` reads.
+    pub variables: Vec<String>,
     pub json: Option<JsonPath>,
+    pub view: Option<View>,
     pub without: Option<Selector>,
     /// In `follow`, an element gives its link instead of its text.
     pub wants_link: bool,
+}
+
+/// The `as` key: how to read what has been picked.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum View {
+    Html,
+    Xml,
+    Json,
+    Lines,
+    /// The keys of a JSON object, each with its value.
+    Entries,
 }
 
 #[derive(Clone, Debug)]
@@ -109,13 +128,20 @@ pub enum Typing {
 }
 
 impl Value {
-    /// This value and every alternative within it.
+    /// This value and every value within it.
     pub fn with_alternatives(&self) -> Vec<&Self> {
-        let nested: &[Self] = match &self.origin {
-            Origin::Any(values) | Origin::All(values) => values,
-            _ => &[],
+        let nested = match &self.origin {
+            Origin::Any(values) | Origin::All(values) => values.iter().collect(),
+            Origin::Zip(lists) => lists.iter().map(|(_, list)| list).collect(),
+            _ => Vec::new(),
         };
-        std::iter::once(self).chain(nested.iter().flat_map(Self::with_alternatives)).collect()
+        let nested = nested.into_iter().chain(self.outer());
+        std::iter::once(self).chain(nested.flat_map(Self::with_alternatives)).collect()
+    }
+
+    /// The value that its `in` key has.
+    pub fn outer(&self) -> Option<&Self> {
+        self.moves.iter().find_map(|step| if let Move::In(outer) = step { Some(&**outer) } else { None })
     }
 
     /// Whether under `each` it gives the picked items themselves, instead of their text.
@@ -134,7 +160,11 @@ impl Value {
     }
 
     pub fn datatype(&self) -> Option<Datatype> {
-        if let Typing::Read(reader) = &self.typing { Some(reader.datatype()) } else { None }
+        self.reader().map(Reader::datatype)
+    }
+
+    pub fn reader(&self) -> Option<&Reader> {
+        if let Typing::Read(reader) = &self.typing { Some(reader) } else { None }
     }
 
     pub fn pick(&self) -> Option<&Pick> {

@@ -33,11 +33,14 @@ impl PageCopy {
 
     pub fn of(page: &Page) -> io::Result<Self> {
         let media_type = match page.format {
+            Format::Html if page.is_xhtml => "application/xhtml+xml",
             Format::Html => "text/html",
             Format::Json => "application/json",
             Format::JsonLines => "application/x-ndjson",
             Format::Xml => "application/xml",
             Format::Csv => "text/csv",
+            Format::Sheet => "application/octet-stream",
+            Format::ICalendar => "text/calendar",
         };
         let charset = page.charset.map(|charset| format!("; charset={}", charset.name())).unwrap_or_default();
         let (body, content_type) = (page.read_whole()?, Some(format!("{media_type}{charset}")));

@@ -6,7 +6,7 @@ use mime::Mime;
 use super::sitemap;
 use crate::extract::mapping::{Format, Mapping};
 
-const ASSETS: &str = "md pdf doc docx xls xlsx zip tar css js map png jpg jpeg gif webp avif svg ico mp3 mp4 webm woff woff2 ttf yaml yml ttl rq";
+const ASSETS: &str = "md pdf doc docx zip tar css js map png jpg jpeg gif webp avif svg ico mp3 mp4 webm woff woff2 ttf yaml yml ttl rq";
 
 /// What a lower-case extension says of a file.
 #[derive(Clone, Copy, PartialEq)]
@@ -64,7 +64,12 @@ pub fn of_page(
     extension: &str,
     body: &[u8],
 ) -> Option<Format> {
+    // Servers send HTML and CSV under the name of a workbook, so only the bytes tell one.
+    if is_workbook(body) {
+        return mapping.formats.contains(&Format::Sheet).then_some(Format::Sheet);
+    }
     let named = [content_type.and_then(of_content_type), Format::from_extension(extension)];
+    let named = named.map(|format| format.filter(|&format| format != Format::Sheet));
     let is_rows = named.into_iter().chain([mapping.source.format]).any(|format| format == Some(Format::Csv));
     // Every mapping reads sitemaps. A text sitemap is labelled XML too, as `Page::as_sitemap` expects.
     if sitemap::is_xml(body) || (!is_rows && sitemap::is_text(body)) {
@@ -108,6 +113,16 @@ pub fn charset(content_type: &str) -> Option<&'static Encoding> {
     Encoding::for_label(label.trim().trim_matches('"').as_bytes())
 }
 
+/// Whether it is a ZIP or compound file that has the main part of a workbook.
+fn is_workbook(body: &[u8]) -> bool {
+    let parts: &[&[u8]] = match body {
+        [b'P', b'K', 3, 4, ..] => &[b"xl/workbook.", b"opendocument.spreadsheet"],
+        [0xD0, 0xCF, 0x11, 0xE0, ..] => &[b"W\0o\0r\0k\0b\0o\0o\0k\0", b"B\0o\0o\0k\0"],
+        _ => &[],
+    };
+    parts.iter().any(|part| memchr::memmem::find(body, part).is_some())
+}
+
 /// The format that the first bytes suggest. Text that is neither markup nor JSON may be rows.
 fn sniff(body: &[u8]) -> Option<Format> {
     let mut start = body.iter().take(1024).filter(|byte| byte.is_ascii_graphic());
@@ -115,6 +130,9 @@ fn sniff(body: &[u8]) -> Option<Format> {
         (Some(b'<'), Some(b'?')) => Some(Format::Xml),
         (Some(b'<'), _) => Some(Format::Html),
         (Some(b'{' | b'['), _) => Some(Format::Json),
+        _ if memchr::memmem::find(&body[..body.len().min(32)], b"BEGIN:VCALENDAR").is_some() => {
+            Some(Format::ICalendar)
+        }
         _ if Encoding::for_bom(body).is_none() && body.iter().take(1024).any(|&byte| byte == 0) => None,
         _ => Some(Format::Csv),
     }

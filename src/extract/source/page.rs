@@ -22,6 +22,8 @@ pub struct Page {
     /// Where the redirects ended.
     pub base: Url,
     pub format: Format,
+    /// Whether its HTML is written as XML.
+    pub is_xhtml: bool,
     pub hash: String,
     /// When this content was first seen.
     pub fetched: Timestamp,
@@ -77,7 +79,12 @@ impl Page {
         format: Format,
         body: Body,
     ) -> io::Result<Outcome> {
+        let is_xhtml = match &fetch.content_type {
+            Some(content_type) => content_type.to_ascii_lowercase().contains("xhtml+xml"),
+            None => matches!(&location, Location::File(path) if bytes::extension(path) == "xhtml"),
+        };
         Ok(Outcome::Page(Box::new(Self {
+            is_xhtml,
             address: address.to_owned(),
             base: Url::parse(&fetch.landed).map_err(io::Error::other)?,
             format,
@@ -138,7 +145,7 @@ impl Page {
         (text, is_garbled)
     }
 
-    pub(super) fn bytes(&self) -> &[u8] {
+    pub fn bytes(&self) -> &[u8] {
         match &self.body {
             Body::Memory(body) => body,
             Body::Disk(_) => &[],
@@ -147,6 +154,12 @@ impl Page {
 
     fn encoding(&self) -> &'static Encoding {
         let label = self.charset.or_else(|| match self.format {
+            Format::Html
+                if self.is_xhtml
+                    && let Some(label) = format::xml_encoding(self.bytes()) =>
+            {
+                Some(label)
+            }
             Format::Html => html::declared_encoding(self.bytes()),
             Format::Xml => format::xml_encoding(self.bytes()),
             _ => None,

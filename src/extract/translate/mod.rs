@@ -195,6 +195,7 @@ impl<'a> Translator<'a> {
         let options = embedded::Options {
             page: self.page,
             base,
+            language: document.language,
             mint_base: &self.mapping.base,
             schema_namespace: if is_http { "http://schema.org/" } else { "https://schema.org/" },
             axioms: wanted.axioms,

@@ -2,8 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::profile::UNREADABLE;
 use super::thresholds::{HOLD, INDEPENDENT_RECORDS, SITE_WIDE};
-use super::{Baseline, Code, Finding};
+use super::{Baseline, Code, Finding, Profile};
 use crate::extract::mapping::Mapping;
 use crate::extract::wrapper::Place;
 
@@ -112,6 +113,14 @@ impl Evidence {
 
     pub(super) fn retain(&mut self, is_on: impl Fn(Code) -> bool) {
         self.tallies.retain(|key, _| is_on(key.code));
+    }
+
+    /// Drops what a new version of the program explains: other values, and values that it now refuses.
+    pub fn excuse_new_reading(&mut self, mapping: &Mapping, new: &Profile, is_same_page: bool) {
+        let is_refused = |place| matches!(place, Some(Place::Field(field)) if new.histogram(mapping, field).of(UNREADABLE) > 0);
+        self.changed.clear();
+        self.tallies
+            .retain(|key, _| !is_same_page && key.code.is_on(mapping.checks, true) && !is_refused(key.place));
     }
 
     /// The evidence of a whole site.

@@ -45,6 +45,7 @@ pub enum Code {
     PageSkipped,
     NoCopy,
     Contradiction,
+    UnitsMixed,
     #[default]
     PageFailed,
 }
@@ -149,7 +150,7 @@ impl Held {
         let code = findings.first().map(|finding| finding.code).unwrap_or_default();
         let first_of_each_place = findings.iter().unique_by(|finding| finding.place).take(3);
         let reason = first_of_each_place.map(|finding| finding.describe(mapping)).join("; ");
-        let can_accept = !matches!(code, Code::PageFailed | Code::Contradiction);
+        let can_accept = !matches!(code, Code::PageFailed | Code::Contradiction | Code::UnitsMixed);
         Self { page, mapping: mapping.name.clone(), code, reason, can_accept, since: None }
     }
 }

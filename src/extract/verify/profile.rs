@@ -12,8 +12,8 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 use super::detectors::placeholder;
 use super::thresholds::SMALL_BASELINE;
 use super::{Listing, TextClass};
+use crate::base::value::Measure;
 use crate::extract::mapping::{Field, FieldId, Mapping, Origin, Presence};
-use crate::extract::wrapper::notation::Notation;
 use crate::extract::wrapper::{Form, Place, Record, Text};
 
 /// A property of a value that is counted. Stores hold these numbers, so they never change.
@@ -31,7 +31,7 @@ pub const BLANK: Feature = 5;
 pub const FREE: Feature = 6;
 /// One for each [`TextClass`], and one for links.
 pub const CLASSES: Range<Feature> = 10..14;
-/// No unit, and then one for each unit.
+/// No unit, and then one for each hash of a unit.
 pub const UNITS: Range<Feature> = 20..100;
 /// One for each half power of ten. The numbers from 1 to 3.16 have 120.
 pub const MAGNITUDES: Range<Feature> = 100..160;
@@ -58,6 +58,9 @@ pub struct Coverage {
     pub cells: usize,
     /// For each field and nested entity.
     pub fields: BTreeMap<String, Histogram>,
+    /// The unit or currency of each field whose facts are bare numbers.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub measures: BTreeMap<String, Measure>,
 }
 
 /// How many records have a field, and how many of its values have each feature.
@@ -135,7 +138,8 @@ impl Histogram {
             let features = match value.form {
                 Form::Typed(datatype) if datatype.is_numeric() => {
                     let magnitude = value.text.parse().ok().and_then(magnitude);
-                    [Some(unit(value.notation)), magnitude.or(value.notation.is_money().then_some(FREE))]
+                    let is_money = value.measure.as_ref().is_some_and(|it| it.is_money());
+                    [Some(unit(field, value)), magnitude.or(is_money.then_some(FREE))]
                 }
                 Form::Iri => [Some(CLASSES.end - 1), placeholder::feature(field, &value.text)],
                 _ => [
@@ -143,8 +147,7 @@ impl Histogram {
                     placeholder::feature(field, &value.text),
                 ],
             };
-            let flags =
-                [value.notation.is_crossed_out().then_some(CROSSED_OUT), (position == 1).then_some(SEVERAL)];
+            let flags = [value.is_crossed_out.then_some(CROSSED_OUT), (position == 1).then_some(SEVERAL)];
             features
                 .into_iter()
                 .chain(flags)
@@ -155,8 +158,14 @@ impl Histogram {
     }
 }
 
-pub fn unit(notation: Notation) -> Feature {
-    UNITS.start + notation.unit()
+pub fn unit(field: &Field, value: &Text) -> Feature {
+    let hash = |measure: &Measure| {
+        xxh3_64_with_seed(
+            if field.has_unit_field { b"" } else { measure.unit.as_bytes() },
+            measure.is_money().into(),
+        )
+    };
+    UNITS.start + value.measure.as_deref().map_or(0, |it| 1 + (hash(it) % (UNITS.len() as u64 - 1)) as u8)
 }
 
 /// Zero has none.
@@ -180,7 +189,15 @@ impl Profile {
         let fields = entity.fields.iter().zip(&record.values).filter(|(field, _)| !is_hidden(**field));
         let fields = fields.map(|(&field, values)| (&mapping.fields[field], values));
         let mut digest = 0_u64;
-        for (field, values) in fields.filter(|(field, values)| field.is_written && !values.is_empty()) {
+        for (field, values) in fields.filter(|(_, values)| !values.is_empty()) {
+            if !coverage.measures.contains_key(&field.name)
+                && let Some(measure) = values.iter().find_map(|value| field.unstated(value.measure.as_ref()?))
+            {
+                coverage.measures.insert(field.name.clone(), measure);
+            }
+            if !field.is_written {
+                continue;
+            }
             let histogram = slot(&mut coverage.fields, &field.name);
             histogram.records = histogram.records.saturating_add(1);
             if !field.is_volatile
@@ -210,6 +227,7 @@ impl Profile {
         for (label, other) in &other.entities {
             let coverage = slot(&mut self.entities, label);
             coverage.records += other.records;
+            coverage.measures.extend(other.measures.clone());
             for (name, other) in &other.fields {
                 let histogram = slot(&mut coverage.fields, name);
                 histogram.records = histogram.records.saturating_add(other.records);
@@ -231,6 +249,11 @@ impl Profile {
     pub fn histogram(&self, mapping: &Mapping, field: FieldId) -> &Histogram {
         let field = &mapping.fields[field];
         self.named(&mapping.entities[field.entity].label, &field.name)
+    }
+
+    pub fn measure(&self, mapping: &Mapping, field: FieldId) -> Option<&Measure> {
+        let field = &mapping.fields[field];
+        self.entities.get(&mapping.entities[field.entity].label)?.measures.get(&field.name)
     }
 
     /// Whether most values of the field are crossed out, as those of an old price are.

@@ -6,36 +6,30 @@ use serde_json::Value as Json;
 use typed_arena::Arena;
 use url::Url;
 
-use super::reader::{Context, DocumentReader, Item};
-use super::{Findings, Text, formats, xml};
+use super::reader::{Arenas, Context, DocumentReader, Item};
+use super::{Findings, Text, formats};
 use crate::base::html::{self, Html, Node};
-use crate::extract::mapping::{Format, Mapping, Value};
+use crate::extract::mapping::{Mapping, Value};
 use crate::extract::source::Page;
 
 /// An HTML or XML page, parsed without pruning.
 pub struct ParsedPage<'p> {
     context: Context<'p>,
     tree: Html,
-    json: Arena<Json>,
+    arenas: Arenas,
     findings: Arena<Findings>,
 }
 
 impl<'p> ParsedPage<'p> {
     pub fn new(mapping: &'p Mapping, page: &'p Page) -> Result<Self, String> {
-        let (text, _) = page.text();
-        let tree = match page.format {
-            Format::Html => html::parse(&text, &html::Needs::whole()).map_err(|cause| cause.to_string())?,
-            Format::Xml => xml::parse(&text)?,
-            _ => return Err("it is neither HTML nor XML".to_owned()),
-        };
         let mut context = Context::new(mapping, page, false);
-        context.base = formats::base_of(&tree, page);
-        Ok(Self { context, tree, json: Arena::new(), findings: Arena::new() })
+        let tree = formats::parse_tree(&mut context, &html::Needs::whole(), &mut Findings::default())?;
+        Ok(Self { context, tree, arenas: Arenas::default(), findings: Arena::new() })
     }
 
     pub fn evaluator(&self) -> Evaluator<'_> {
         let (root, findings) = (self.tree.tree.root(), self.findings.alloc(Findings::default()));
-        let reader = DocumentReader::new(&self.context, Item::Node(root), &self.json, findings);
+        let reader = DocumentReader::new(&self.context, Item::Node(root), &self.arenas, findings);
         Evaluator { root, base: &self.context.base, reader: RefCell::new(reader) }
     }
 }
@@ -71,9 +65,13 @@ impl<'a> Evaluator<'a> {
         self.reader.borrow().attribute(node, name)
     }
 
-    /// The JSON that a script holds or assigns.
+    /// The data that a script holds or assigns. Of several objects, the largest.
     pub fn json(&self, script: Node<'a>) -> Option<&'a Json> {
-        self.reader.borrow_mut().as_json(&Item::Node(script))
+        let all = self.reader.borrow_mut().data_in(&Item::Node(script));
+        all.iter()
+            .filter(|data| data.is_among(&[]))
+            .map(|data| data.json)
+            .max_by_key(|json| json.to_string().len())
     }
 
     /// A name for each column of a table.

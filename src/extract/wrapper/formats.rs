@@ -1,20 +1,19 @@
-//! Parses a page according to its format, and reads each document in it. HTML, XML and JSON are one
-//! document. CSV and JSON Lines are streamed, and each row is a document.
+//! Parses a page according to its format, and reads each document in it. HTML, XML, JSON and iCalendar are one
+//! document. In CSV, JSON Lines and workbooks, each row is a document.
 
-use std::borrow::Cow;
 use std::cell::RefCell;
-use std::io::{BufRead, BufReader, Read};
+use std::mem::take;
 
+use rustc_hash::FxHashSet;
 use serde_json::Value as Json;
-use typed_arena::Arena;
 
-use super::embedded::as_slice;
-use super::reader::{Context, DocumentReader, Item};
-use super::rows::Rows;
-use super::{Diagnostics, Document, Findings, xml};
+use super::reader::{Arenas, Context, DocumentReader, Item, Memory};
+use super::survey::Survey;
+use super::{Diagnostics, Document, Findings, Record, embedded, icalendar, rows, totals, xml};
 use crate::base::bytes::describe_json_error;
-use crate::base::{html, limits};
-use crate::extract::mapping::{Beside, Format, Mapping};
+use crate::base::html;
+use crate::base::value::Locale;
+use crate::extract::mapping::{Format, Mapping};
 use crate::extract::source::Page;
 
 /// Receives each document. An error stops the reading of the page.
@@ -36,143 +35,175 @@ pub fn diagnose(
 }
 
 fn read_page(context: Context<'_>, accept: Accept<'_>) -> Result<Findings, String> {
-    let page = context.page;
-    let stream = || page.stream().map_err(|cause| cause.to_string());
-    let mut reader = PageReader { context, findings: Findings::default(), accept };
-    match page.format {
-        Format::Html => reader.html(),
-        Format::Xml => reader.xml(),
-        Format::Json => reader.json(),
-        Format::JsonLines => reader.json_lines(stream()?),
-        Format::Csv => reader.csv(stream()?),
+    let format = context.page.format;
+    let mut reader =
+        PageReader { context, findings: Findings::default(), memory: Memory::default(), totals: None };
+    match format {
+        Format::Html | Format::Xml | Format::ICalendar => reader.markup(accept),
+        Format::Json => reader.json(accept),
+        Format::JsonLines | Format::Csv | Format::Sheet => reader.rows(Some(accept)),
     }?;
     Ok(reader.findings)
 }
 
-/// The base URL of a page's links.
-pub(super) fn base_of(tree: &html::Html, page: &Page) -> url::Url {
-    let named = match page.format {
-        Format::Xml => tree.tree.root().first_child().and_then(|top| xml::base_at(top, &page.base)),
-        _ => html::base_href(tree)
+/// Parses a page into a tree of elements, and notes its base URL and its language.
+pub(super) fn parse_tree(
+    context: &mut Context,
+    needs: &html::Needs,
+    findings: &mut Findings,
+) -> Result<html::Html, String> {
+    let (page, prefixes) = (context.page, &context.mapping.prefixes);
+    let (text, is_garbled) = page.text();
+    let (tree, repair) = match page.format {
+        // A page that is not well-formed is hardly meant as XML.
+        Format::Html
+            if page.is_xhtml
+                && let Ok((tree, None)) = xml::parse_with(&text, prefixes) =>
+        {
+            (tree, None)
+        }
+        Format::Html => (html::parse(&text, needs).map_err(|cause| cause.to_string())?, None),
+        Format::Xml => xml::parse_with(&text, prefixes)?,
+        Format::ICalendar => (icalendar::parse(&text)?, None),
+        _ => return Err("it is neither HTML nor XML".to_owned()),
+    };
+    repair.into_iter().for_each(|repair| findings.report(&page.address, None, repair));
+    let top = tree.tree.root().children().find(|node| node.value().is_element());
+    let base = match page.format {
+        Format::Xml => top.and_then(|top| xml::base_at(top, &page.base)),
+        _ => html::base_href(&tree)
             .and_then(|href| page.base.join(href).ok())
             .filter(|base| !base.cannot_be_a_base()),
     };
-    named.unwrap_or_else(|| page.base.clone())
+    context.base = base.unwrap_or_else(|| page.base.clone());
+    context.is_garbled = is_garbled;
+    context.language = top.and_then(html::language).and_then(Locale::of_page);
+    context.has_languages = page.format == Format::Xml
+        || tree.tree.nodes().any(|node| html::attribute(node, "lang").is_some() && Some(node) != top);
+    Ok(tree)
 }
 
 struct PageReader<'a> {
     context: Context<'a>,
     findings: Findings,
-    accept: Accept<'a>,
+    memory: Memory,
+    /// The numbers of the rows that are totals, once a row looks like one.
+    totals: Option<FxHashSet<usize>>,
 }
 
-impl<'a> PageReader<'a> {
-    fn document(&mut self, document: Item<'_>) -> Result<(), String> {
-        let arena = Arena::with_capacity(1);
-        DocumentReader::new(&self.context, document, &arena, &mut self.findings).read(self.accept)
-    }
-
-    fn row(&mut self, line: u64, row: Item<'_>) -> Result<(), String> {
-        self.context.row = Some((self.context.row.map_or(1, |(count, _)| count + 1), line));
-        self.document(row)
-    }
-
-    fn decode(&mut self) -> Cow<'a, str> {
-        let (text, is_garbled) = self.context.page.text();
-        self.context.is_garbled = is_garbled;
-        text
-    }
-
-    fn html(&mut self) -> Result<(), String> {
-        let Context { mapping, page, traces, diagnostics, .. } = self.context;
+impl PageReader<'_> {
+    fn markup(&mut self, accept: Accept<'_>) -> Result<(), String> {
+        let Context { mapping, traces, diagnostics, .. } = self.context;
         let needs_all = traces || diagnostics.is_some_and(|diagnostics| diagnostics.borrow().is_diagnosing());
         let needs = if needs_all { &html::Needs::whole() } else { &mapping.needs };
-        let tree = html::parse(&self.decode(), needs).map_err(|cause| cause.to_string())?;
-        self.context.base = base_of(&tree, page);
-        self.document(Item::Node(tree.tree.root()))
+        let tree = parse_tree(&mut self.context, needs, &mut self.findings)?;
+        self.document(&Item::Node(tree.tree.root()), accept)
     }
 
-    fn xml(&mut self) -> Result<(), String> {
-        let document = xml::parse(&self.decode())?;
-        self.context.base = base_of(&document, self.context.page);
-        self.document(Item::Node(document.tree.root()))
-    }
-
-    fn json(&mut self) -> Result<(), String> {
-        let text = self.decode();
+    fn json(&mut self, accept: Accept<'_>) -> Result<(), String> {
+        let (text, is_garbled) = self.context.page.text();
+        self.context.is_garbled = is_garbled;
         let first_line = || text.trim_start().lines().next().unwrap_or_default();
         match serde_json::from_str(&text) {
-            Ok(json) => self.document(Item::Json(&json)),
+            Ok(json) => self.document(&Item::Json(&json), accept),
             // JSON Lines is often saved as `.json`.
-            Err(_) if serde_json::from_str::<Json>(first_line()).is_ok() => self.json_lines(text.as_bytes()),
+            Err(_) if serde_json::from_str::<Json>(first_line()).is_ok() => self.rows(Some(accept)),
             Err(cause) => Err(format!("this {}", describe_json_error(&cause))),
         }
     }
 
-    fn json_lines(&mut self, text: impl Read) -> Result<(), String> {
-        let (mut text, mut chunk, mut number) = (BufReader::new(text), String::new(), 0);
-        loop {
-            chunk.clear();
-            let mut rest = text.by_ref().take(limits::PAGE_BYTES);
-            rest.read_line(&mut chunk).map_err(|cause| cause.to_string())?;
-            let is_indented = self.context.row.is_none() && matches!(chunk.trim(), "[" | "{");
-            if is_indented {
-                rest.read_to_string(&mut chunk).map_err(|cause| cause.to_string())?;
-            }
-            if rest.limit() == 0 {
-                let limit = limits::PAGE_BYTES >> 20;
-                return Err(format!("line {} is past the limit of {limit} MiB", number + 1));
-            } else if chunk.is_empty() {
-                return Ok(());
-            } else if is_indented {
-                return self.indented_json(&chunk, number + 1);
-            }
-            for line in chunk.trim_end().split('\r') {
-                number += 1;
-                match serde_json::from_str(line) {
-                    Ok(json) => self.row(number, Item::Json(&json))?,
-                    Err(_) if line.trim().is_empty() => {}
-                    Err(cause) => self.skip(format!(
-                        "line {number} {}",
-                        describe_json_error(&cause).replace("at line 1 ", "at ")
-                    )),
+    /// Without `accept`, it only surveys the rows.
+    fn rows(&mut self, mut accept: Option<Accept<'_>>) -> Result<(), String> {
+        let (Context { mapping, page, .. }, mut number) = (&self.context, 0);
+        let (mapping, page) = (*mapping, *page);
+        rows::for_each(mapping, page, &mut |row| {
+            number += 1;
+            match row {
+                Ok((_, row)) if self.is_total(&row, number)? => {}
+                Ok((line, row)) => {
+                    self.context.row = Some((self.context.row.map_or(1, |(count, _)| count + 1), line));
+                    match &mut accept {
+                        Some(accept) => self.document(&row, *accept)?,
+                        None => (self.findings, _) = (Findings::default(), self.records(&row)?),
+                    }
+                }
+                Err(cause) => {
+                    self.findings.skipped += 1;
+                    self.findings.report(&page.address, None, cause);
                 }
             }
-        }
+            Ok(())
+        })
     }
 
-    /// Reads multi-line JSON values, as `jq` writes them. Each item of an array is a row.
-    fn indented_json(&mut self, text: &str, mut line: u64) -> Result<(), String> {
-        let (mut values, mut start) = (serde_json::Deserializer::from_str(text).into_iter::<Json>(), 0);
-        while let Some(json) = values.next() {
-            let json = json.map_err(|cause| format!("this {}", describe_json_error(&cause)))?;
-            let written = &text[start..values.byte_offset()];
-            let first_line =
-                line + written[..written.len() - written.trim_start().len()].matches('\n').count() as u64;
-            for row in as_slice(&json) {
-                self.row(first_line, Item::Json(row))?;
-            }
-            (line, start) = (line + written.matches('\n').count() as u64, values.byte_offset());
+    fn is_total(&mut self, row: &Item, number: usize) -> Result<bool, String> {
+        if self.context.mapping.keeps_totals || !totals::has_label(row) {
+            return Ok(false);
+        } else if self.totals.is_none() {
+            let (mut sums, mut number) = (totals::Sums::default(), 0);
+            rows::for_each(self.context.mapping, self.context.page, &mut |row| {
+                number += 1;
+                row.into_iter().for_each(|(_, row)| sums.add(number, &row));
+                Ok(())
+            })?;
+            self.totals = Some(sums.finish());
         }
-        Ok(())
+        Ok(self.totals.as_ref().is_some_and(|totals| totals.contains(&number)))
     }
 
-    fn csv(&mut self, text: impl Read) -> Result<(), String> {
-        let picks = self.context.mapping.values().filter_map(|value| value.pick()?.beside.as_ref());
-        let columns = picks
-            .filter_map(|beside| if let Beside::Column(names) = beside { Some(names.clone()) } else { None });
-        let mut rows = Rows::new(text, &columns.collect::<Vec<_>>())?;
-        while let Some(row) = rows.next_row() {
-            match row {
-                Ok(row) => self.row(row.line(), Item::Row(row))?,
-                Err(cause) => self.skip(cause),
-            }
+    /// Reads a document, and reads it again if the page's other values may change its own.
+    fn document(&mut self, document: &Item<'_>, accept: Accept<'_>) -> Result<(), String> {
+        let (mark, is_row) = (self.findings.mark(), self.context.row.is_some());
+        let is_surveyed = self.context.survey.is_some();
+        // Only the last reading is counted for `check`.
+        let diagnostics = self.context.diagnostics.take_if(|_| !is_surveyed);
+        let mut records = self.records(document);
+        let survey = &self.memory.survey;
+        let explains = self.context.traces || diagnostics.is_some();
+        let needs_survey =
+            !is_surveyed && if is_row || explains { survey.is_open() } else { survey.changes_values() };
+        if needs_survey {
+            self.context.survey =
+                Some(if is_row { self.survey_rows()? } else { take(&mut self.memory.survey) });
         }
-        Ok(())
+        if needs_survey || diagnostics.is_some() {
+            self.context.diagnostics = diagnostics;
+            self.findings.rewind(mark);
+            records = self.records(document);
+        }
+        let Context { mapping, base, language, .. } = &self.context;
+        let embedded = mapping.embedded.as_ref().zip(document.nodes().first());
+        let embedded = embedded.map(|(options, &root)| embedded::read(root, base, &options.syntaxes));
+        let embedded = embedded.as_ref().map(|embedded| (embedded, base));
+        accept(
+            Document { records: &records?, embedded, language: language.as_ref(), is_row },
+            &mut self.findings,
+        )
     }
 
-    fn skip(&mut self, cause: String) {
-        self.findings.skipped += 1;
-        self.findings.report(&self.context.page.address, None, cause);
+    fn records(&mut self, document: &Item<'_>) -> Result<Vec<Record>, String> {
+        let arenas = Arenas::default();
+        let mut reader = DocumentReader::new(&self.context, document.clone(), &arenas, &mut self.findings);
+        reader.memory = take(&mut self.memory);
+        let records = reader.read()?;
+        self.memory = reader.memory;
+        if self.context.survey.is_none() {
+            records.iter().for_each(|record| self.memory.survey.add(self.context.mapping, record));
+        }
+        Ok(records)
+    }
+
+    /// Streams the whole file once more, so that memory stays level.
+    fn survey_rows(&mut self) -> Result<Survey, String> {
+        let context = Context::new(self.context.mapping, self.context.page, false);
+        let mut reader = PageReader {
+            context,
+            findings: Findings::default(),
+            memory: Memory::default(),
+            totals: self.totals.take(),
+        };
+        reader.rows(None)?;
+        self.totals = reader.totals;
+        Ok(reader.memory.survey)
     }
 }

@@ -1,20 +1,20 @@
 //! Selects the parts of a document that a value is read from. Moves such as `closest` change the scope.
-//! Then `embedded`, `column` or `label`, `css`, the attribute and the JSONPath narrow it, in that order.
+//! Then `embedded`, `column` or `label`, `css`, the attribute, the JSONPath and `as` narrow it, in that order.
 
 use std::sync::Arc;
 
 use itertools::Itertools;
+use oxilangtag::LanguageTag;
 use rustc_hash::FxHashSet;
 use serde_json::Value as Json;
-use serde_json_path::JsonPath;
 
 use super::digits::DigitGroups;
 use super::layout::{self, ExtraRows, LabelValue};
-use super::notation::Notation;
 use super::reader::{DocumentReader, Item, Place};
-use super::{Form, Text, Trace, embedded, xml};
-use crate::base::hint;
+use super::{Form, Language, Text, Trace, embedded, strikethrough, xml};
 use crate::base::html::{self, Node, Selector};
+use crate::base::value::Locale;
+use crate::base::{hint, limits};
 use crate::extract::mapping::{Beside, Format, Move, Pick, Syntax};
 
 impl<'a> DocumentReader<'a, '_> {
@@ -22,10 +22,14 @@ impl<'a> DocumentReader<'a, '_> {
         let mut items = vec![scope.clone()];
         for step in moves {
             items = self.narrow(items, |reader, item| match (step, item.nodes()) {
+                (Move::In(outer), _) => reader.items(outer, &item),
                 (Move::Document, _) => vec![reader.document.clone()],
                 (_, []) => reader.mismatch("a move", &item),
                 (Move::Closest(selector), [first, ..]) => {
                     Vec::from_iter(html::lineage(*first).find(|&node| selector.matches(node)).map(Item::Node))
+                }
+                (Move::Preceding(selector), [first, ..]) => {
+                    Vec::from_iter(reader.preceding.find(*first, selector).map(Item::Node))
                 }
                 (Move::Until(selector), [.., last]) => vec![Item::Nodes(layout::until(*last, selector))],
                 (Move::Heading(names), nodes) => {
@@ -42,7 +46,7 @@ impl<'a> DocumentReader<'a, '_> {
             items = self.embedded_items(class);
         }
         if let Some(beside) = &pick.beside {
-            items = self.narrow(items, |reader, item| reader.beside(beside, &item));
+            items = self.narrow(items, |reader, item| reader.beside(beside, &item, pick.view.is_some()));
         }
         if let Some(selector) = &pick.css {
             items = self.narrow(items, |reader, item| match &item {
@@ -58,8 +62,12 @@ impl<'a> DocumentReader<'a, '_> {
             });
         }
         if let Some(path) = &pick.json {
-            items = self.json(path, items, for_each);
-        } else if pick.wants_link && self.context.page.format == Format::Html {
+            items = self.json(path, &pick.variables, items, for_each);
+        }
+        if let Some(view) = pick.view {
+            items = self.narrow(items, |reader, item| reader.view(view, item));
+        }
+        if pick.wants_link {
             items = self.narrow(items, Self::links_of);
         }
         items
@@ -76,27 +84,38 @@ impl<'a> DocumentReader<'a, '_> {
         }
         let mut seen = FxHashSet::default();
         let found = items.into_iter().flat_map(|item| stage(self, item));
-        found.filter(|item| if let Item::Node(node) = item { seen.insert(node.id()) } else { true }).collect()
+        found
+            .filter(|item| if let Item::Node(node) = item { seen.insert(html::key(*node)) } else { true })
+            .collect()
     }
 
-    fn mismatch(&mut self, what: &str, item: &Item<'a>) -> Vec<Item<'a>> {
+    pub(super) fn mismatch(&mut self, what: &str, item: &Item<'a>) -> Vec<Item<'a>> {
         if !self.is_at_root {
             self.refuse(format!("{what} cannot be used here: the record is {}", item.description()));
         }
         Vec::new()
     }
 
-    fn beside(&mut self, beside: &Beside, item: &Item<'a>) -> Vec<Item<'a>> {
+    /// With `is_raw`, the text of a cell keeps its line breaks.
+    fn beside(&mut self, beside: &Beside, item: &Item<'a>, is_raw: bool) -> Vec<Item<'a>> {
         match (beside, item) {
             (Beside::Column(names), Item::Row(row)) => {
                 let place = || format!("line {}, column {names}", row.line());
-                let cell = row.get(names).map(|cell| Text {
-                    digits: DigitGroups::of_text(cell),
-                    ..self.traced(html::tidy(cell), Form::Page, place)
+                let cell = row.get(names).map(|(cell, is_typed)| {
+                    let text = if is_raw { cell.to_owned() } else { html::tidy(cell) };
+                    let text = self.traced(text, if is_typed { Form::Exact } else { Form::Page }, place);
+                    Text { digits: DigitGroups::of_text(cell), ..text }
                 });
                 cell.map(Item::Text).into_iter().collect()
             }
-            (_, Item::Row(_) | Item::Json(_) | Item::Text(_)) => self.mismatch("a column or label", item),
+            (Beside::Column(names), Item::Tuple(cells)) => cells
+                .iter()
+                .filter(|(name, _)| names.keys().contains(name))
+                .map(|(_, cell)| cell.clone())
+                .collect(),
+            (_, Item::Row(_) | Item::Tuple(_) | Item::Json(_) | Item::Text(_)) => {
+                self.mismatch("a column or label", item)
+            }
             (Beside::Column(names), _) => {
                 let extra = self.extra_rows();
                 let cells = item.nodes().iter().map(|&node| self.tables.column(node, names, extra));
@@ -111,13 +130,23 @@ impl<'a> DocumentReader<'a, '_> {
                         ..self.traced(text, Form::Page, || format!("the text after {names}"))
                     }),
                 };
-                layout::label(item.nodes(), names, &self.context.labels).into_iter().map(to_item).collect()
+                let beside = layout::label(item.nodes(), names, &self.context.labels)
+                    .into_iter()
+                    .map(to_item)
+                    .collect_vec();
+                // Where the records are a table's columns, the label heads a row, and the value is in the record's column.
+                let cell = self.record.filter(|cell| match item.nodes() {
+                    [scope] if scope == cell => beside.is_empty(),
+                    scopes => cell.ancestors().any(|it| scopes.contains(&it)),
+                });
+                cell.and_then(|cell| self.tables.across(cell, names))
+                    .map_or(beside, |cell| vec![Item::Node(cell)])
             }
         }
     }
 
     /// The footers and hidden rows that the `each` of this entity or of its parents names.
-    fn extra_rows(&self) -> ExtraRows {
+    pub(super) fn extra_rows(&self) -> ExtraRows {
         let mapping = self.context.mapping;
         let entity = match self.place {
             Place::Field(field) => Some(mapping.fields[field].entity),
@@ -127,7 +156,7 @@ impl<'a> DocumentReader<'a, '_> {
         let entities = std::iter::successors(entity, |&entity| mapping.entities[entity].parent);
         let selectors =
             entities.filter_map(|entity| mapping.entities[entity].each.as_ref()?.pick()?.css.as_ref());
-        selectors.fold(ExtraRows::default(), ExtraRows::with)
+        selectors.fold(ExtraRows::new(mapping.keeps_totals), ExtraRows::with)
     }
 
     pub(super) fn attribute(&self, node: Node<'a>, name: &str) -> Option<Text> {
@@ -143,12 +172,25 @@ impl<'a> DocumentReader<'a, '_> {
             "content" | "datetime" => (html::tidy(value), Form::Written),
             _ => (html::tidy(value), Form::Page),
         };
-        Some(self.traced(text, form, || format!("{} @{name}", html::path(node))))
+        let mut text = self.traced(text, form, || format!("{} @{name}", html::path(node)));
+        // A bare number in an attribute that nobody sees is for a program, in any language.
+        let is_shown = matches!(name, "title" | "alt" | "aria-label");
+        if !is_shown
+            && text.text.bytes().all(|byte| b"0123456789.-".contains(&byte))
+            && text.text.matches('.').count() == 1
+        {
+            text.language = Language::Own(None);
+        } else {
+            self.inherit(node, &mut text);
+        }
+        Some(text)
     }
 
     /// In `follow`, an element gives its own link, or else the links inside it.
     fn links_of(&mut self, item: Item<'a>) -> Vec<Item<'a>> {
-        if item.nodes().is_empty() {
+        if item.nodes().iter().all(|&node| html::is_xml_element(node))
+            || self.context.page.format == Format::ICalendar
+        {
             return vec![item];
         }
         let link = |node, name| self.attribute(node, name).map(Item::Text);
@@ -169,45 +211,14 @@ impl<'a> DocumentReader<'a, '_> {
                 self.refuse(problem);
             }
         }
-        self.arena.alloc_extend(items).iter().map(Item::Json).collect()
-    }
-
-    fn json(&mut self, path: &JsonPath, items: Vec<Item<'a>>, for_each: bool) -> Vec<Item<'a>> {
-        let roots: Vec<&'a Json> = items.iter().filter_map(|item| self.as_json(item)).collect();
-        match items.first() {
-            Some(Item::Node(node)) if node.parent().is_none() => {}
-            Some(row @ Item::Row(_)) => return self.mismatch("a JSONPath", row),
-            Some(_) if roots.is_empty() => self.refuse("the selected text is not JSON".to_owned()),
-            _ => {}
-        }
-        // `$.rows[*]` has already taken the items, and each may be an array that is one record.
-        let keeps_arrays = for_each && path.to_string().trim_end_matches(']').ends_with('*');
-        let found = roots.into_iter().flat_map(|root| path.query(root).all());
-        let spread = found.flat_map(|json| match json {
-            Json::Array(items) if !keeps_arrays => items,
-            _ => std::slice::from_ref(json),
-        });
-        spread.filter(|json| !json.is_null()).map(Item::Json).collect()
-    }
-
-    pub(super) fn as_json(&mut self, item: &Item<'a>) -> Option<&'a Json> {
-        let arena = self.arena;
-        let parse = |text: &str| json_in(text).map(|json| &*arena.alloc(json));
-        match item {
-            Item::Json(json) => Some(json),
-            Item::Text(text) => parse(&text.text),
-            Item::Node(node) if node.parent().is_some() => {
-                *self.scripts.entry(node.id()).or_insert_with(|| parse(&html::raw_text(*node)))
-            }
-            _ => None,
-        }
+        self.keep_json(items).iter().map(Item::Json).collect()
     }
 
     /// Adds the text of a selected item to `texts`.
     pub(super) fn push_texts(&mut self, item: Item<'a>, without: Option<&Selector>, texts: &mut Vec<Text>) {
         let json = match item {
             Item::Text(text) => return texts.push(text),
-            Item::Row(_) => return drop(self.mismatch("`.`", &item)),
+            Item::Row(_) | Item::Tuple(_) => return drop(self.mismatch("`.`", &item)),
             Item::Json(json) => json,
             Item::Node(_) | Item::Nodes(_) => {
                 let element = item.nodes().iter().copied().find(|node| node.value().is_element());
@@ -215,7 +226,13 @@ impl<'a> DocumentReader<'a, '_> {
                 let (text, digits) = DigitGroups::of_markup(item.nodes(), without);
                 let mut text = self.traced(text, Form::Page, || element.map(html::path).unwrap_or_default());
                 if let [only] = item.nodes() {
-                    text.notation = Notation::of_element(*only, &text.text);
+                    text.is_crossed_out = strikethrough::is_old_number(*only, &text.text);
+                }
+                if let Some(element) = element {
+                    self.inherit(element, &mut text);
+                    if html::is_xml_element(element) {
+                        as_xml_means_it(element, &mut text);
+                    }
                 }
                 return texts.push(Text { digits, ..text });
             }
@@ -239,24 +256,32 @@ impl<'a> DocumentReader<'a, '_> {
         texts.push(self.traced(text, form, location));
     }
 
+    /// Gives a text the language of its part of the page, if that may not be the page's.
+    fn inherit(&self, node: Node<'a>, text: &mut Text) {
+        if self.context.has_languages
+            && text.text.len() <= limits::TYPED_TEXT_BYTES
+            && let Some(tag) = html::language(node)
+        {
+            text.language = Language::Own(Locale::of_page(tag));
+        }
+    }
+
     fn traced(&self, text: String, form: Form, element: impl FnOnce() -> String) -> Text {
-        let trace = self.context.traces.then(|| Arc::new(Trace { element: element(), raw: text.clone() }));
+        let trace = self
+            .context
+            .traces
+            .then(|| Arc::new(Trace { element: element(), raw: text.clone(), reading: None }));
         Text { trace, ..Text::new(text, form) }
     }
 }
 
-/// Parses a text as JSON, or finds the JSON that a script assigns, as in `window.state = {…};`.
-fn json_in(text: &str) -> Option<Json> {
-    const TRIES: usize = 16;
-    let assigned = text.match_indices(['=', '(']).map(|(at, _)| text[at + 1..].trim_start());
-    let starts =
-        std::iter::once(text.trim_start()).chain(assigned).filter(|rest| rest.starts_with(['{', '[']));
-    let values = starts
-        .take(TRIES)
-        .filter_map(|rest| serde_json::Deserializer::from_str(rest).into_iter::<Json>().next()?.ok());
-    // Prefer a non-empty value, because `var x = x || {}` often comes before the real assignment.
-    values.find_or_first(|json| {
-        json.as_object().is_some_and(|object| !object.is_empty())
-            || json.as_array().is_some_and(|array| !array.is_empty())
-    })
+/// Applies the `xml:lang` and `xml:space` that hold at an element.
+fn as_xml_means_it(element: Node, text: &mut Text) {
+    let inherited = |name| html::lineage(element).find_map(|node| html::attribute(node, name));
+    let tag = inherited("xml:lang")
+        .and_then(|tag| LanguageTag::parse(tag.trim().replace('_', "-").to_ascii_lowercase()).ok());
+    text.tag = tag.map(|tag| tag.as_str().into());
+    if inherited("xml:space") == Some("preserve") && element.children().all(|child| child.value().is_text()) {
+        (text.text, text.form) = (html::raw_text(element), Form::Preserved);
+    }
 }

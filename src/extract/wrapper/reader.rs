@@ -1,22 +1,24 @@
 //! Reads the entities of a mapping from one document, and builds their records.
 
-use std::cell::RefCell;
-use std::collections::HashMap;
+use std::cell::{OnceCell, RefCell};
 use std::mem::take;
 
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 use serde_json::Value as Json;
 use typed_arena::Arena;
 use url::Url;
 
-use super::embedded::{self, Embedded};
-use super::formats::Accept;
-use super::layout::Tables;
+use super::embedded::Embedded;
+use super::layout::{Preceding, Tables};
 use super::rows::Row;
-use super::{Diagnostics, Document, Findings, Record, Text};
+use super::script::Data;
+use super::survey::Survey;
+use super::{Diagnostics, Findings, Record, Text, totals};
 use crate::base::hint;
-use crate::base::html::Node;
-use crate::extract::mapping::{Beside, Entity, EntityId, FieldId, Mapping, Names, Presence, Value};
+use crate::base::html::{Html, Node};
+use crate::base::value::Locale;
+use crate::extract::mapping::{Beside, Entity, EntityId, Field, FieldId, Mapping, Names, Presence, Value};
 use crate::extract::source::Page;
 
 /// A part of a document that a value is read from.
@@ -27,6 +29,8 @@ pub enum Item<'a> {
     Nodes(Vec<Node<'a>>),
     Json(&'a Json),
     Row(Row<'a>),
+    /// One position in lists that run in step: each list's name, and its item there.
+    Tuple(Vec<(String, Item<'a>)>),
     Text(Text),
 }
 
@@ -40,7 +44,6 @@ impl<'a> Item<'a> {
         }
     }
 
-    /// The nodes of several items.
     fn cells(&self) -> usize {
         match self {
             Self::Node(node) => node.children().filter(|child| child.value().is_element()).count(),
@@ -49,6 +52,7 @@ impl<'a> Item<'a> {
         }
     }
 
+    /// The nodes of several items.
     pub fn all_nodes(items: &[Self]) -> Vec<Node<'a>> {
         items.iter().flat_map(Self::nodes).copied().collect()
     }
@@ -58,6 +62,7 @@ impl<'a> Item<'a> {
             Self::Node(_) | Self::Nodes(_) => "markup",
             Self::Json(_) => "JSON, which is read with a JSONPath such as `$.name`",
             Self::Row(_) => "a CSV row, which is read with `column`",
+            Self::Tuple(_) => "a position in the lists of `zip`, which is read with `column`",
             Self::Text(_) => "text, which is read with `.`",
         }
     }
@@ -69,6 +74,13 @@ pub struct Context<'a> {
     pub page: &'a Page,
     /// The base URL of links.
     pub base: Url,
+    /// The language that the page declares, and whether some of its parts may declare their own.
+    pub language: Option<Locale>,
+    pub has_languages: bool,
+    /// The country of the site's domain.
+    pub country: Option<String>,
+    /// What all the page's values say of each other, once that is needed.
+    pub survey: Option<Survey>,
     pub traces: bool,
     pub diagnostics: Option<&'a RefCell<Diagnostics>>,
     /// Whether decoding may have replaced invalid bytes with U+FFFD.
@@ -93,6 +105,10 @@ impl<'a> Context<'a> {
             mapping,
             page,
             base: page.base.clone(),
+            language: None,
+            has_languages: false,
+            country: country(&page.base),
+            survey: None,
             traces,
             diagnostics: None,
             is_garbled: page.format.is_streamed(),
@@ -101,6 +117,30 @@ impl<'a> Context<'a> {
             applies: mapping.entities.iter().map(applies).collect(),
         }
     }
+}
+
+/// Some countries' domains are sold to the whole world.
+fn country(address: &Url) -> Option<String> {
+    let (_, domain) = address.domain()?.rsplit_once('.')?;
+    let is_country =
+        domain.len() == 2 && !["ai", "cc", "co", "fm", "io", "me", "to", "tv", "ws"].contains(&domain);
+    is_country.then(|| domain.replace("uk", "gb").to_uppercase())
+}
+
+/// Holds the data that is found inside a document.
+#[derive(Default)]
+pub struct Arenas {
+    pub json: OnceCell<Arena<Json>>,
+    pub names: OnceCell<Arena<String>>,
+    pub trees: OnceCell<Arena<Html>>,
+}
+
+/// What passes from one row of a file to the next.
+#[derive(Default)]
+pub struct Memory {
+    pub survey: Survey,
+    /// The latest values of each field that has `carry`.
+    carried: FxHashMap<FieldId, Vec<Text>>,
 }
 
 /// A place in the mapping: a field, an entity's `each`, or an entry of `source.follow`.
@@ -133,9 +173,15 @@ pub struct DocumentReader<'a, 'f> {
     pub document: Item<'a>,
     pub findings: &'f mut Findings,
     pub tables: Tables<'a>,
-    /// Holds JSON that was found inside the document.
-    pub arena: &'a Arena<Json>,
-    pub scripts: HashMap<ego_tree::NodeId, Option<&'a Json>>,
+    pub arenas: &'a Arenas,
+    pub memory: Memory,
+    /// The data in each script, by the script's `html::key`.
+    pub scripts: FxHashMap<usize, Vec<Data<'a>>>,
+    pub preceding: Preceding<'a>,
+    /// The element of the current record.
+    pub record: Option<Node<'a>>,
+    /// Whether a missing value keeps its position, as in the lists of `zip`.
+    pub keeps_gaps: bool,
     pub embedded: Option<Embedded>,
     /// The values of each field in the current record and its parents.
     pub fields: Vec<Vec<Text>>,
@@ -152,7 +198,7 @@ impl<'a, 'f> DocumentReader<'a, 'f> {
     pub fn new(
         context: &'a Context<'a>,
         document: Item<'a>,
-        arena: &'a Arena<Json>,
+        arenas: &'a Arenas,
         findings: &'f mut Findings,
     ) -> Self {
         Self {
@@ -160,8 +206,12 @@ impl<'a, 'f> DocumentReader<'a, 'f> {
             document,
             findings,
             tables: Tables::default(),
-            arena,
-            scripts: HashMap::new(),
+            arenas,
+            memory: Memory::default(),
+            scripts: FxHashMap::default(),
+            preceding: Preceding::default(),
+            record: None,
+            keeps_gaps: false,
             embedded: None,
             fields: vec![Vec::new(); context.mapping.fields.len()],
             index: context.row.map_or(1, |(number, _)| number),
@@ -171,7 +221,7 @@ impl<'a, 'f> DocumentReader<'a, 'f> {
         }
     }
 
-    pub fn read(mut self, accept: Accept<'_>) -> Result<(), String> {
+    pub fn read(&mut self) -> Result<Vec<Record>, String> {
         let (context, document) = (self.context, self.document.clone());
         let Mapping { entities, fields, page_fields, source, .. } = context.mapping;
         if let Some(error) = &source.error
@@ -204,12 +254,7 @@ impl<'a, 'f> DocumentReader<'a, 'f> {
             self.records(id, &document, true, &mut records);
         }
         self.follow_links(&records);
-
-        let embedded = context.mapping.embedded.as_ref().zip(document.nodes().first());
-        let embedded =
-            embedded.map(|(options, &root)| embedded::read(root, &context.base, &options.syntaxes));
-        let embedded = embedded.as_ref().map(|embedded| (embedded, &context.base));
-        accept(Document { records: &records, embedded, is_row: context.row.is_some() }, self.findings)
+        Ok(records)
     }
 
     fn children(&mut self, entity: &Entity, scope: &Item<'a>, is_at_root: bool) -> Vec<Record> {
@@ -226,15 +271,19 @@ impl<'a, 'f> DocumentReader<'a, 'f> {
         (self.place, self.is_at_root) = (Place::Each(id), is_at_root);
         // Without `each`, or if `each` names the current row, the record has its parent's scope.
         let each = entity.each.as_ref().filter(|each| !self.selects_current_row(each, scope));
-        let items = each.map_or_else(|| vec![scope.clone()], |each| self.items(each, scope));
+        let mut items = each.map_or_else(|| vec![scope.clone()], |each| self.items(each, scope));
         if let Some(each) = each {
+            if !self.extra_rows().has_totals() {
+                totals::remove(&mut items);
+            }
+            self.memory.carried.retain(|&field, _| self.context.mapping.fields[field].entity != id);
             self.note_read(each, scope, !items.is_empty());
         }
         let is_at_root = is_at_root && entity.each.is_none();
         let (mut count, first) = (0, records.len());
         for item in &items {
             self.index = if each.is_some() { count + 1 } else { outer_index };
-            self.is_at_root = is_at_root;
+            (self.is_at_root, self.record) = (is_at_root, item.nodes().first().copied());
             let (before, outer) = (self.findings.problem_count, self.unreadable.len());
             for &field in &entity.fields {
                 self.read_field(field, item);
@@ -298,9 +347,19 @@ impl<'a, 'f> DocumentReader<'a, 'f> {
 
     fn read_field(&mut self, field: FieldId, scope: &Item<'a>) {
         self.place = Place::Field(field);
-        let value = &self.context.mapping.fields[field].value;
+        let (Field { value, is_carried, .. }, before) =
+            (&self.context.mapping.fields[field], self.findings.problem_count);
         self.fields[field] = self.texts(value, scope);
         self.note_read(value, scope, !self.fields[field].is_empty());
+        self.refuse_mixed_measures(field);
+        if *is_carried {
+            // A value that is refused still ends the group before it.
+            let carried = self.memory.carried.entry(field).or_default();
+            match self.fields[field].is_empty() && self.findings.problem_count == before {
+                true => self.fields[field].clone_from(carried),
+                false => carried.clone_from(&self.fields[field]),
+            }
+        }
     }
 
     /// Checks a record. `None`: there is none here. `Some(None)`: it is skipped, but counts for the index.
@@ -308,9 +367,11 @@ impl<'a, 'f> DocumentReader<'a, 'f> {
         let mapping = self.context.mapping;
         let entity = &mapping.entities[record.entity];
         let fields = || entity.fields.iter().map(|&id| (id, &mapping.fields[id])).zip(&record.values);
-        let has_value = fields().any(|((_, field), values)| {
-            field.is_written && field.presence >= entity.presence && !values.is_empty()
-        });
+        let own = || fields().filter(|((_, field), _)| field.is_written && field.presence >= entity.presence);
+        // A row that has only the heading of a group is no record.
+        let all_carried = own().all(|((_, field), _)| field.is_carried);
+        let has_value =
+            own().any(|((_, field), values)| !values.is_empty() && (all_carried || !field.is_carried));
         let has_child = record.children.iter().any(|child| {
             let child = &mapping.entities[child.entity];
             child.presence == Presence::Read || child.each.is_some()

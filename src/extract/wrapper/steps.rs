@@ -13,7 +13,7 @@ use crate::extract::mapping::{Step, Value};
 
 impl DocumentReader<'_, '_> {
     pub(super) fn apply_steps(&mut self, value: &Value, texts: Vec<Text>) -> Vec<Text> {
-        let mut runner = StepRunner::default();
+        let mut runner = StepRunner { keeps_gaps: self.keeps_gaps, ..StepRunner::default() };
         let texts = runner.run(&value.steps, &value.missing, texts);
         runner.refusals.into_iter().for_each(|refusal| self.refuse(refusal));
         for (slug, original) in runner.slugs {
@@ -34,6 +34,8 @@ pub fn apply_steps(steps: &[Step], texts: impl Iterator<Item = String>) -> Resul
 /// Runs steps, and collects their refusals and slugs.
 #[derive(Default)]
 struct StepRunner {
+    /// Whether a missing value stays as an empty text, so that the others keep their positions.
+    keeps_gaps: bool,
     refusals: Vec<String>,
     /// Each slug, with the text that it was made from.
     slugs: Vec<(String, String)>,
@@ -41,11 +43,17 @@ struct StepRunner {
 
 impl StepRunner {
     fn run(&mut self, steps: &[Step], missing: &[String], mut texts: Vec<Text>) -> Vec<Text> {
-        let is_present = |text: &Text| !text.text.is_empty() && !missing.contains(&text.text);
+        let keeps_gaps = self.keeps_gaps;
+        let is_kept = |text: &mut Text| {
+            if missing.contains(&text.text) {
+                text.text.clear();
+            }
+            keeps_gaps || !text.text.is_empty()
+        };
         for step in steps {
             // Only `map` sees missing values such as "N/A". Any other step would make them unrecognisable.
             if !matches!(step, Step::Map(_)) {
-                texts.retain(is_present);
+                texts.retain_mut(is_kept);
             }
             texts = match step {
                 Step::First => texts.into_iter().take(1).collect(),
@@ -58,28 +66,38 @@ impl StepRunner {
                 Step::Split(separator) => texts
                     .iter()
                     .flat_map(|text| {
-                        text.text.split(separator).map(|part| with_text(text, part.trim().into()))
+                        text.text.split(separator).map(|part| with_text(text, trimmed(text, part)))
                     })
                     .collect(),
+                _ if keeps_gaps => {
+                    let shaped = |text: Text| {
+                        Some(text).filter(|it| !it.text.is_empty()).and_then(|it| self.step(step, it))
+                    };
+                    texts
+                        .into_iter()
+                        .map(shaped)
+                        .map(|it| it.unwrap_or_else(|| Text::new("", Form::Page)))
+                        .collect()
+                }
                 _ => texts.into_iter().filter_map(|text| self.step(step, text)).collect(),
             };
         }
-        texts.retain(is_present);
+        texts.retain_mut(is_kept);
         texts
     }
 
     fn step(&mut self, step: &Step, value: Text) -> Option<Text> {
         let text = &value.text;
         let shaped = match step {
-            Step::Regex(regex) if regex.captures_len() == 1 => regex.find(text)?.as_str().trim().to_owned(),
+            Step::Regex(regex) if regex.captures_len() == 1 => trimmed(&value, regex.find(text)?.as_str()),
             // With alternatives, group 1 is the first group that took part.
             Step::Regex(regex) => {
-                regex.captures(text)?.iter().skip(1).flatten().next()?.as_str().trim().to_owned()
+                trimmed(&value, regex.captures(text)?.iter().skip(1).flatten().next()?.as_str())
             }
             Step::Prefix(prefix) => format!("{prefix}{text}"),
             Step::Pad(width) => format!("{text:0>width$}"),
             Step::Replace(regex, replacement) => {
-                let replaced = regex.replace_all(text, replacement).trim().to_owned();
+                let replaced = trimmed(&value, &regex.replace_all(text, replacement));
                 if replaced.len() as u64 > limits::PAGE_BYTES {
                     self.refusals.push("`replace` made a value larger than the page size limit".to_owned());
                     return None;
@@ -112,6 +130,10 @@ impl StepRunner {
     }
 }
 
+fn trimmed(whole: &Text, part: &str) -> String {
+    if whole.form == Form::Preserved { part } else { part.trim() }.to_owned()
+}
+
 /// A value with new text. It loses its datatype, because the text may no longer be valid for it.
 fn with_text(from: &Text, text: String) -> Text {
     let form = match &from.form {
@@ -120,7 +142,10 @@ fn with_text(from: &Text, text: String) -> Text {
         Form::Typed(_) | Form::Other(_) => Form::Written,
         form => form.clone(),
     };
-    Text { text, form, notation: from.notation, digits: from.digits.clone(), trace: from.trace.clone() }
+    let Text { language, tag, measure, digits, trace, .. } = from;
+    let (language, tag, measure, digits, trace) =
+        (language.clone(), tag.clone(), measure.clone(), digits.clone(), trace.clone());
+    Text { text, form, language, tag, measure, is_crossed_out: from.is_crossed_out, digits, trace }
 }
 
 /// Lower-case words joined by hyphens. Latin letters lose their accents; other scripts are kept whole.

@@ -1,13 +1,14 @@
 //! Converts a text to the canonical form of its value's type, or refuses it.
 
+use std::sync::Arc;
+
 use url::Url;
 
-use super::notation::Notation;
 use super::reader::DocumentReader;
-use super::{Form, Place, Text, values};
-use crate::base::value::{Datatype, Reader};
+use super::{Form, Language, Place, Text, values};
+use crate::base::value::{self, Datatype, Notes, Reader};
 use crate::base::{hint, iri};
-use crate::extract::mapping::Typing;
+use crate::extract::mapping::{FieldId, Typing};
 use crate::extract::source::{is_file_extension, only_looks_like_path};
 
 impl DocumentReader<'_, '_> {
@@ -29,17 +30,20 @@ impl DocumentReader<'_, '_> {
         let typed = match (typing, &value.form) {
             (Typing::Link | Typing::Name, Form::Iri) => return Some(value),
             (Typing::Text, Form::Iri) => return Some(Text { form: Form::Typed(Datatype::String), ..value }),
+            (Typing::Text | Typing::Natural, Form::Page | Form::Preserved)
+                if let (Some(tag), Place::Field(field)) = (&value.tag, self.place)
+                    && self.context.mapping.fields[field].is_stated =>
+            {
+                return Some(Text { form: Form::Language(tag.clone()), ..value });
+            }
             (Typing::Text | Typing::Natural | Typing::Raw | Typing::Iri(_), _) => return Some(value),
             (Typing::Language(tag), _) => return Some(Text { form: Form::Language(tag.clone()), ..value }),
             (Typing::Other(iri), _) => return Some(Text { form: Form::Other(iri.clone()), ..value }),
             (Typing::Read(reader), _) => {
                 let datatype = reader.datatype();
-                if datatype.is_numeric() {
-                    value.notation = value.notation.with(Notation::of_number(&value.text));
-                }
-                read_as(reader, &value)
+                self.read_in_context(reader, &mut value, self.place)
                     .map(|text| (text, Form::Typed(datatype)))
-                    .map_err(|cause| format!("is not a valid {}: {cause}", datatype.name()))
+                    .map_err(|cause| format!("is not a valid {}: {cause}", reader.name()))
             }
             (Typing::Link, _) => self.link(&value).map(|link| (link, Form::Iri)),
             (Typing::Name, _) => {
@@ -60,6 +64,52 @@ impl DocumentReader<'_, '_> {
         let refuse = |cause| self.refuse(format!("{} {cause}", hint::quote(&value.text)));
         let (text, form) = typed.map_err(refuse).ok()?;
         Some(Text { text, form, ..value })
+    }
+
+    /// Reads a value by what the page has shown of the values at `place`, and notes what this one shows.
+    pub(super) fn read_in_context(
+        &mut self,
+        reader: &Reader,
+        value: &mut Text,
+        place: Place,
+    ) -> Result<String, String> {
+        let (page, survey, mut notes) = (self.context, self.context.survey.as_ref(), Notes::default());
+        let context = value::Context {
+            language: match &value.language {
+                Language::OfPage => page.language.as_ref(),
+                Language::Own(own) => own.as_ref(),
+            },
+            country: page.country.as_deref(),
+            fetched: Some(page.page.fetched),
+            field: survey.and_then(|survey| survey.clues.get(&place)),
+            page: survey.map(|survey| &survey.all_clues),
+        };
+        let read = read_by_form(reader, value, &context, &mut notes);
+        if survey.is_none() {
+            self.memory.survey.note(place, &value.text, &notes, read.is_ok());
+        }
+        if let Some(reason) = notes.reason.filter(|_| read.is_ok()) {
+            self.note_reading(&value.text, &reason);
+            if let Some(trace) = &mut value.trace {
+                Arc::make_mut(trace).reading = Some(reason);
+            }
+        }
+        value.measure =
+            notes.measure.map(Box::new).or(value.measure.take()).filter(|_| reader.datatype().is_numeric());
+        read
+    }
+
+    /// Refuses the numbers of a field that has them in different units or currencies.
+    pub(super) fn refuse_mixed_measures(&mut self, field: FieldId) {
+        let Some(cause) = self.context.survey.as_ref().and_then(|survey| survey.mixture(field)) else {
+            return;
+        };
+        let mut values = std::mem::take(&mut self.fields[field]);
+        for value in values.extract_if(.., |value| value.measure.is_some()) {
+            self.unreadable.push(field);
+            self.refuse(format!("{} {} is refused: {cause}", value.text, value.measure.unwrap_or_default()));
+        }
+        self.fields[field] = values;
     }
 
     /// Resolves the value if it is a link. A `javascript:` link gives no value.
@@ -93,16 +143,34 @@ impl DocumentReader<'_, '_> {
     }
 }
 
-/// Parses a text as machine format or with the locale, according to its `Form`.
+/// Parses a text of which nothing else is known.
 pub fn read_as(reader: &Reader, value: &Text) -> Result<String, String> {
+    read_by_form(reader, value, &value::Context::default(), &mut Notes::default())
+}
+
+/// Parses a text as machine format or as people write it, according to its `Form`.
+fn read_by_form(
+    reader: &Reader,
+    value: &Text,
+    context: &value::Context,
+    notes: &mut Notes,
+) -> Result<String, String> {
+    let is_numeric = reader.datatype().is_numeric();
     match value.form {
-        Form::Exact if reader.datatype().is_numeric() => reader.read_exact(&value.text),
-        Form::Exact | Form::Written | Form::Constant => {
-            reader.read_exact(&value.text).or_else(|_| reader.read(&value.text))
+        Form::Typed(_) if reader.reads_currency() || reader.reads_unit() => {
+            value.measure.as_ref().map_or_else(
+                || reader.read_exact(&value.text),
+                |it| reader.read_in(&it.to_string(), context, notes),
+            )
         }
-        Form::Typed(datatype) if datatype != Datatype::String => reader.read_exact(&value.text),
-        _ if reader.datatype().is_numeric() => reader.read(&value.digits.number(&value.text)?),
-        _ => reader.read(&value.text),
+        Form::Typed(datatype) if datatype != Datatype::String => match &value.measure {
+            Some(measure) => reader.convert(&value.text, measure, context, notes),
+            None => reader.read_exact(&value.text),
+        },
+        Form::Exact if is_numeric => reader.read_exact(&value.text),
+        Form::Exact | Form::Written | Form::Constant => reader.read_written(&value.text, context, notes),
+        _ if is_numeric => reader.read_in(&value.digits.number(&value.text)?, context, notes),
+        _ => reader.read_in(&value.text, context, notes),
     }
 }
 

@@ -2,14 +2,12 @@
 //! its steps, then its type.
 
 use itertools::Itertools;
-use oxigraph::model::{Literal, Term};
 use url::Url;
 
 use super::reader::{DocumentReader, Item};
-use super::{Form, Text, typing};
-use crate::base::value::Datatype;
+use super::{Form, Text};
 use crate::base::{hint, iri, limits};
-use crate::extract::mapping::{Compute, FieldId, Origin, Part, Template, Value, row};
+use crate::extract::mapping::{FieldId, Origin, Part, Template, Value, row};
 
 /// Looks up the value of a template's placeholder.
 pub type Parts<'t> = dyn Fn(&Part) -> Option<Text> + 't;
@@ -24,9 +22,10 @@ impl<'a> DocumentReader<'a, '_> {
         let mut items = match &value.origin {
             Origin::Pick(pick) => self.pick(pick, scopes, true),
             Origin::Any(_) | Origin::All(_) => self.combine(&value.origin, &scopes, Self::items),
+            Origin::Zip(lists) => scopes.iter().flat_map(|scope| self.zip(lists, scope)).collect(),
             _ => return self.texts(value, scope).into_iter().map(Item::Text).collect(),
         };
-        items.retain(|item| !matches!(item, Item::Text(text) if text.text.is_empty() || value.missing.contains(&text.text)));
+        items.retain(|item| self.keeps_gaps || !matches!(item, Item::Text(text) if text.text.is_empty() || value.missing.contains(&text.text)));
         items.truncate(if value.steps.is_empty() { usize::MAX } else { 1 });
         items
     }
@@ -55,9 +54,36 @@ impl<'a> DocumentReader<'a, '_> {
             Origin::Template(template) => texts = self.expand(template, None, fill_text),
             Origin::Iri { template, is_id } => texts = self.iris(template, None, *is_id),
             Origin::Compute(compute) => texts = self.compute(compute),
+            Origin::Zip(_) => {
+                self.refuse("`zip` gives records, which steps and types do not apply to".to_owned())
+            }
         }
         let texts = self.apply_steps(value, texts);
         self.apply_typing(&value.typing, texts)
+    }
+
+    /// One record for each position in some lists. A list that is empty as a whole is left out.
+    fn zip(&mut self, lists: &[(String, Value)], scope: &Item<'a>) -> Vec<Item<'a>> {
+        let outer = std::mem::replace(&mut self.keeps_gaps, true);
+        let mut lists = lists.iter().map(|(name, list)| (name, self.items(list, scope))).collect_vec();
+        self.keeps_gaps = outer;
+        let is_filled = |item: &Item| !matches!(item, Item::Text(text) if text.text.is_empty());
+        lists.retain(|(_, items)| items.iter().any(is_filled));
+        let length = lists
+            .iter()
+            .filter_map(|(_, items)| items.iter().rposition(is_filled))
+            .max()
+            .map_or(0, |last| last + 1);
+        if lists.iter().any(|(_, items)| items.len() < length) {
+            let lengths =
+                lists.iter().map(|(name, items)| format!("`{name}` has {}", items.len())).join(", and ");
+            self.refuse(format!("the lists do not run in step: {lengths}"));
+            return Vec::new();
+        }
+        let row = |at: usize| {
+            Item::Tuple(lists.iter().map(|(name, items)| ((*name).clone(), items[at].clone())).collect())
+        };
+        (0..length).map(row).collect()
     }
 
     /// Reads every value of a list, or the first alternative that matches, even if its value is refused.
@@ -93,7 +119,7 @@ impl<'a> DocumentReader<'a, '_> {
         let page = self.context.page;
         let combinations = used.iter().map(|&field| &self.fields[field]).multi_cartesian_product();
         let filled = combinations.filter_map(|values| {
-            fill(template, &|part| match part {
+            let plain = |part: &Part| match part {
                 Part::Field(field) => used.iter().position(|id| id == field).map(|at| values[at].clone()),
                 Part::Value => value.cloned(),
                 Part::Url => Some(Text::new(row::split(&page.address).0, Form::Iri)),
@@ -101,13 +127,18 @@ impl<'a> DocumentReader<'a, '_> {
                 Part::Index => Some(Text::new(self.index.to_string(), Form::Exact)),
                 Part::Fetched => Some(Text::new(page.fetched.to_string(), Form::Exact)),
                 Part::Variable(column) => Some(Text::new(row::value(&page.address, column)?, Form::Written)),
-                Part::Text(_) => None,
+                Part::Text(_) | Part::Reserved(_) => None,
+            };
+            fill(template, &|part| match part {
+                Part::Reserved(part) => plain(part)
+                    .map(|it| if it.form == Form::Iri { it } else { Text { form: Form::Reserved, ..it } }),
+                _ => plain(part),
             })
         });
         filled.collect()
     }
 
-    fn can_combine(&mut self, fields: &[FieldId]) -> bool {
+    pub(super) fn can_combine(&mut self, fields: &[FieldId]) -> bool {
         let count =
             fields.iter().fold(1usize, |count, &field| count.saturating_mul(self.fields[field].len().max(1)));
         // Each value of a field occurs in an equal share of the combinations.
@@ -146,45 +177,6 @@ impl<'a> DocumentReader<'a, '_> {
             is_valid
         });
         iris
-    }
-
-    pub(super) fn compute(&mut self, compute: &Compute) -> Vec<Text> {
-        if !self.can_combine(&compute.inputs.iter().map(|input| input.field).collect::<Vec<_>>()) {
-            return Vec::new();
-        }
-        let choices = compute.inputs.iter().map(|input| {
-            let operand = |text: &Text| match (typing::read_as(&compute.number, text), &text.form) {
-                (Ok(number), Form::Page | Form::Written | Form::Constant | Form::Exact) if !input.is_text => {
-                    let datatype = if number.contains('.') { Datatype::Decimal } else { Datatype::Integer };
-                    Text::new(number, Form::Typed(datatype)).term()
-                }
-                (_, Form::Typed(_) | Form::Language(_)) => text.term(),
-                _ if input.is_text => Literal::from(&*text.text).into(),
-                _ => text.term(),
-            };
-            let operands = self.fields[input.field].iter().map(operand).map(Some).collect_vec();
-            if operands.is_empty() { vec![None] } else { operands }
-        });
-        let mut texts = Vec::new();
-        for operands in choices.collect_vec().into_iter().multi_cartesian_product() {
-            match compute.evaluate(operands.clone()) {
-                Some(Term::NamedNode(node)) => texts.push(Text::new(node.into_string(), Form::Iri)),
-                Some(Term::Literal(literal)) => {
-                    let typed = Datatype::from_iri(literal.datatype().as_str())
-                        .filter(|&datatype| datatype != Datatype::String);
-                    let form =
-                        literal.language().map(|tag| Form::Language(tag.into())).or(typed.map(Form::Typed));
-                    texts.push(Text::new(literal.value(), form.unwrap_or(Form::Written)));
-                }
-                _ if operands.contains(&None) => {}
-                _ => {
-                    let prefixes = &self.context.mapping.prefixes;
-                    let shown = operands.iter().flatten().map(|term| prefixes.show(term.as_ref())).join(", ");
-                    self.refuse(format!("the expression has no result for {shown}"));
-                }
-            }
-        }
-        texts
     }
 }
 
@@ -240,6 +232,7 @@ pub fn absolute_iri(text: &str) -> Option<String> {
 pub fn push_part(iri: &mut String, part: &Text) {
     let decoded = percent_encoding::percent_decode_str(&part.text).decode_utf8();
     match decoded {
+        _ if part.form == Form::Reserved => iri::push_escaped(iri, &part.text),
         Ok(decoded) if matches!(part.form, Form::Encoded | Form::Href) => iri::push_part(iri, &decoded),
         _ => iri::push_part(iri, &part.text),
     }

@@ -4,38 +4,58 @@ use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use ego_tree::NodeId;
-use html5ever::{Attribute, QualName, ns};
+use html5ever::{Attribute, Prefix, QualName, ns};
+use itertools::Itertools;
 use regex::{Captures, Regex};
 use roxmltree::{Document, Error, ParsingOptions, TextPos};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use scraper::node::{Element, Text};
 use scraper::{Html, Node};
 use url::Url;
 
 use crate::base::html::{self, lineage};
 use crate::base::limits;
+use crate::base::prefixes::Prefixes;
 
+const XHTML: &str = "http://www.w3.org/1999/xhtml";
 /// The parser allows this many references inside the expansion of one.
 const NESTED_REFERENCES: usize = 256;
 
 static DECLARATION: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r#"<!ENTITY\s+(?:%\s+)?(\S+)\s+("[^"]*"|'[^']*')"#).expect("a valid regex"));
-/// A named reference, or a CDATA section, in which there are none.
-static REFERENCE: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"(?s)<!\[CDATA\[.*?(?:\]\]>|\z)|&([^#\s&;<]+);").expect("a valid regex"));
+/// An ampersand with the name after it, or a CDATA section or a comment, in which it is only text.
+static REFERENCE: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?s)<!\[CDATA\[.*?(?:\]\]>|\z)|<!--.*?(?:-->|\z)|&#x?[[:xdigit:]]+;|(&)(?:([\w.:-]+);)?")
+        .expect("a valid regex")
+});
 
 /// Parses an XML document. Nothing outside it is ever read.
+pub fn parse(text: &str) -> Result<Html, String> {
+    parse_with(text, &Prefixes::default()).map(|(tree, _)| tree)
+}
+
+/// Like [`parse`], with a mapping's prefixes as further names for namespaces. Also says what had to be repaired.
 ///
 /// An element's namespace in the tree is its prefix as written, and an attribute's name is its
 /// whole name as written, because that is what a mapping's author sees.
-pub fn parse(text: &str) -> Result<Html, String> {
+pub fn parse_with(text: &str, prefixes: &Prefixes) -> Result<(Html, Option<String>), String> {
     let text = without_late_declaration(text.trim_start_matches('\u{feff}'));
     let declared = declared_entities(&text)?;
-    match read(&text) {
-        // Feeds and XHTML take HTML's entities from a DTD that is not fetched.
-        Err(Error::UnknownEntityReference(..)) => convert(read(&with_html_entities(&text, &declared)), &text),
-        result => convert(result, &text),
-    }
+    let error = match read(&text) {
+        Ok(document) => return Ok((convert(&document, prefixes)?, None)),
+        Err(error) => error,
+    };
+    // Feeds and XHTML take HTML's entities from a DTD that is not fetched, and feeds forget to escape `&`.
+    let (repaired, bare) = with_references_repaired(&text, &declared);
+    let document = match error {
+        Error::UnknownEntityReference(..) | Error::MalformedEntityReference(_) => read(&repaired),
+        error => Err(error),
+    };
+    let repair = bare.first().map(|&at| {
+        let line = text[..at].matches('\n').count() + 1;
+        format!("line {line}: a bare `&` is not well-formed XML, and is read as text ({} in all)", bare.len())
+    });
+    Ok((convert(&document.map_err(|error| describe(&error, &text))?, prefixes)?, repair))
 }
 
 /// The base URL at `node`, if it or an ancestor has an `xml:base`.
@@ -84,25 +104,39 @@ fn declared_entities(text: &str) -> Result<FxHashSet<&str>, String> {
     Ok(names)
 }
 
-fn with_html_entities<'t>(text: &'t str, declared: &FxHashSet<&str>) -> Cow<'t, str> {
-    REFERENCE.replace_all(text, |found: &Captures| {
-        let is_foreign = found.get(1).is_some_and(|name| !declared.contains(name.as_str()));
-        let characters = is_foreign.then(|| htmlize::unescape_attribute(&found[0]));
-        match characters.filter(|characters| !characters.ends_with(';')) {
-            Some(characters) => characters.chars().map(|c| format!("&#{};", u32::from(c))).collect(),
-            None => found[0].to_owned(),
+/// The text with HTML's entities and bare ampersands as character references, and the offsets of those ampersands.
+fn with_references_repaired<'t>(text: &'t str, declared: &FxHashSet<&str>) -> (Cow<'t, str>, Vec<usize>) {
+    let mut bare = Vec::new();
+    let repaired = REFERENCE.replace_all(text, |found: &Captures| {
+        let characters = htmlize::unescape_attribute(&found[0]);
+        match (found.get(1), found.get(2)) {
+            (Some(ampersand), None) => {
+                bare.push(ampersand.start());
+                "&amp;".to_owned()
+            }
+            (_, Some(name)) if !declared.contains(name.as_str()) && !characters.ends_with(';') => {
+                characters.chars().map(|c| format!("&#{};", u32::from(c))).collect()
+            }
+            _ => found[0].to_owned(),
         }
-    })
+    });
+    (repaired, bare)
 }
 
-fn convert(document: Result<Document, Error>, text: &str) -> Result<Html, String> {
-    let document = document.map_err(|error| describe(&error, text))?;
+fn convert(document: &Document, prefixes: &Prefixes) -> Result<Html, String> {
+    let (names, mut aliases) =
+        (document.descendants().filter(|&it| it.is_element() && is_own(it)), FxHashMap::default());
+    let own_names: FxHashSet<&str> = names.map(|node| node.tag_name().name()).collect();
     let mut html = html::new_document();
     // The open elements, in both trees.
     let mut open: Vec<(roxmltree::Node, NodeId)> = vec![(document.root(), html.tree.root().id())];
     for node in document.descendants() {
         let value = match node.text() {
-            _ if node.is_element() => Node::Element(element(node)),
+            _ if node.is_element() => {
+                let aliases =
+                    aliases.entry(node.tag_name().namespace()).or_insert_with(|| aliases_of(node, prefixes));
+                Node::Element(element(node, &own_names, aliases.clone()))
+            }
             Some(text) if node.is_text() => Node::Text(Text { text: text.into() }),
             _ => continue,
         };
@@ -119,16 +153,44 @@ fn convert(document: Result<Document, Error>, text: &str) -> Result<Html, String
     Ok(html)
 }
 
-fn element(node: roxmltree::Node) -> Element {
-    let source = node.document().input_text();
-    let tag = source.get(node.range().start + 1..).unwrap_or_default();
+fn written_prefix<'d>(node: roxmltree::Node<'_, 'd>) -> &'d str {
+    let tag = node.document().input_text().get(node.range().start + 1..).unwrap_or_default();
     let written = tag.split(|c: char| c.is_ascii_whitespace() || c == '/' || c == '>').next();
-    let prefix = written.and_then(|name| name.split_once(':')).map_or("", |(prefix, _)| prefix);
+    written.and_then(|name| name.split_once(':')).map_or("", |(prefix, _)| prefix)
+}
+
+/// Whether an element is of the document's own vocabulary, and not of an extension such as `media:title`.
+fn is_own(node: roxmltree::Node) -> bool {
+    let namespace = node.tag_name().namespace();
+    namespace != Some(XHTML)
+        && (written_prefix(node).is_empty()
+            || namespace == node.document().root_element().tag_name().namespace())
+}
+
+/// The mapping's prefixes for an element's namespace, unless the document uses them for something else.
+fn aliases_of(node: roxmltree::Node, prefixes: &Prefixes) -> Option<Prefix> {
+    let is_alias = |&(prefix, namespace): &(&str, &str)| {
+        Some(namespace) == node.tag_name().namespace() && node.lookup_namespace_uri(Some(prefix)).is_none()
+    };
+    let all = prefixes.iter().filter(is_alias).map(|(prefix, _)| prefix).join(" ");
+    (!all.is_empty()).then(|| all.into())
+}
+
+/// An extension's element keeps its prefix in its name if the plain name is taken, so that `title` does not match it.
+fn element(node: roxmltree::Node, own_names: &FxHashSet<&str>, aliases: Option<Prefix>) -> Element {
+    let source = node.document().input_text();
     let attributes = node.attributes().map(|attribute| {
         let name = source.get(attribute.range_qname()).unwrap_or(attribute.name());
         Attribute { name: QualName::new(None, ns!(), name.into()), value: attribute.value().into() }
     });
-    let name = QualName::new(None, prefix.into(), node.tag_name().name().into());
+    let (prefix, local) = (written_prefix(node), node.tag_name().name());
+    let name = match node.tag_name().namespace() {
+        Some(XHTML) if prefix.is_empty() => QualName::new(None, ns!(html), local.into()),
+        _ if own_names.contains(local) && !is_own(node) => {
+            QualName::new(aliases, prefix.into(), format!("{prefix}:{local}").into())
+        }
+        _ => QualName::new(aliases, prefix.into(), local.into()),
+    };
     Element::new(name, attributes.collect())
 }
 

@@ -12,7 +12,7 @@ use super::tables::Tables;
 use crate::base::bytes;
 use crate::base::error::{At, Error, Result};
 use crate::base::project::Project;
-use crate::extract::mapping::Names;
+use crate::extract::mapping::{Names, Source};
 use crate::extract::wrapper::rows::Rows;
 use crate::rdf::ontology::RdfFile;
 
@@ -109,16 +109,17 @@ fn read_rows(path: &Path, linkage: &Linkage) -> Result<Vec<Row>> {
     let mistake = |message: String| Error::Usage(format!("{}: {message}", path.display()));
     let columns = ["left", "right", "decision"].map(|name| Names::new(&[name.to_owned()]));
     let [left, right, decision] = &columns;
-    let has = |table: &Rows<_>, name: &Names| table.headers().iter().any(|header| name.matches(header));
-    let table =
-        Rows::new(text.as_bytes(), &columns).ok().filter(|table| has(table, left) && has(table, right));
+    let has = |table: &Rows, name: &Names| table.headers().iter().any(|header| name.matches(header));
+    let table = Rows::new(text.as_bytes(), &columns, &Source::default())
+        .ok()
+        .filter(|table| has(table, left) && has(table, right));
     let Some(mut table) = table else {
         return Err(mistake("the header must name the columns `left` and `right`, once each".to_owned()));
     };
     let mut rows = Vec::new();
     while let Some(row) = table.next_row() {
         let row = row.map_err(mistake)?;
-        let (line, cell) = (row.line(), |column| row.get(column).map(str::trim));
+        let (line, cell) = (row.line(), |column| row.get(column).map(|(cell, _)| cell.trim()));
         let name = |column| {
             let written = cell(column).unwrap_or_default();
             let name = linkage.prefixes.resource(written);

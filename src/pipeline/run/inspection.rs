@@ -56,7 +56,7 @@ impl<'a> Inspector<'a> {
         normalize: impl FnOnce(Vec<Link>) -> Vec<Link>,
         send: Option<&dyn Fn(Facts) -> Result<()>>,
     ) -> Result<Result<Inspection, String>> {
-        let (mapping, is_rows) = (self.mapping, page.format.is_streamed());
+        let (mapping, is_rows) = (self.mapping, page.format.has_rows());
         // A page of changes need not be like the one that was at its address before.
         let old = self.old.get(&page.address).filter(|_| !mapping.is_incremental());
         let sample_every = (is_rows && !self.old.is_empty())
@@ -79,6 +79,7 @@ impl<'a> Inspector<'a> {
             fetched: page.fetched,
             location: page.location.clone(),
             mapping: mapping.hash.clone(),
+            revision: reading::REVISION,
             links,
             profile,
             listing,
@@ -109,6 +110,10 @@ impl<'a> Inspector<'a> {
                 old.map(|old| old.version(&before)),
                 entry.version(&new),
             );
+        }
+        if old.map_or_else(|| self.old.values().all(PageEntry::is_outdated), PageEntry::is_outdated) {
+            let is_same_page = old.is_some_and(|old| old.hash == entry.hash && old.mapping == entry.mapping);
+            evidence.excuse_new_reading(mapping, &entry.profile, is_same_page);
         }
         entry.listing.variety = old.map(|old| old.listing.variety.clone()).unwrap_or_default();
         entry.listing.variety.append(&mut evidence.variety);
@@ -149,7 +154,7 @@ impl Sink for Collector<'_> {
         let (data, owner) = (&mut self.page_data, Listing::key(&self.page.address));
         records
             .iter()
-            .for_each(|record| data.listing.add(self.mapping, record, owner, self.page.format.is_streamed()));
+            .for_each(|record| data.listing.add(self.mapping, record, owner, self.page.format.has_rows()));
         if self
             .sample_every
             .is_some_and(|every| data.documents % every == 0 && data.documents / every < 2 * SAMPLED_ROWS)

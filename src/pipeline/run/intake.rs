@@ -115,6 +115,7 @@ impl Refresh<'_> {
         let has_new_version = old.is_none_or(|old| {
             (&old.mapping, &old.links, &old.profile, old.is_unsettled, old.listing.skipped)
                 != (&entry.mapping, &entry.links, &entry.profile, entry.is_unsettled, entry.listing.skipped)
+                || old.is_outdated()
                 || !old.location.is_same_place(&entry.location)
         });
         let has_kept = self.keep(&address, &mut entry, kept, facts.kept, txn)?;

@@ -11,7 +11,7 @@ use crate::base::error::Result;
 use crate::extract::mapping::PageGraph;
 use crate::extract::source::{Link, Skip};
 use crate::extract::verify::{
-    self, Baseline, Code, Evidence, Finding, Listing, Profile, Site, SitePage, Unsound,
+    self, Baseline, Code, Evidence, Finding, Listing, Measures, Profile, Site, SitePage, Unsound,
 };
 use crate::store::{PageEntry, Transaction};
 
@@ -49,6 +49,9 @@ impl Refresh<'_> {
                 .into_iter()
                 .collect();
             if holds.is_empty() {
+                holds = self.mixed_measures();
+            }
+            if holds.is_empty() {
                 return self.remove_pages(txn, report);
             }
             spared.extend(holds.iter().map(|(page, _)| page.clone()).filter(|page| self.is_leaving(page)));
@@ -57,6 +60,20 @@ impl Refresh<'_> {
 
     fn is_leaving(&self, page: &str) -> bool {
         self.missing.contains(page) || self.orphans.contains(page)
+    }
+
+    /// The changed pages whose units disagree with those of the unchanged pages, or else with those of most pages.
+    fn mixed_measures(&self) -> Vec<(String, Vec<Finding>)> {
+        let mut measures = Measures::<Vec<&String>>::default();
+        for (page, entry) in self.table.entries().filter(|(page, _)| !self.is_leaving(page)) {
+            measures.of(self.mapping, &entry.profile, self.table.changes.contains_key(page)).push(page);
+        }
+        let found = measures.disagreeing(Vec::len).into_iter();
+        found
+            .flat_map(|(pages, finding)| {
+                pages.into_iter().map(move |page| (page.clone(), vec![finding.clone()]))
+            })
+            .collect()
     }
 
     fn plan(&self) -> Vec<(String, Finding)> {
@@ -93,7 +110,7 @@ impl Refresh<'_> {
                 (_, keys) => Some((&**page, Unsound::Held(keys?.clone()))),
             }
         }));
-        let is_edited = old.values().any(|entry| entry.mapping != self.mapping.hash);
+        let is_edited = old.values().any(|entry| entry.mapping != self.mapping.hash || entry.is_outdated());
         let holds =
             verify::plan_removals(self.mapping.checks, is_edited, &before, &after.collect(), &unsound);
         holds.into_iter().map(|(page, finding)| (page.to_owned(), finding)).collect()

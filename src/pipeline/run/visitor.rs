@@ -72,6 +72,7 @@ impl Visitor<'_> {
         if let Some(old) = same.filter(|old| {
             old.mapping == self.inspector.mapping.hash
                 && old.location.is_same_place(&location)
+                && !old.is_outdated()
                 && !old.is_unsettled
         }) {
             visit.follow(&page.location, &old.links);

@@ -13,8 +13,8 @@ use crate::extract::mapping::Mapping;
 use crate::extract::reading::{self, Sink};
 use crate::extract::source::{Crawl, Location, Outcome, Skip, Visit, starts};
 use crate::extract::translate::ExtractedFact;
-use crate::extract::verify::{Code, Finding, Held, Profile};
-use crate::extract::wrapper::Record;
+use crate::extract::verify::{Code, Finding, Held, Measures, Profile};
+use crate::extract::wrapper::{Findings, Record};
 use crate::pipeline::Report;
 use crate::pipeline::duplicates::duplicates;
 use crate::pipeline::slugs::Slugs;
@@ -36,6 +36,8 @@ struct State<W: Write> {
     report: Report,
     total: Profile,
     slugs: Slugs,
+    /// How many pages have each set of units, and the first of them.
+    measures: Measures<(usize, String)>,
     axioms: usize,
     /// Pages that were crawled arrive in no fixed order, so they are written last, by address.
     later: BTreeMap<String, Crawled>,
@@ -64,6 +66,7 @@ impl<'a, W: Write> Extraction<'a, W> {
             report: Report::default(),
             total: Profile::default(),
             slugs: Slugs::default(),
+            measures: Measures::default(),
             later: BTreeMap::new(),
             axioms: 0,
         };
@@ -71,8 +74,14 @@ impl<'a, W: Write> Extraction<'a, W> {
     }
 
     pub fn finish(self) -> Result<Report> {
-        let State { stream, mut report, total, axioms, .. } =
+        let State { stream, mut report, total, axioms, measures, .. } =
             self.state.into_inner().unwrap_or_else(PoisonError::into_inner);
+        // A page's facts never depend on another page here, or shards would disagree. So this is only reported.
+        let mut findings = Findings::default();
+        for ((_, page), finding) in measures.disagreeing(|(count, _)| *count) {
+            findings.report(&page, None, finding.describe(self.mapping));
+        }
+        report.add_problems(&mut findings);
         report.sort();
         if !self.options.allow_empty {
             if total.records == 0 {
@@ -141,6 +150,11 @@ impl<'a, W: Write> Extraction<'a, W> {
                     state.report.records += summary.profile.records;
                     state.axioms += summary.findings.axioms_left_out;
                     state.total.add(&summary.profile);
+                    let (count, first) = state.measures.of(self.mapping, &summary.profile, true);
+                    if *count == 0 || visit.address < *first {
+                        first.clone_from(&visit.address);
+                    }
+                    *count += 1;
                     if visit.turn.is_none() {
                         let (location, chunk) = (page.location.clone(), std::mem::take(&mut sink.chunk));
                         state.later.insert(

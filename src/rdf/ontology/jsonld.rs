@@ -4,15 +4,16 @@
 use std::io::{self, Cursor, Read};
 
 use itertools::Itertools;
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 use crate::base::bytes::{self, describe_json_error};
 use crate::base::limits;
+use crate::base::schema_org::{SCHEMA, is_schema_context};
 
-/// The same text, if it is within the limits.
+/// The same text if it is within the limits, with a context of our own in place of schema.org's.
 pub fn checked(text: impl Read) -> io::Result<impl Read> {
     let text = bytes::read_at_most(text, limits::PAGE_BYTES, 0)?;
-    let json = serde_json::from_slice(&text)
+    let mut json = serde_json::from_slice(&text)
         .map_err(|cause| io::Error::other(format!("it {}", describe_json_error(&cause))))?;
     if longest_chain(&json, false) > limits::CONTEXT_TERMS {
         let most = limits::CONTEXT_TERMS;
@@ -20,7 +21,41 @@ pub fn checked(text: impl Read) -> io::Result<impl Read> {
             "a context defines more than {most} terms that other terms depend on"
         )));
     }
-    Ok(Cursor::new(text))
+    Ok(Cursor::new(if replace_schema_context(&mut json, false) {
+        serde_json::to_vec_pretty(&json)?
+    } else {
+        text
+    }))
+}
+
+/// No context is fetched. Returns whether it has replaced one.
+fn replace_schema_context(json: &mut Value, is_context: bool) -> bool {
+    match json {
+        Value::String(address) if is_context && is_schema_context(address) => {
+            *json = json!({"@vocab": SCHEMA, "schema": SCHEMA, "id": "@id", "type": "@type"});
+            for property in [
+                "url",
+                "sameAs",
+                "image",
+                "logo",
+                "license",
+                "mainEntityOfPage",
+                "contentUrl",
+                "thumbnailUrl",
+            ] {
+                json[property] = json!({"@type": "@id"});
+            }
+            true
+        }
+        Value::Array(items) => {
+            items.iter_mut().map(|item| replace_schema_context(item, is_context)).max() == Some(true)
+        }
+        Value::Object(object) => {
+            object.iter_mut().map(|(key, it)| replace_schema_context(it, key == "@context")).max()
+                == Some(true)
+        }
+        _ => false,
+    }
 }
 
 /// An upper bound on the length of a chain of term definitions in any context.

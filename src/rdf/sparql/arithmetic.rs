@@ -10,6 +10,7 @@ use spargebra::algebra::{Expression, Function, GraphPattern};
 use spargebra::term::Variable;
 
 use super::algebra::Node;
+use super::xpath;
 
 /// Names that no query can call, since an IRI has no space.
 const MULTIPLY: NamedNodeRef<'_> = NamedNodeRef::new_unchecked("ontoscrape arithmetic: times");
@@ -18,7 +19,12 @@ const DIVIDE: NamedNodeRef<'_> = NamedNodeRef::new_unchecked("ontoscrape arithme
 type Operator = fn(&[Term]) -> Option<Term>;
 
 /// The functions that a rewritten expression calls.
-pub const OPERATORS: [(NamedNodeRef<'_>, Operator); 2] = [(MULTIPLY, multiply), (DIVIDE, divide)];
+pub const OPERATORS: [(NamedNodeRef<'_>, Operator); 4] = [
+    (MULTIPLY, multiply),
+    (DIVIDE, divide),
+    (xpath::PATTERN, xpath::pattern),
+    (xpath::REPLACEMENT, xpath::replacement),
+];
 
 /// Decimals are fixed-point numbers with this scale.
 const ONE: i128 = 10_i128.pow(18);
@@ -47,7 +53,7 @@ pub fn rewrite(node: Node<'_>) {
     let (name, operands) = match expression {
         Expression::Multiply(a, b) => (MULTIPLY, [a, b]),
         Expression::Divide(a, b) => (DIVIDE, [a, b]),
-        _ => return,
+        _ => return xpath::rewrite(expression),
     };
     let operands = operands.map(|operand| (**operand).clone());
     let is_simple = operands.iter().all(|it| matches!(it, Expression::Variable(_) | Expression::Literal(_)));

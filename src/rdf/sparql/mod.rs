@@ -2,7 +2,7 @@
 //!
 //! [`Query::parse`] checks the size limits and parses. Each execution then rewrites the algebra: `plan`
 //! orders the joins, `merge` merges several `FROM` graphs, `order` and `arithmetic` replace Oxigraph's
-//! sorting and decimal operators, and `cancel` adds cancellation checks. `results` writes the answer.
+//! sorting and decimal operators, `xpath` corrects its regexes, and `cancel` adds cancellation checks. `results` writes the answer.
 
 mod algebra;
 mod arithmetic;
@@ -23,6 +23,7 @@ mod status;
 mod tests;
 mod tokens;
 mod value_kind;
+mod xpath;
 
 use std::io::Write;
 use std::time::Instant;

@@ -6,6 +6,7 @@ use super::coverage::{Coverage, EntityCoverage, Miss, ValueCoverage};
 use super::reach::{ADDRESS_HELP, Reach};
 use super::samples;
 use crate::base::error::Result;
+use crate::base::hint::quote;
 use crate::extract::mapping::{EntityId, Mapping, Origin, Pick, TEXT_AS_LINK, Typing, Value};
 use crate::extract::source::Page;
 use crate::extract::translate::Translator;
@@ -162,6 +163,11 @@ impl Surveys<'_> {
             is_elsewhere: false,
             count: tally.count,
             values: tally.values,
+            readings: tally
+                .readings
+                .iter()
+                .map(|(text, reason)| format!("{} {reason}", quote(text)))
+                .collect(),
             refused: tally.refused,
             refusals: tally.refusals.into_iter().map(|(page, message)| about_page(page, message)).collect(),
             miss,

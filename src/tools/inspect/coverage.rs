@@ -67,6 +67,8 @@ pub struct ValueCoverage {
     pub count: usize,
     /// The first few different values.
     pub values: Vec<String>,
+    /// The first few texts that could be read in two ways, each with what decided.
+    pub readings: Vec<String>,
     /// How many values were refused.
     pub refused: usize,
     /// The first few of those.
@@ -192,6 +194,9 @@ impl ValueCoverage {
             if !help.is_empty() {
                 writeln!(out, "    help: {}", printable(help))?;
             }
+        }
+        for reading in &self.readings {
+            writeln!(out, "    read: {}", printable(reading.clone()))?;
         }
         for refusal in &self.refusals {
             writeln!(out, "    refused{line}: {refusal}")?;

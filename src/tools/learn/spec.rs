@@ -12,7 +12,7 @@ use crate::base::iri;
 use crate::base::value::Datatype;
 use crate::extract::mapping::{Step, Typing, Value};
 use crate::extract::wrapper::indexed::{IndexedPage, PageValue, ValueLocation, key};
-use crate::extract::wrapper::notation::is_crossed_out;
+use crate::extract::wrapper::strikethrough::is_crossed_out;
 use crate::extract::wrapper::{Form, Text, read_as};
 
 /// How many occurrences of one value are used: values that equal it, and values that contain it.
@@ -96,7 +96,7 @@ impl FieldSpec {
     pub fn finish(&self, indexed: &IndexedPage, transform: &Value, texts: Vec<Text>) -> (Vec<Text>, usize) {
         let (mut texts, refused) = indexed.evaluator.finish(transform, texts);
         let count = texts.len() + refused;
-        texts.retain(|text| !(self.skips_struck && text.notation.is_crossed_out()));
+        texts.retain(|text| !(self.skips_struck && text.is_crossed_out));
         let refused = count - texts.len();
         (texts, refused)
     }

@@ -12,7 +12,7 @@ use super::rule::{Anchor, Path, Rule};
 use super::spec::{FieldSpec, Sample, spread};
 use crate::base::html::Node;
 use crate::extract::wrapper::indexed::IndexedPage;
-use crate::extract::wrapper::notation::{crosses_out, is_crossed_out};
+use crate::extract::wrapper::strikethrough::{crosses_out, is_crossed_out};
 use crate::tools::inspect::dom::inner_elements;
 
 /// The most unlabelled records that are validated.
@@ -146,8 +146,7 @@ fn left_out(before: &Outcome, now: &Outcome) -> Option<(String, Reason)> {
     if now.texts.is_empty() {
         return lost.next().map(|text| (text.text.clone(), Reason::DroppedStruck));
     }
-    let outlier =
-        lost.find(|text| !text.notation.is_crossed_out()).filter(|_| now.nodes.len() < before.nodes.len())?;
+    let outlier = lost.find(|text| !text.is_crossed_out).filter(|_| now.nodes.len() < before.nodes.len())?;
     Some((outlier.text.clone(), Reason::DroppedForNeighbour))
 }
 
@@ -165,9 +164,7 @@ impl Baseline {
         if let Some(text) = &outcome.refused {
             return Some((text.clone(), Reason::WrongType));
         }
-        if let Some(struck) =
-            outcome.texts.iter().find(|text| !self.is_crossed_out && text.notation.is_crossed_out())
-        {
+        if let Some(struck) = outcome.texts.iter().find(|text| !self.is_crossed_out && text.is_crossed_out) {
             return Some((struck.text.clone(), Reason::Struck));
         }
         if outcome.had_choice && !self.had_choice {

@@ -9,9 +9,9 @@ use serde_json::Value as Json;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::base::html::{self, Html, Node};
-use crate::extract::mapping::Format;
+use crate::extract::mapping::{Format, Source};
 use crate::extract::source::Page;
-use crate::extract::wrapper::xml;
+use crate::extract::wrapper::{icalendar, rows, xml};
 
 /// How much of a file's first line is looked at.
 const LINE_BYTES: u64 = 1 << 20;
@@ -32,6 +32,14 @@ impl Template {
             Format::Json => template.add_keys(&serde_json::from_str(&text).unwrap_or_default(), ""),
             Format::JsonLines => template
                 .add_keys(&serde_json::from_str(&first_line().unwrap_or_default()).unwrap_or_default(), ""),
+            Format::ICalendar => icalendar::parse(&text).iter().for_each(|tree| template.add_elements(tree)),
+            Format::Sheet => {
+                let sheets = rows::sheets(page.bytes(), &[], &Source::default()).unwrap_or_default();
+                sheets
+                    .iter()
+                    .flat_map(|rows| rows.headers())
+                    .for_each(|header| template.add(&header.to_lowercase()));
+            }
             Format::Csv => {
                 let headers = first_line().unwrap_or_default().to_lowercase();
                 let headers = headers.split([',', ';', '\t', '|']);

@@ -91,7 +91,7 @@ impl<'a> Matcher<'a> {
     fn holds(&self, test: &Test, node: Node<'a>, element: &Element) -> bool {
         match test {
             Test::Name(name) => is_named(element, name),
-            Test::Prefix(prefix) => prefix_of(element) == prefix,
+            Test::Prefix(prefix) => has_prefix(element, prefix),
             Test::Attribute(test) => attribute_of(element, &test.name)
                 .is_some_and(|value| test.accepts(value.as_bytes(), !is_xml(element))),
             Test::Scope => node == self.scope,
@@ -196,8 +196,10 @@ impl<'a> Matcher<'a> {
 
 fn is_named(element: &Element, name: &Name) -> bool {
     if is_xml(element) {
-        let has_prefix = |prefix: &String| prefix == prefix_of(element);
-        element.name.local == name.local && name.prefix.as_ref().is_none_or(has_prefix)
+        name.prefix.as_ref().map_or(element.name.local == name.local, |prefix| {
+            element.name().rsplit(':').next() == Some(&name.local)
+                && (prefix == "*" || has_prefix(element, prefix))
+        })
     } else if is_html(element) {
         element.name.local == name.html
     } else {
@@ -206,9 +208,10 @@ fn is_named(element: &Element, name: &Name) -> bool {
     }
 }
 
-fn prefix_of(element: &Element) -> &str {
+fn has_prefix(element: &Element, prefix: &str) -> bool {
     if is_xml(element) {
-        return &element.name.ns;
+        return &*element.name.ns == prefix
+            || element.name.prefix.as_ref().is_some_and(|all| all.split(' ').any(|it| it == prefix));
     }
-    element.name().split_once(':').map_or("", |(prefix, _)| prefix)
+    element.name().split_once(':').map_or("", |(prefix, _)| prefix) == prefix
 }

@@ -1,6 +1,6 @@
 //! Finds the year, month and day among a date's numbers and words.
 
-use super::names::{Meaning, Order};
+use super::names::Meaning;
 use super::parts::DateParts;
 use crate::base::value::text::{is_digit, is_letter, is_unspaced, split_digits, split_while};
 use crate::base::value::{Datatype, Locale};
@@ -8,15 +8,18 @@ use crate::base::value::{Datatype, Locale};
 const SEPARATORS: &str = " ,./-()'|·•@、،";
 const SHORT_YEAR: &str = "its year has no century; set `format`, with %y";
 const UNREADABLE: &str = "its numbers do not form a single date";
-const AMBIGUOUS_ORDER: &str =
-    "the order of day and month is ambiguous; set `format`, or a `locale` such as en-GB or en-US";
 
 /// Reads folded text that holds no time of day.
 pub fn read(text: &str, datatype: Datatype, locale: &Locale) -> Result<DateParts, String> {
     let (numbers, names) = tokenize(text, locale)?;
     let mut parts = named_parts(&names, numbers.len() < 3)?;
     let is_year = |number: &str| number.len() > 2;
-    let (year, month, day) = match (&numbers[..], parts.month.is_some()) {
+    parts.has_month_name = parts.month.is_some();
+    let mut month_and_day = |first, second| {
+        parts.is_unordered = !text.contains(['月', '월']);
+        if parts.is_unordered { (second, first) } else { (first, second) }
+    };
+    let (year, month, day) = match (&numbers[..], parts.has_month_name) {
         ([], _) => (None, None, None),
         (&[_], false) if datatype == Datatype::Time => {
             return Err("there is an extra number next to the time".into());
@@ -34,7 +37,7 @@ pub fn read(text: &str, datatype: Datatype, locale: &Locale) -> Result<DateParts
             (Some(year), Some(month), None)
         }
         (&[first, second], false) if datatype == Datatype::GMonthDay => {
-            let (month, day) = month_and_day(first, second, text, locale)?;
+            let (month, day) = month_and_day(first, second);
             (None, Some(month), Some(day))
         }
         (&[year, day, month], false)
@@ -44,7 +47,7 @@ pub fn read(text: &str, datatype: Datatype, locale: &Locale) -> Result<DateParts
         }
         (&[year, month, day], false) if year.len() == 4 => (Some(year), Some(month), Some(day)),
         (&[first, second, year], false) if year.len() == 4 => {
-            let (month, day) = month_and_day(first, second, text, locale)?;
+            let (month, day) = month_and_day(first, second);
             (Some(year), Some(month), Some(day))
         }
         (&[first, _, last], false) if !is_year(first) && last.len() == 2 => return Err(SHORT_YEAR.into()),
@@ -77,23 +80,6 @@ fn named_parts(names: &[Meaning], may_name_month: bool) -> Result<DateParts, &'s
         }
     }
     Ok(parts)
-}
-
-/// Orders two numbers by the locale, or else by the only reading that can be a date.
-fn month_and_day<'a>(
-    first: &'a str,
-    second: &'a str,
-    text: &str,
-    locale: &Locale,
-) -> Result<(&'a str, &'a str), String> {
-    let (one, other) = (field::<u8>(Some(first), 2)?, field::<u8>(Some(second), 2)?);
-    match locale.names().order {
-        Some(Order::DayFirst) => Ok((second, first)),
-        Some(Order::MonthFirst) => Ok((first, second)),
-        None if one > Some(12) => Ok((second, first)),
-        None if other > Some(12) || one == other || text.contains(['月', '월']) => Ok((first, second)),
-        None => Err(AMBIGUOUS_ORDER.into()),
-    }
 }
 
 /// Splits a date into its numbers and its names of months and weekdays, each in the order of the text.

@@ -41,19 +41,24 @@ impl Format {
             .map_err(invalid)?;
         let text = strtime::format(&format.pattern, &sample).map_err(invalid)?;
         strtime::parse(&format.pattern, &text).map_err(invalid)?;
-        let checked = format.parse(&text).and_then(|parts| parts.write(datatype));
+        // The zone may come from `timezone`.
+        let checked = format.parse(&text, None).and_then(|parts| parts.write(datatype.primitive()));
         checked.map_err(|cause| format!("the format cannot give a value: {cause}"))?;
         Ok(format)
     }
 
     /// Reads the text, or says that it does not match.
-    pub(super) fn read(&self, text: &str, locale: &Locale) -> Result<DateParts, String> {
-        let parts = self.parse(&self.in_english(&folded(text), locale))?;
-        locale.names().check_year(parts.year)?;
-        Ok(parts)
+    pub(super) fn read(
+        &self,
+        text: &str,
+        locale: &Locale,
+        zone: Option<&TimeZone>,
+    ) -> Result<DateParts, String> {
+        let parts = self.parse(&self.in_english(&folded(text), locale), zone)?;
+        Ok(DateParts { has_month_name: self.has(&['b']), ..parts })
     }
 
-    fn parse(&self, text: &str) -> Result<DateParts, String> {
+    fn parse(&self, text: &str, zone: Option<&TimeZone>) -> Result<DateParts, String> {
         let mut parsed = strtime::parse(&self.pattern, text)
             .map_err(|_| format!("it does not match the format `{}`", self.written))?;
         // jiff lets %Y take `31` for the year 31.
@@ -68,6 +73,10 @@ impl Format {
             && ["z", "utc", "gmt"].iter().any(|name| self.pattern.ends_with(name) && text.ends_with(name))
         {
             parsed.set_offset(Some(Offset::UTC));
+        }
+        // Unix time is the same everywhere, but its date is not.
+        if let (Some(timestamp), Some(zone), None) = (parsed.timestamp(), zone, parsed.offset()) {
+            parsed.set_offset(Some(zone.to_offset(timestamp)));
         }
         from_jiff(&parsed)
     }
@@ -156,11 +165,7 @@ fn from_jiff(parsed: &BrokenDownTime) -> Result<DateParts, String> {
             minute: time.minute(),
             second: time.second(),
             fraction: format!("{:09}", time.subsec_nanosecond()),
-            zone: match offset {
-                None => Zone::Unstated,
-                Some(offset) if offset.seconds() % 60 == 0 => Zone::Offset(offset.seconds() / 60),
-                Some(offset) => Zone::Ambiguous(offset.to_string()),
-            },
+            zone: offset.map_or(Zone::Unstated, Zone::from),
         }),
         _ => None,
     };
@@ -172,5 +177,6 @@ fn from_jiff(parsed: &BrokenDownTime) -> Result<DateParts, String> {
         day: date.map(|date| date.day()).or(parsed.day()),
         weekday: parsed.weekday().map(|weekday| weekday.to_monday_one_offset()),
         clock,
+        ..DateParts::default()
     })
 }

@@ -1,57 +1,128 @@
 //! Reads dates and times.
 //!
 //! A strftime `format` is tried first, and then XSD's own form. Otherwise `clock` and `zone` take the time
-//! of day out of the text, and `date` reads the rest with the locale's `names` and field order. `parts`
-//! validates the fields and prints them as the requested datatype.
+//! of day out of the text, and `date` reads the rest with the locale's `names` and field order. `relative`
+//! reads phrases such as `3 days ago`, and `era` converts from other calendars. `parts` validates the fields and prints them as the requested datatype.
 
 mod clock;
 mod date;
+mod era;
 mod format;
 mod names;
 mod parts;
+mod relative;
 mod sampler;
 mod zone;
 
 pub(super) use format::Format;
+use itertools::Itertools;
 pub(super) use names::Names;
-
-use super::text::{folded, split_digits};
-use super::{Datatype, Locale, lexical};
 use parts::DateParts;
+pub(super) use relative::Phrases;
+
+use super::context::Hints;
+use super::text::{folded, is_letter, split_digits};
+use super::{Context, Convention, Datatype, Locale, Notes, Reader, lexical};
 
 pub(super) fn read(
-    text: &str,
-    datatype: Datatype,
-    locale: &Locale,
+    written: &str,
     format: Option<&Format>,
+    reader: &Reader,
+    context: &Context,
+    notes: &mut Notes,
 ) -> Result<String, String> {
+    let (datatype, locale) = (reader.datatype, reader.language(context));
     // The format goes first, since `%Y-%d-%m` looks like ISO 8601 and is not.
-    let mismatch = match format.map(|format| format.read(text, locale)) {
-        Some(Ok(parts)) => return parts.write(datatype),
-        Some(Err(mismatch)) => Some(mismatch),
-        None => None,
+    let mut parts = match format.map(|format| format.read(written, locale, reader.timezone.as_ref())) {
+        Some(Ok(parts)) => era::to_gregorian(parts, written, locale, notes)?,
+        mismatch => {
+            // XSD would take `20310309`, or a Unix time, for a year.
+            let year = split_digits(written).0;
+            if year.len() <= 4
+                && !reader.lacks_zone(written)
+                && !year.parse().is_ok_and(|year| era::is_foreign(year, locale))
+                && let Ok(form) = lexical::canonical(datatype, written)
+            {
+                return Ok(form);
+            }
+            let text = expand_basic_iso(folded(written));
+            match mismatch {
+                Some(Err(mismatch)) if !starts_as_iso(&text) => return Err(mismatch),
+                _ => in_order(in_any_language(&text, reader, context)?, written, reader, context, notes)?,
+            }
+        }
     };
-    // XSD would take `20310309`, or a Unix time, for a year.
-    if split_digits(text).0.len() <= 4
-        && let Ok(form) = lexical::canonical(datatype, text)
-    {
-        return Ok(form);
+    if let Some(fetched) = context.fetched.filter(|_| parts.is_relative) {
+        notes.reason =
+            Some(format!("counted from {fetched:.0}, when this version of the page was first fetched"));
     }
-    let text = expand_basic_iso(folded(text));
-    match mismatch {
-        Some(mismatch) if !starts_as_iso(&text) => Err(mismatch),
-        _ => read_free_text(&text, datatype, locale)?.write(datatype),
+    if matches!(datatype.primitive(), Datatype::DateTime | Datatype::Time) {
+        zone::resolve(&mut parts, reader.timezone.as_ref())?;
     }
+    parts.write(datatype)
 }
 
-fn read_free_text(text: &str, datatype: Datatype, locale: &Locale) -> Result<DateParts, String> {
-    let (clock, rest) = clock::extract(text, datatype, locale)?;
-    let mut parts = date::read(&rest, datatype, locale)?;
-    if !starts_as_iso(text) {
-        locale.names().check_year(parts.year)?;
+/// Reads the words in the page's language. If that is English or unknown, any language will do if all agree.
+fn in_any_language(text: &str, reader: &Reader, context: &Context) -> Result<DateParts, String> {
+    let locale = reader.language(context);
+    read_free_text(text, locale, reader, context).or_else(|cause| {
+        let others = match reader.locale.is_none() && text.contains(is_letter) {
+            true if locale.is_english() => Locale::common(),
+            true => std::slice::from_ref(Locale::english()),
+            false => &[],
+        };
+        let readings = others.iter().filter_map(|locale| read_free_text(text, locale, reader, context).ok());
+        // A stray letter is a filler in some language, so the language has to show in a name or a phrase.
+        readings
+            .filter(|parts| parts.has_month_name || parts.is_relative)
+            .dedup()
+            .exactly_one()
+            .map_err(|_| cause)
+    })
+}
+
+fn read_free_text(
+    text: &str,
+    locale: &Locale,
+    reader: &Reader,
+    context: &Context,
+) -> Result<DateParts, String> {
+    let relative = |text: &str| relative::read(text, locale, reader, context.fetched?);
+    let absolute = clock::extract(text, reader.datatype, locale).and_then(|(clock, rest)| {
+        let date = date::read(&rest, reader.datatype, locale);
+        let date = date.or_else(|cause| relative(&rest).filter(|_| clock.is_some()).unwrap_or(Err(cause)))?;
+        Ok(DateParts { clock, ..date })
+    });
+    absolute.or_else(|cause| relative(text).unwrap_or(Err(cause)))
+}
+
+/// Decides which number is the day, and then converts the date to the Gregorian calendar.
+fn in_order(
+    parts: DateParts,
+    written: &str,
+    reader: &Reader,
+    context: &Context,
+    notes: &mut Notes,
+) -> Result<DateParts, String> {
+    let mut convert = |parts| {
+        let parts = era::to_gregorian(parts, written, reader.language(context), notes)?;
+        parts.check().map(|()| parts)
+    };
+    if !parts.is_unordered {
+        return convert(parts);
     }
-    parts.clock = clock;
-    Ok(parts)
+    let swapped = DateParts { day: parts.month, month: parts.day, ..parts.clone() };
+    match reader.locale.as_ref().and_then(|locale| locale.names().order) {
+        Some(Convention::DayFirst) => convert(parts),
+        Some(_) => convert(swapped),
+        None => {
+            let readings =
+                [(Convention::DayFirst, convert(parts)), (Convention::MonthFirst, convert(swapped))];
+            let language = context.language.filter(|_| reader.locale.is_none());
+            let hints = || Hints { language: language.and_then(|it| it.names().order), ..Hints::default() };
+            context.choose(readings, hints, notes)
+        }
+    }
 }
 
 fn starts_as_iso(text: &str) -> bool {

@@ -2,12 +2,11 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
-use std::ops::RangeInclusive;
 
-use icu_calendar::AnyCalendarKind;
 use icu_locale_core::{Locale, locale};
 
 use super::sampler::Sampler;
+use crate::base::value::Convention;
 use crate::base::value::text::{is_digit, is_letter, is_listed, split_while, strip_word};
 
 /// Words that are ignored in every locale: English ones, ordinal endings and East Asian field marks.
@@ -24,8 +23,6 @@ const LOCAL_FILLERS: [(&str, &str); 9] = [
     ("ru", "года"),
     ("uk", "року"),
 ];
-/// In a locale with another default calendar, a year outside this range belongs to that calendar.
-const GREGORIAN_YEARS: RangeInclusive<i16> = 1700..=2300;
 /// The fewest letters that a name may be cut to, as in `Sept` and `Thurs`.
 const MIN_ABBREVIATION: usize = 3;
 
@@ -37,13 +34,6 @@ pub struct Meaning {
     pub weekday: Option<i8>,
 }
 
-/// The order of an all-numeric date that ends with its year.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Order {
-    DayFirst,
-    MonthFirst,
-}
-
 /// A locale's folded words for dates, with the English ones as a fallback.
 #[derive(Debug, Default)]
 pub struct Names {
@@ -51,12 +41,12 @@ pub struct Names {
     words: Vec<(String, Meaning)>,
     /// Each name for `am` or `pm`, and whether it is `pm`.
     pub periods: Vec<(String, bool)>,
-    pub order: Option<Order>,
+    /// The order of an all-numeric date that ends with its year.
+    pub order: Option<Convention>,
     /// Whether a date that starts with its year goes on with the day, as in Kyrgyz.
     pub day_follows_year: bool,
     /// Whether a time is written `14.30`.
     pub has_dotted_time: bool,
-    has_other_calendar: bool,
 }
 
 impl Names {
@@ -91,8 +81,6 @@ impl Names {
             names.order = None;
         }
         names.has_dotted_time = own.time().is_some_and(|time| time.contains("15.04"));
-        names.has_other_calendar =
-            AnyCalendarKind::try_new(id.into()).is_ok_and(|kind| kind != AnyCalendarKind::Gregorian);
         names
     }
 
@@ -116,16 +104,6 @@ impl Names {
         self.words.iter().any(|(known, meaning)| meaning.month.is_some() && known == word)
     }
 
-    /// Refuses a year that is likely of the Buddhist or Persian calendar.
-    pub fn check_year(&self, year: Option<i16>) -> Result<(), String> {
-        match year {
-            Some(year) if self.has_other_calendar && !GREGORIAN_YEARS.contains(&year) => {
-                Err(format!("the year {year} is likely not Gregorian, the only calendar read"))
-            }
-            _ => Ok(()),
-        }
-    }
-
     /// Adds a sample's new words: fillers, or its month with an affix, as Hebrew and Basque write it.
     fn add_words(&mut self, mut text: &str, month: Option<i8>) {
         while let Some(start) = text.find(is_letter) {
@@ -147,8 +125,8 @@ impl Names {
     fn learn_order(&mut self, sample: &str) {
         let numbers: Vec<&str> = sample.split(|c| !is_digit(c)).filter(|number| !number.is_empty()).collect();
         match numbers[..] {
-            ["25", "11", _] => self.order = Some(Order::DayFirst),
-            ["11", "25", _] => self.order = Some(Order::MonthFirst),
+            ["25", "11", _] => self.order = Some(Convention::DayFirst),
+            ["11", "25", _] => self.order = Some(Convention::MonthFirst),
             [_, "25", "11"] => self.day_follows_year = true,
             _ => {}
         }

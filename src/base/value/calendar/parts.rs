@@ -1,13 +1,14 @@
 //! The fields of a date and time that were found in a text, and their conversion to an XSD value.
 
 use jiff::civil::Date;
+use jiff::tz::Offset;
 
 use crate::base::value::{Datatype, lexical};
 
 /// Stands in for a missing year, so that 29 February exists.
 const LEAP_YEAR: i16 = 2000;
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct DateParts {
     pub year: Option<i16>,
     pub month: Option<i8>,
@@ -15,9 +16,13 @@ pub struct DateParts {
     /// From 1, for Monday.
     pub weekday: Option<i8>,
     pub clock: Option<TimeOfDay>,
+    /// Whether the day and the month are two numbers that may have to be swapped.
+    pub is_unordered: bool,
+    pub has_month_name: bool,
+    pub is_relative: bool,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct TimeOfDay {
     pub hour: i8,
     pub minute: i8,
@@ -27,17 +32,21 @@ pub struct TimeOfDay {
     pub zone: Zone,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub enum Zone {
     #[default]
     Unstated,
     /// In minutes east of Greenwich.
     Offset(i32),
-    /// An abbreviation with several meanings, such as `IST`.
-    Ambiguous(String),
+    /// An abbreviation such as `IST`, with its offset if it has only one meaning.
+    Named(String, Option<i32>),
 }
 
 impl DateParts {
+    pub fn date(&self) -> Option<Date> {
+        Date::new(self.year?, self.month?, self.day?).ok()
+    }
+
     /// The canonical form in the datatype. Extra fields are dropped, and a missing field is an error.
     pub fn write(&self, datatype: Datatype) -> Result<String, String> {
         self.check()?;
@@ -64,7 +73,7 @@ impl DateParts {
     }
 
     /// Refuses an impossible part, even one that the datatype would leave out.
-    fn check(&self) -> Result<(), String> {
+    pub fn check(&self) -> Result<(), String> {
         let date = Date::new(self.year.unwrap_or(LEAP_YEAR), self.month.unwrap_or(1), self.day.unwrap_or(1))
             .map_err(|_| "there is no such date")?;
         let is_whole = self.year.is_some() && self.month.is_some() && self.day.is_some();
@@ -82,16 +91,29 @@ impl DateParts {
     }
 }
 
+impl From<Offset> for Zone {
+    fn from(offset: Offset) -> Self {
+        // XSD has no offsets with seconds, as towns had before standard time.
+        if offset.seconds() % 60 == 0 {
+            Self::Offset(offset.seconds() / 60)
+        } else {
+            Self::Named(offset.to_string(), None)
+        }
+    }
+}
+
 impl TimeOfDay {
     fn write(&self) -> Result<String, String> {
         let zone = match &self.zone {
             Zone::Unstated => String::new(),
-            Zone::Offset(minutes) => {
+            Zone::Offset(minutes) | Zone::Named(_, Some(minutes)) => {
                 let sign = if *minutes < 0 { '-' } else { '+' };
                 format!("{sign}{:02}:{:02}", minutes.abs() / 60, minutes.abs() % 60)
             }
-            Zone::Ambiguous(name) => {
-                return Err(format!("the time zone `{name}` is ambiguous; `replace` it with an offset"));
+            Zone::Named(name, None) => {
+                return Err(format!(
+                    "the time zone `{name}` is ambiguous; set `timezone`, or `replace` it with an offset"
+                ));
             }
         };
         let Self { hour, minute, second, fraction, .. } = self;

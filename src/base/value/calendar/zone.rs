@@ -1,6 +1,9 @@
 //! The time zone after a time of day: `Z`, `+01:00`, `GMT-5`, `CET`.
 
-use super::parts::Zone;
+use jiff::SignedDuration;
+use jiff::tz::{AmbiguousOffset, TimeZone};
+
+use super::parts::{DateParts, Zone};
 use crate::base::value::Locale;
 use crate::base::value::text::{is_digit, split_digits, split_while};
 
@@ -10,6 +13,13 @@ const UNAMBIGUOUS: [(&str, i32); 8] =
     [("cet", 1), ("cest", 2), ("mez", 1), ("mesz", 2), ("jst", 9), ("edt", -4), ("mdt", -6), ("pdt", -7)];
 /// These are unambiguous only in the United States, and in RFC 2822 dates.
 const AMERICAN: [(&str, i32); 5] = [("est", -5), ("cst", -6), ("cdt", -5), ("mst", -7), ("pst", -8)];
+/// North America's zones by the names that hold all year.
+const GENERIC: [(&str, &str); 4] = [
+    ("ET", "America/New_York"),
+    ("CT", "America/Chicago"),
+    ("MT", "America/Denver"),
+    ("PT", "America/Los_Angeles"),
+];
 const MAX_OFFSET_MINUTES: i32 = 14 * 60;
 
 /// Reads the zone that starts folded `text`, a part of `whole`, and gives what follows it.
@@ -41,11 +51,49 @@ pub fn strip<'a>(
         |zones: &[(&str, i32)]| zones.iter().find(|(known, _)| *known == name).map(|(_, hours)| *hours);
     let is_american = || locale.region() == Some("US") || jiff::fmt::rfc2822::parse(whole).is_ok();
     if let Some(hours) = hours_in(&UNAMBIGUOUS).or_else(|| hours_in(&AMERICAN).filter(|_| is_american())) {
-        return Ok((Zone::Offset(hours * 60), rest));
+        return Ok((Zone::Named(name.to_uppercase(), Some(hours * 60)), rest));
     }
     let looks_like_zone =
         matches!(name.len(), 2..=5) && name.ends_with('t') && locale.names().strip(name).is_none();
-    Ok(if looks_like_zone { (Zone::Ambiguous(name.to_uppercase()), rest) } else { (Zone::Unstated, text) })
+    Ok(if looks_like_zone { (Zone::Named(name.to_uppercase(), None), rest) } else { (Zone::Unstated, text) })
+}
+
+/// Gives a time the offset that it has on its date: in the zone that it names, or else in `home`.
+pub fn resolve(parts: &mut DateParts, home: Option<&TimeZone>) -> Result<(), String> {
+    let (Some(date), Some(clock)) = (parts.date(), &mut parts.clock) else { return Ok(()) };
+    let seconds = [(clock.hour, 3600), (clock.minute, 60)].map(|(count, size)| i64::from(count) * size);
+    let Ok(time) = date.at(0, 0, 0, 0).checked_add(SignedDuration::from_secs(seconds[0] + seconds[1])) else {
+        return Ok(());
+    };
+    let is_australian = home.and_then(TimeZone::iana_name).is_some_and(|name| name.starts_with("Australia"));
+    let (zone, abbreviation) = match &clock.zone {
+        Zone::Offset(_) => return Ok(()),
+        Zone::Unstated => (home.cloned(), None),
+        Zone::Named(name, _) => match GENERIC.iter().find(|(generic, _)| generic == name && !is_australian) {
+            Some((_, zone)) => (TimeZone::get(zone).ok(), None),
+            None => (home.cloned(), Some(name)),
+        },
+    };
+    let Some(zone) = zone else { return Ok(()) };
+    let mut offsets = match zone.to_ambiguous_timestamp(time).offset() {
+        AmbiguousOffset::Unambiguous { offset } => vec![offset],
+        AmbiguousOffset::Fold { before, after } => vec![before, after],
+        AmbiguousOffset::Gap { .. } => Vec::new(),
+    };
+    offsets.retain(|offset| {
+        let is_called = |name: &String| {
+            offset.to_timestamp(time).is_ok_and(|it| zone.to_offset_info(it).abbreviation() == name)
+        };
+        abbreviation.is_none_or(is_called)
+    });
+    let name = zone.iana_name().unwrap_or("its time zone");
+    match offsets[..] {
+        [offset] => clock.zone = offset.into(),
+        _ if abbreviation.is_some() => {}
+        [] => return Err(format!("the clocks in {name} skip that time")),
+        _ => return Err(format!("the clocks in {name} show that time twice")),
+    }
+    Ok(())
 }
 
 /// The minutes of a leading `+1`, `+0100` or `+01:00`, and what follows it.

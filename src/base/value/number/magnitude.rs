@@ -6,8 +6,8 @@ use std::cmp::Reverse;
 use icu_decimal::CompactDecimalFormatter;
 use icu_decimal::input::Decimal;
 
-use super::affix::is_currency;
 use crate::base::value::Locale;
+use crate::base::value::measure::currency::is_currency;
 use crate::base::value::text::{
     is_currency_sign, is_digit, is_letter, is_listed, is_unspaced, normalized, split_while, strip_word,
 };
@@ -176,7 +176,7 @@ fn is_scaled_currency(word: &str) -> bool {
     ["k", "m", "t"].into_iter().chain(AMBIGUOUS.split(' ')).any(is_scaled) && !is_currency(word)
 }
 
-fn ambiguous(word: &str) -> String {
+pub fn ambiguous(word: &str) -> String {
     format!("`{word}` may be a magnitude, like `million`; set `locale`, or use a `regex`")
 }
 

@@ -6,7 +6,7 @@ mod properties;
 use super::{Datatype, Locale, Reader};
 
 fn reader(datatype: Datatype, tag: &str, format: Option<&str>) -> Reader {
-    Reader::new(datatype, &Locale::new(tag).unwrap(), format).unwrap()
+    Reader::new(datatype, Some(&Locale::new(tag).unwrap()), format).unwrap()
 }
 
 /// Runs each row of each Markdown table. A refusal's cause must hold the words after `refused:`.
@@ -100,13 +100,12 @@ fn a_format_that_gives_no_value_is_refused_at_once() {
         (Datatype::Date, "%Y-%m-%d%", "cannot be read"),
         (Datatype::Date, "%Y-%m-%K", "cannot be read"),
         (Datatype::DateTime, "%F", "no time of day"),
-        (Datatype::DateTimeStamp, "%F %T", "no time zone"),
         (Datatype::Time, "%I:%M", "no %p"),
         (Datatype::Time, "%H:%M %Z", "use %z"),
         (Datatype::Duration, "%Y", "one of"),
         (Datatype::Integer, "%d", "is for dates"),
     ] {
-        let error = Reader::new(datatype, &Locale::default(), Some(format)).unwrap_err();
+        let error = Reader::new(datatype, None, Some(format)).unwrap_err();
         assert!(error.contains(cause), "{format}: {error}");
     }
 }

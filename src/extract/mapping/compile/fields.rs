@@ -1,15 +1,28 @@
 //! Compiles fields, templates and the references between them. A field is compiled on first use, after the
 //! fields that it depends on.
 
+use std::sync::LazyLock;
+
 use itertools::Itertools;
 use oxigraph::model::NamedNode;
+use regex::Regex;
 
 use super::nodes::unknown;
 use super::typing::{Hints, Target};
 use super::{Compiler, Scope};
+use crate::base::value::Reader;
 use crate::base::{hint, iri, limits};
 use crate::extract::mapping::yaml::Node;
-use crate::extract::mapping::{EntityId, Field, FieldId, Origin, Part, Template, Typing, Value};
+use crate::extract::mapping::{
+    Argument, EntityId, Field, FieldId, Origin, Part, Presence, Template, Typing, Value,
+};
+
+static CURRENCY_NAME: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new("(?i-u)currency(?:_?code)?$").expect("a valid regex"));
+static UNIT_NAME: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new("(?-u)(?:(?:^|_|-)u|U)nit(?i:s|_?(?:code|text|name|of_?measure\\w*))?$")
+        .expect("a valid regex")
+});
 
 #[derive(Clone, PartialEq)]
 pub enum Role {
@@ -39,6 +52,7 @@ impl<'a> Compiler<'a> {
             self.error(key, format!("`{name}` has an empty list of values"));
         }
         let required = nodes.iter().any(|node| self.flag(node.get("required")) == Some(true));
+        let is_carried = nodes.iter().any(|node| self.flag(node.get("carry")) == Some(true));
         let predicate = match &role {
             Role::Property(predicate) => Some(predicate.clone()),
             _ => None,
@@ -49,6 +63,7 @@ impl<'a> Compiler<'a> {
             entity,
             predicate,
             required,
+            is_carried,
             is_written: role != Role::Argument,
             ..Field::default()
         });
@@ -77,13 +92,14 @@ impl<'a> Compiler<'a> {
 
     pub(super) fn set_value(&mut self, field: FieldId, value: Value) {
         let keep = self.entities[self.fields[field].entity].keep;
-        let is_volatile_part = |part: &Part| *part == Part::Index || (*part == Part::Fetched && !keep);
+        let is_volatile_part =
+            |part: &Part| *part.plain() == Part::Index || (*part.plain() == Part::Fetched && !keep);
         let templates = value.with_alternatives().into_iter().flat_map(Value::templates);
         let is_volatile = templates.flat_map(|template| &template.parts).any(is_volatile_part)
             || value.uses().iter().any(|&used| self.fields[used].is_volatile);
         let mut parts =
             value.with_alternatives().into_iter().flat_map(Value::templates).flat_map(|it| &it.parts);
-        self.fields[field].is_timestamp = parts.any(|part| *part == Part::Fetched)
+        self.fields[field].is_timestamp = parts.any(|part| *part.plain() == Part::Fetched)
             || value.uses().iter().any(|&used| self.fields[used].is_timestamp);
         self.entities[self.fields[field].entity].is_positional |= value.is_positional();
         drop(parts);
@@ -204,6 +220,37 @@ impl<'a> Compiler<'a> {
         }
         let is_page_wide = |field: &FieldId| self.entities[self.fields[*field].entity].is_page_wide();
         self.order.iter().copied().filter(is_page_wide).collect()
+    }
+
+    /// Notes which fields become facts, and which have their currency or unit stated beside them.
+    pub(super) fn mark_measures(&mut self) {
+        let entities_with = |name: &Regex, reads: fn(&Reader) -> bool| {
+            let tells = |field: &&Field| {
+                let is_typed =
+                    field.value.with_alternatives().into_iter().filter_map(Value::reader).any(reads);
+                let is_number = field.value.datatype().is_some_and(|it| it.is_numeric());
+                field.presence != Presence::Constant
+                    && !is_number
+                    && (is_typed || name.is_match(field.local_name()))
+            };
+            self.fields.iter().filter(tells).map(|field| field.entity).unique().collect_vec()
+        };
+        let currencies = entities_with(&CURRENCY_NAME, Reader::reads_currency);
+        let units = entities_with(&UNIT_NAME, Reader::reads_unit);
+        for id in 0..self.fields.len() {
+            let sees = |entities: &[_]| {
+                self.visible_entities(Some(self.fields[id].entity)).any(|it| entities.contains(&it))
+            };
+            let found = (sees(&currencies), sees(&units));
+            let field = &mut self.fields[id];
+            (field.has_currency_field, field.has_unit_field) = found;
+        }
+        for argument in self.entities.iter().flat_map(|entity| &entity.atoms).flat_map(|atom| &atom.arguments)
+        {
+            if let Argument::Field(field) = *argument {
+                self.fields[field].is_stated = true;
+            }
+        }
     }
 
     /// Whether the field gives IRIs, whichever predicate uses it.

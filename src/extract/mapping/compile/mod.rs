@@ -16,6 +16,8 @@ mod values;
 
 use std::path::Path;
 
+use jiff::tz::TimeZone;
+
 pub use self::entities::is_entity;
 use self::nodes::unknown;
 use super::yaml::{self, Node};
@@ -40,7 +42,8 @@ pub struct Compiler<'a> {
     vocabulary: Vocabulary<'a>,
     pub prefixes: Prefixes,
     base: String,
-    locale: Locale,
+    locale: Option<Locale>,
+    timezone: Option<TimeZone>,
     missing: Vec<String>,
     /// The columns of `source.query`, and those of them that values use.
     columns: Vec<String>,
@@ -86,7 +89,9 @@ pub fn compile_tree(
     compiler.define_entities(&declared);
     let source = root.get("source").map(|node| compiler.source(node, query, &folder)).unwrap_or_default();
     let notify = root.get("notify").and_then(|node| compiler.notify(node, &folder));
+    let keeps_totals = compiler.flag(root.get("totals")).unwrap_or(false);
     let page_fields = compiler.lay_out_fields();
+    compiler.mark_measures();
 
     let Compiler { mistakes, prefixes, base, entities, fields, .. } = compiler;
     if mistakes.iter().any(|mistake| !mistake.is_warning) {
@@ -110,6 +115,7 @@ pub fn compile_tree(
         fields,
         page_fields,
         embedded,
+        keeps_totals,
         checks,
         notify,
         needs: Needs::whole(),
@@ -170,7 +176,8 @@ impl<'a> Compiler<'a> {
             vocabulary: ontology.vocabulary(),
             prefixes,
             base: "https://example.org/".to_owned(),
-            locale: Locale::default(),
+            locale: None,
+            timezone: None,
             missing: Vec::new(),
             columns: Vec::new(),
             used_columns: Vec::new(),
@@ -192,9 +199,8 @@ impl<'a> Compiler<'a> {
             self.base = if base.ends_with(['/', '#', ':']) { base.to_owned() } else { format!("{base}/") };
         }
         self.declare_prefixes(root);
-        if let Some(locale) = root.get("locale").and_then(|node| self.parsed(node, Locale::new)) {
-            self.locale = locale;
-        }
+        self.locale = root.get("locale").and_then(|node| self.parsed(node, Locale::new));
+        self.timezone = root.get("timezone").and_then(|node| self.parsed(node, typing::timezone));
         self.missing = self.missing_texts(root);
     }
 

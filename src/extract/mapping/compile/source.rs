@@ -11,7 +11,8 @@ use super::{Compiler, nodes};
 use crate::base::{iri, project};
 use crate::extract::mapping::yaml::Node;
 use crate::extract::mapping::{
-    Follow, Format, Header, Notify, Part, Render, Source, Start, Template, VARIABLE, keys, range, read_text,
+    Follow, Format, Header, HeaderRow, Notify, Part, Render, Source, Start, Template, VARIABLE, keys, range,
+    read_text,
 };
 use crate::rdf::sparql;
 
@@ -26,6 +27,15 @@ impl<'a> Compiler<'a> {
             format: node
                 .get("format")
                 .and_then(|node| Format::from_extension(self.choice(node, keys::FORMATS)?)),
+            separator: node.get("separator").and_then(|node| self.parsed(node, separator)),
+            header_row: match node.get("header").map(|node| (nodes::as_flag(node), node)) {
+                None => HeaderRow::Unknown,
+                Some((Some(true), _)) => HeaderRow::Present,
+                Some((Some(false), _)) => HeaderRow::Absent(Vec::new()),
+                Some((None, names)) => HeaderRow::Absent(self.texts(names)),
+            },
+            sheets: node.get("sheet").map(|node| self.texts(node)).unwrap_or_default(),
+            is_transposed: self.flag(node.get("transposed")).unwrap_or(false),
             query,
             used_columns: self.used_columns.iter().sorted().dedup().cloned().collect(),
             hosts: node.list("hosts").iter().filter_map(|node| self.parsed(node, host)).collect(),
@@ -205,4 +215,12 @@ fn interval(text: &str) -> Result<Duration, String> {
 /// Bounded, so that adding it to a clock cannot overflow.
 fn positive_seconds(seconds: f64) -> Option<Duration> {
     (seconds > 0.0 && seconds < 1e9).then(|| Duration::from_secs_f64(seconds))
+}
+
+fn separator(text: &str) -> Result<u8, String> {
+    match text.as_bytes() {
+        b"tab" | b"\\t" => Ok(b'\t'),
+        &[one] if !b"\"\r\n".contains(&one) => Ok(one),
+        _ => Err("the separator must be one ASCII character other than a quote, or `tab`".to_owned()),
+    }
 }

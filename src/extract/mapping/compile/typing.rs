@@ -1,12 +1,13 @@
 //! Decides a value's type from its own keys, such as `type` and `lang`, and from its predicate's range.
 
 use itertools::Itertools;
+use jiff::tz::TimeZone;
 use oxigraph::model::NamedNode;
 use oxilangtag::LanguageTag;
 
 use super::{Compiler, Scope};
-use crate::base::hint;
 use crate::base::value::{Datatype, Locale, Reader};
+use crate::base::{hint, iri};
 use crate::extract::mapping::Typing;
 use crate::extract::mapping::yaml::Node;
 use crate::rdf::ontology::Range;
@@ -27,21 +28,30 @@ pub struct Hints<'a> {
     datatype: Option<&'a Node>,
     format: Option<&'a Node>,
     locale: Option<&'a Node>,
+    timezone: Option<&'a Node>,
+    unit: Option<&'a Node>,
     lang: Option<&'a Node>,
     iri: Option<&'a Node>,
 }
 
 impl<'a> Hints<'a> {
     pub fn of(node: &'a Node) -> Self {
-        let [datatype, format, locale, lang, iri] =
-            ["type", "format", "locale", "lang", "iri"].map(|key| node.get(key));
-        Self { datatype, format, locale, lang, iri }
+        let [datatype, format, locale, timezone, unit, lang, iri] =
+            ["type", "format", "locale", "timezone", "unit", "lang", "iri"].map(|key| node.get(key));
+        Self { datatype, format, locale, timezone, unit, lang, iri }
     }
 
     /// These hints, with the gaps filled from others.
     pub fn or(self, other: Self) -> Self {
         let typed = if self.names_type() { self } else { other };
-        Self { format: self.format.or(other.format), locale: self.locale.or(other.locale), ..typed }
+        let (format, locale) = (self.format.or(other.format), self.locale.or(other.locale));
+        Self {
+            format,
+            locale,
+            timezone: self.timezone.or(other.timezone),
+            unit: self.unit.or(other.unit),
+            ..typed
+        }
     }
 
     /// The hints that a field passes to values that use it. Its `iri` template is already applied by then.
@@ -71,12 +81,20 @@ impl<'a> Compiler<'a> {
             Target::Object(predicate) => self.range(node, predicate, written, hints, is_link),
             _ => written,
         };
-        if let Some(format) = hints.format
-            && matches!(target, Target::Object(_))
-            && !matches!(range, Some(Range::Datatype(_)))
-        {
-            self.error(format, "`format` needs a date or time")
-                .help("add `type: date`, or give the predicate that range");
+        // A unit says that the value is a number.
+        let range = match range {
+            None | Some(Range::Text) if hints.unit.is_some() => Some(Range::Datatype(Datatype::Decimal)),
+            range => range,
+        };
+        if matches!(target, Target::Object(_)) && !matches!(range, Some(Range::Datatype(_))) {
+            for (key, node, datatype) in
+                [("format", hints.format, "date"), ("timezone", hints.timezone, "dateTime")]
+            {
+                if let Some(node) = node {
+                    self.error(node, format!("`{key}` needs a date or time"))
+                        .help(format!("add `type: {datatype}`, or give the predicate that range"));
+                }
+            }
         }
         let typing = match range {
             None if *target == Target::Record => Some(Typing::Raw),
@@ -86,7 +104,7 @@ impl<'a> Compiler<'a> {
             }),
             Some(Range::Text) => Some(Typing::Text),
             Some(Range::Tagged) => self.language(node, hints),
-            Some(Range::Datatype(datatype)) => self.reader(node, datatype, hints).map(Typing::Read),
+            Some(Range::Datatype(datatype)) => self.reader(node, datatype, hints, target).map(Typing::Read),
             Some(Range::Other(datatype)) => Some(Typing::Other(datatype.into())),
         };
         typing.unwrap_or_default()
@@ -122,10 +140,13 @@ impl<'a> Compiler<'a> {
         match (known, expanded) {
             (Some(datatype), _) => Some(Range::Datatype(datatype)),
             _ if text.eq_ignore_ascii_case("iri") => Some(Range::Iri),
+            _ if matches!(text, "currency" | "unit") => Some(Range::Datatype(Datatype::String)),
             (None, Some(_)) if name == text => Some(Range::Other(self.term(node, text)?.into_string())),
             _ => {
-                self.error(node, format!("unknown type `{text}`"))
-                    .help(hint::choices(name, Datatype::all().map(Datatype::name).chain(["iri"])));
+                self.error(node, format!("unknown type `{text}`")).help(hint::choices(
+                    name,
+                    Datatype::all().map(Datatype::name).chain(["iri", "currency", "unit"]),
+                ));
                 None
             }
         }
@@ -176,11 +197,43 @@ impl<'a> Compiler<'a> {
         })
     }
 
-    fn reader(&mut self, node: &Node, datatype: Datatype, hints: Hints<'a>) -> Option<Reader> {
-        let locale = hints.locale.map_or(Some(self.locale.clone()), |node| self.parsed(node, Locale::new))?;
+    fn reader(
+        &mut self,
+        node: &Node,
+        datatype: Datatype,
+        hints: Hints<'a>,
+        target: &Target,
+    ) -> Option<Reader> {
+        let locale = hints.locale.and_then(|node| self.parsed(node, Locale::new)).or(self.locale.clone());
+        let zone = hints.timezone.and_then(|node| self.parsed(node, timezone)).or(self.timezone.clone());
         let format = hints.format.and_then(|node| self.text(node));
-        self.or_report(hints.format.unwrap_or(node), Reader::new(datatype, &locale, format))
+        let reader =
+            self.or_report(hints.format.unwrap_or(node), Reader::new(datatype, locale.as_ref(), format))?;
+        let reader = match hints.datatype.and_then(Node::text) {
+            Some("currency") => reader.for_currency(),
+            Some("unit") => return Some(reader.for_unit()),
+            _ => reader.in_timezone(zone),
+        };
+        let name = match (target, self.in_progress.last()) {
+            (Target::Object(predicate), _) => iri::local_name(predicate.as_str()),
+            (_, field) => field.map_or("", |&field| &self.fields[field].name),
+        };
+        let is_coordinate =
+            ["lat", "latitude", "lon", "lng", "long", "longitude"].contains(&&*name.to_lowercase());
+        match hints.unit {
+            // A value that takes a number as text has no use for that number's unit.
+            Some(unit) if datatype.is_numeric() || node.get("unit").is_some() => {
+                self.parsed(unit, |unit| reader.in_unit(unit))
+            }
+            None if is_coordinate && datatype.has_fractions() => reader.in_unit("deg").ok(),
+            _ => Some(reader),
+        }
     }
+}
+
+pub fn timezone(name: &str) -> Result<TimeZone, String> {
+    TimeZone::get(name)
+        .map_err(|_| format!("`{name}` is not an IANA time zone, such as `America/Chicago` or `UTC`"))
 }
 
 /// Whether some value of the written type is in the range.

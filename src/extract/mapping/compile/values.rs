@@ -10,11 +10,11 @@ use crate::base::limits::SELECTOR_DEPTH;
 use crate::base::value::{Datatype, Reader};
 use crate::extract::mapping::yaml::{Node, NodeKind};
 use crate::extract::mapping::{
-    Beside, Compute, Move, Names, Origin, Pick, Step, TEXT_AS_LINK, Typing, Value, keys,
+    Beside, Compute, Move, Names, Origin, Pick, Step, TEXT_AS_LINK, Typing, Value, View, keys, names,
 };
 
-const PICKS: [&str; 6] = ["column", "label", "css", "json", "embedded", "without"];
-const TAKES: [&str; 6] = ["field", "template", "value", "entity", "any", "compute"];
+const PICKS: [&str; 8] = ["column", "label", "css", "variable", "json", "as", "embedded", "without"];
+const TAKES: [&str; 7] = ["field", "template", "value", "entity", "any", "zip", "compute"];
 
 impl<'a> Compiler<'a> {
     /// A list of values gives all of them.
@@ -39,7 +39,7 @@ impl<'a> Compiler<'a> {
         if node.entries().is_some() {
             self.section(node, if *target == Target::Follow { &keys::FOLLOW } else { &keys::VALUE });
             value.missing.extend(self.missing_texts(node));
-            value.moves = self.moves(node);
+            value.moves = self.moves(node, scope);
             value.steps = self.steps(node);
         }
         let has_steps = value.steps.iter().any(|step| !matches!(step, Step::First));
@@ -132,6 +132,17 @@ impl<'a> Compiler<'a> {
                 let items = node.items().iter();
                 Origin::Any(items.map(|item| self.value(item, scope, target, Hints::default())).collect())
             }
+            "zip" => {
+                if *target != Target::Record {
+                    self.error(node, "`zip` gives records, so it belongs under `each`");
+                }
+                let lists = self.entries(node).into_iter();
+                Origin::Zip(
+                    lists
+                        .map(|(name, _, list)| (names::key(name), self.values(list.items(), scope, target)))
+                        .collect(),
+                )
+            }
             "compute" => {
                 let text = self.text(node)?;
                 Origin::Compute(self.expression(node, text, scope)?)
@@ -144,20 +155,24 @@ impl<'a> Compiler<'a> {
     }
 
     pub(super) fn expression(&mut self, node: &Node, text: &str, scope: Scope) -> Option<Compute> {
-        let (prefixes, number) = (self.prefixes.clone(), Reader::new(Datatype::Decimal, &self.locale, None));
+        let (prefixes, number) =
+            (self.prefixes.clone(), Reader::new(Datatype::Decimal, self.locale.as_ref(), None));
         let compute = number
             .and_then(|number| Compute::parse(text, &prefixes, number, |name| self.field_named(name, scope)));
         self.or_report(node, compute)
     }
 
-    fn moves(&mut self, node: &'a Node) -> Vec<Move> {
+    fn moves(&mut self, node: &'a Node, scope: Scope) -> Vec<Move> {
+        let outer =
+            node.get("in").map(|node| Move::In(self.values(node.items(), scope, &Target::Record).into()));
+        let preceding = node.get("preceding").and_then(|node| self.selector(node)).map(Move::Preceding);
         let closest = node.get("closest").and_then(|node| match node.text() {
             Some("$") => Some(Move::Document),
             _ => self.selector(node).map(Move::Closest),
         });
         let until = node.get("until").and_then(|node| self.selector(node)).map(Move::Until);
         let heading = node.get("heading").map(|node| Move::Heading(Names::new(&self.texts(node))));
-        [closest, until, heading].into_iter().flatten().collect()
+        [outer, closest, preceding, until, heading].into_iter().flatten().collect()
     }
 
     fn pick(&mut self, node: &'a Node, target: &Target) -> Pick {
@@ -182,6 +197,17 @@ impl<'a> Compiler<'a> {
             self.css(css, &mut pick);
         }
         pick.json = node.get("json").and_then(|node| self.json_path(node));
+        pick.variables = node.get("variable").map(|node| self.texts(node)).unwrap_or_default();
+        if pick.json.is_none() && !pick.variables.is_empty() {
+            pick.json = Some(JsonPath::default());
+        }
+        pick.view = node.get("as").and_then(|node| self.choice(node, keys::VIEWS)).map(|name| match name {
+            "html" => View::Html,
+            "xml" => View::Xml,
+            "json" => View::Json,
+            "lines" => View::Lines,
+            _ => View::Entries,
+        });
         if let Some(without) = node.get("without") {
             let selectors: Vec<Selector> =
                 without.items().iter().filter_map(|item| self.selector(item)).collect();

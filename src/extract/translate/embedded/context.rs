@@ -18,8 +18,10 @@ pub(super) fn self_contained(block: &Value, page: &str, problems: &mut Vec<Strin
         problems.push(format!("a context defines more than {} terms", limits::CONTEXT_TERMS));
         return None;
     }
-    let keywords = [("@vocab", SCHEMA), ("id", "@id"), ("type", "@type")];
-    let terms = PREFIXES.into_iter().chain(keywords);
+    // A key that is also a prefix, such as `rev`, would otherwise stand for that whole namespace.
+    let text = block.to_string();
+    let used = PREFIXES.into_iter().filter(|(prefix, _)| text.contains(&format!("\"{prefix}:")));
+    let terms = used.chain([("@vocab", SCHEMA)]);
     let context: Map<_, _> = terms.map(|(term, iri)| (term.to_owned(), iri.into())).collect();
     let mut document = json!({"@context": context});
     document["@graph"] = nodes;
@@ -65,11 +67,11 @@ impl Rewriter<'_> {
     fn fix_keyword(&mut self, key: &str, value: &mut Value) -> bool {
         match (key, &mut *value) {
             ("@context", _) => *value = self.context(value.take()),
-            ("@id" | "id" | "@type" | "type", Value::Null) => return false,
-            ("@id" | "id", Value::Number(number)) => *value = number.to_string().into(),
-            ("@id" | "id", Value::String(id)) if id.trim().is_empty() => *id = self.page.to_owned(),
+            ("@id" | "@type", Value::Null) => return false,
+            ("@id", Value::Number(number)) => *value = number.to_string().into(),
+            ("@id", Value::String(id)) if id.trim().is_empty() => *id = self.page.to_owned(),
             ("@id", Value::String(id)) => *id = id.trim().to_owned(),
-            ("@type" | "type", Value::String(class)) => return !class.trim().is_empty(),
+            ("@type", Value::String(class)) => return !class.trim().is_empty(),
             ("@vocab", Value::Null) => *value = UNDEFINED.into(),
             ("@vocab", Value::String(namespace)) if is_schema_context(namespace) => {
                 *namespace = SCHEMA.to_owned()

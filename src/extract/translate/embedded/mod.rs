@@ -1,11 +1,13 @@
 //! Turns a page's embedded data into triples that are safe to store beside a mapping's own.
 //!
 //! The wrapper gives every syntax as JSON-LD. `context` makes it self-contained, Oxigraph parses it,
-//! `terms` cleans each triple, `axioms` finds those to drop, and `mint` replaces blank nodes with IRIs.
+//! `terms` cleans each triple, `axioms` finds those to drop, `mint` replaces blank nodes with IRIs,
+//! and `ranges` types the values.
 
 mod axioms;
 mod context;
 mod mint;
+mod ranges;
 mod terms;
 #[cfg(test)]
 mod tests;
@@ -19,6 +21,7 @@ use rustc_hash::FxHashSet;
 use url::Url;
 
 use crate::base::iri;
+use crate::base::value::Locale;
 use crate::extract::wrapper::embedded::vocabulary::is_same_class;
 use crate::extract::wrapper::embedded::{Block, Embedded};
 
@@ -29,6 +32,7 @@ pub struct Options<'a> {
     pub page: &'a str,
     /// What its links resolve against.
     pub base: &'a Url,
+    pub language: Option<&'a Locale>,
     /// The namespace for items that have no id.
     pub mint_base: &'a str,
     /// The form of schema.org's namespace to write, with `http` or `https`.
@@ -58,6 +62,7 @@ pub fn triples(embedded: &Embedded, options: &Options) -> (Vec<Triple>, Vec<Stri
     triples.retain(|triple| options.axioms || !axioms::is_axiom(triple));
     let skipped = before - triples.len();
     mint::name_blank_nodes(&mut triples, options);
+    ranges::apply(&mut triples, options.language);
     (triples, problems.into_iter().unique().collect(), skipped)
 }
 

@@ -5,30 +5,10 @@ use oxigraph::model::{Literal, NamedNode, NamedOrBlankNode, Term, Triple};
 
 use super::Options;
 use super::context::UNDEFINED;
+use crate::base::schema_org::LINKS;
 use crate::base::{html, iri, value};
 use crate::extract::source::only_looks_like_path;
 use crate::extract::wrapper::embedded::vocabulary::schema_term;
-
-/// schema.org's properties whose text is an address, beside those that end in `Url` or `Link`.
-const LINKS: [&str; 17] = [
-    "acquireLicensePage",
-    "additionalType",
-    "archivedAt",
-    "codeRepository",
-    "documentation",
-    "hasMap",
-    "image",
-    "isBasedOn",
-    "isPartOf",
-    "license",
-    "logo",
-    "mainEntityOfPage",
-    "publishingPrinciples",
-    "sameAs",
-    "screenshot",
-    "url",
-    "item",
-];
 
 /// The triple as it is stored, or `None` if its value is empty or it uses an undefined term.
 pub(super) fn clean(triple: Triple, options: &Options) -> Result<Option<Triple>, String> {

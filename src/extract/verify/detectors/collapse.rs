@@ -24,7 +24,7 @@ pub fn detect(pages: &Comparison, evidence: &mut Evidence) {
         };
         let datatype = fields[column.stated].value.datatype();
         let tally = if datatype.is_some_and(|it| it.is_temporal()) {
-            Tally::new(count, column.new.len(), COMMON)
+            Tally::new(count, column.new.len(), POSSIBLE)
                 .merging(Listing::key(value), column.lost.iter().map(|old| Listing::key(old)))
         // Everything may go on sale at one price, and every count may start again at 0. No price is 0.
         } else if count > 1

@@ -15,7 +15,7 @@ pub fn detect(pages: &Comparison, evidence: &mut Evidence) {
             Tally::new(usize::from(old.is_terminated && is_damaged), 1, NEVER)
         }
         // A last line break is a matter of taste, while the pages of a site share a template.
-        None if pages.page.format.is_streamed() || pages.new.profile.records == 0 => return,
+        None if pages.page.format.has_rows() || pages.new.profile.records == 0 => return,
         None => Tally::new(1, 1, NEVER).usually(pages.baseline.unterminated()),
     };
     evidence

@@ -12,7 +12,7 @@ use crate::extract::verify::profile::{self, MAGNITUDES};
 use crate::extract::verify::thresholds::{CHANCE_BYTES, PLAUSIBLE_AMOUNT, POSSIBLE, RARE, SOUGHT, UNUSUAL};
 use crate::extract::verify::{Code, Evidence, TextClass, Version};
 use crate::extract::wrapper::indexed::{IndexedPage, PageValue, ValueLocation, key};
-use crate::extract::wrapper::{Form, Place, Text, notation};
+use crate::extract::wrapper::{Form, Place, Text, strikethrough};
 
 pub fn detect(pages: &Comparison, tree: Tree, evidence: &mut Evidence) {
     let (source, _) = pages.page.text();
@@ -118,7 +118,7 @@ impl<'s, 'p> Search<'s, 'p> {
 fn is_shown(value: &PageValue) -> bool {
     match value.place {
         ValueLocation::Element(node) | ValueLocation::OwnText(node) => {
-            !is_aside(node) && !notation::is_crossed_out(node)
+            !is_aside(node) && !strikethrough::is_crossed_out(node)
         }
         ValueLocation::Attribute(node, _) => {
             (value.value.form == Form::Href || value.key.contains('/')) && !is_aside(node)
@@ -157,7 +157,7 @@ fn amounts(pages: &Comparison, tree: Tree, read: &FxHashSet<&str>, evidence: &mu
             let amounts = found.filter(|(place, text)| {
                 is_shown(place)
                     && place.key.len() < 2 * CHANCE_BYTES.end
-                    && profile::unit(text.notation) == unit
+                    && profile::unit(&mapping.fields[column.stated], text) == unit
                     && !read.contains(&*text.text)
                     && text.text.parse().is_ok_and(is_plausible)
             });

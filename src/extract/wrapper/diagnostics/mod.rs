@@ -37,6 +37,8 @@ pub struct Counts {
     /// An entity's records, the records that have a field, or the links that a `follow` gave.
     pub count: usize,
     pub values: Vec<String>,
+    /// The first texts whose reading was decided by something else, each with what that was.
+    pub readings: Vec<(String, String)>,
     pub refused: usize,
     /// The first refusals, each with its page.
     pub refusals: Vec<(String, String)>,
@@ -115,6 +117,14 @@ impl<'a> DocumentReader<'a, '_> {
             let links = &self.findings.links[first..];
             tally.count += links.len();
             tally.add_examples(links.iter().map(|link| &*link.address));
+        });
+    }
+
+    pub(super) fn note_reading(&self, text: &str, reason: &str) {
+        self.update(self.place, |tally| {
+            if tally.readings.len() < EXAMPLES && tally.readings.iter().all(|(_, known)| known != reason) {
+                tally.readings.push((text.to_owned(), reason.to_owned()));
+            }
         });
     }
 

@@ -59,6 +59,9 @@ impl<'a> DocumentReader<'a, '_> {
                 let all = tries().filter(|_| texts.is_empty()).map(|(value, scope)| self.probe(value, scope));
                 all.min_by_key(|diagnosis| diagnosis.nearest.is_none()).map_or(Ok(texts), Err)
             }
+            Origin::Zip(lists) if let Some(((_, list), scope)) = lists.first().zip(scopes.first()) => {
+                Err(self.probe(list, scope))
+            }
             Origin::Field(field) if !self.fields[*field].is_empty() => Ok(self.fields[*field].clone()),
             _ => {
                 let empty = value.uses().into_iter().find(|&field| self.fields[field].is_empty());
@@ -79,6 +82,10 @@ impl<'a> DocumentReader<'a, '_> {
             let (cause, hint) = match step {
                 _ if !items.is_empty() => continue,
                 Move::Document => continue,
+                Move::In(outer) => return Err(self.probe(outer, scope)),
+                Move::Preceding(selector) => {
+                    (format!("nothing before the record matches `{}`", selector.source()), NO_HINT)
+                }
                 Move::Closest(selector) => (
                     format!("no ancestor matches `{}`", selector.source()),
                     selectors::nearest_ancestor(selector, &nodes),
@@ -103,7 +110,13 @@ impl<'a> DocumentReader<'a, '_> {
             Pick { beside: pick.beside.clone(), ..Pick::default() },
             Pick { css: pick.css.clone(), ..Pick::default() },
             Pick { attribute: pick.attribute.clone(), ..Pick::default() },
-            Pick { json: pick.json.clone(), wants_link: pick.wants_link, ..Pick::default() },
+            Pick {
+                json: pick.json.clone(),
+                variables: pick.variables.clone(),
+                wants_link: pick.wants_link,
+                ..Pick::default()
+            },
+            Pick { view: pick.view, ..Pick::default() },
         ];
         for part in &parts {
             let found = self.pick(part, items.clone(), for_each);
@@ -160,8 +173,21 @@ impl<'a> DocumentReader<'a, '_> {
                 failed(Stage::Attribute, cause, names::attribute(name, &nodes))
             }
             Pick { json: Some(path), .. } => {
-                let roots = items.iter().filter_map(|item| self.as_json(item)).collect_vec();
+                let all = items.iter().flat_map(|item| self.data_in(item)).collect_vec();
+                let roots = all
+                    .iter()
+                    .filter(|data| data.is_among(&part.variables))
+                    .map(|data| data.json)
+                    .collect_vec();
+                if let (Some(name), []) = (part.variables.first(), &roots[..]) {
+                    let known = all.iter().map(|data| data.name.to_owned()).unique().collect_vec();
+                    let hint = names::among(&part.variables, &known, "variables");
+                    return failed(Stage::Json, format!("no data is assigned to `{name}`"), hint);
+                }
                 failed(Stage::Json, format!("the path `{path}` finds nothing"), keys::nearest(path, &roots))
+            }
+            Pick { view: Some(_), .. } => {
+                failed(Stage::Json, "the selection holds nothing that `as` can read".to_owned(), NO_HINT)
             }
             _ => {
                 failed(Stage::Attribute, "the selection holds no link".to_owned(), names::attributes(&nodes))

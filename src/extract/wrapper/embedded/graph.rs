@@ -1,11 +1,13 @@
 //! Collects Microdata, RDFa or OpenGraph statements into a flattened JSON-LD graph, with a size limit.
 
 use indexmap::IndexMap;
-use oxsdatatypes::{Date, DateTime, Duration, GYear, GYearMonth, Time};
+use oxsdatatypes::{Date, DateTime, Decimal, Duration, GYear, GYearMonth, Time};
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::{Map, Value, json};
 use url::Url;
 
-use crate::base::html::{self, Node, lineage};
+use super::as_slice;
+use crate::base::html::{self, Node};
 use crate::base::vocab::XSD;
 use crate::base::{iri, limits};
 
@@ -35,6 +37,35 @@ impl Graph {
             let values = self.declare(id).entry(property).or_insert_with(|| json!([]));
             if let Value::Array(values) = values {
                 values.push(value.clone());
+            }
+        }
+    }
+
+    /// Gives each node the properties of the patterns that it names by `copy`, and drops those patterns.
+    pub fn copy_patterns(&mut self, copy: &str, pattern: &str) {
+        let named = |node: &Map<String, Value>| {
+            let values = node.get(copy).map_or(&[][..], as_slice);
+            values.iter().filter_map(|it| Some(it["@id"].as_str()?.to_owned())).collect::<Vec<_>>()
+        };
+        let is_pattern = |node: &Map<String, Value>| {
+            node.get("@type").is_some_and(|all| as_slice(all).contains(&pattern.into()))
+        };
+        let used: FxHashSet<String> = self.nodes.values().flat_map(named).collect();
+        let patterns: FxHashMap<_, _> =
+            self.nodes.extract_if(.., |id, node| used.contains(id) && is_pattern(node)).collect();
+        for at in 0..self.nodes.len() {
+            let (mut pending, mut seen) = (named(&self.nodes[at]), FxHashSet::default());
+            self.nodes[at].shift_remove(copy);
+            while let Some(name) = pending.pop().filter(|_| self.spend(VALUE_BYTES)) {
+                let Some(source) = patterns.get(&name).filter(|_| seen.insert(name)) else { continue };
+                let id = self.nodes[at]["@id"].as_str().unwrap_or_default().to_owned();
+                pending.extend(named(source));
+                for (property, values) in source.iter().filter(|(key, _)| *key != "@id" && *key != copy) {
+                    as_slice(values)
+                        .iter()
+                        .filter(|it| **it != pattern)
+                        .for_each(|it| self.add(&id, property, it));
+                }
             }
         }
     }
@@ -80,11 +111,16 @@ pub(super) fn xsd(text: &str, datatype: &str) -> Value {
 
 /// Text in the language that holds at `element`.
 pub(super) fn text_at(element: Node, text: &str) -> Value {
-    let language = |node| html::attribute(node, "lang").or(html::attribute(node, "xml:lang"));
-    match lineage(element).find_map(language).map(str::trim) {
+    match html::language(element) {
         None | Some("") => text.into(),
         Some(language) => json!({"@value": text, "@language": language}),
     }
+}
+
+/// The value of a `content` attribute. A decimal in it is for programs, and has no language.
+pub(super) fn attribute_at(element: Node, text: &str) -> Value {
+    let is_decimal = text.contains('.') && text.parse::<Decimal>().is_ok();
+    if is_decimal { text.into() } else { text_at(element, text) }
 }
 
 /// The text inside `element`, as a value.

@@ -62,7 +62,7 @@ pub(super) fn of_class(blocks: &[Block], base: &Url, class: &str) -> Vec<Value> 
 }
 
 pub(super) fn classes(blocks: &[Block], base: &Url) -> Vec<String> {
-    let types = Index::new(blocks, base).typed.into_iter().filter_map(|part| keyword(part.object, "@type"));
+    let types = Index::new(blocks, base).typed.into_iter().filter_map(|part| part.object.get("@type"));
     types.flat_map(as_slice).filter_map(Value::as_str).map(short).unique().map(str::to_owned).collect()
 }
 
@@ -84,7 +84,7 @@ impl<'a> Index<'a> {
                 if let Some(id) = self.id(part).filter(|_| object.len() > 1) {
                     self.described.entry(id).or_default().push(part);
                 }
-                self.typed.extend(keyword(object, "@type").map(|_| part));
+                self.typed.extend(object.get("@type").map(|_| part));
                 for (_, value) in object.iter().filter(|(key, _)| *key != "@context") {
                     self.add(value, block);
                 }
@@ -94,7 +94,7 @@ impl<'a> Index<'a> {
     }
 
     fn id(&self, part: Part) -> Option<Id> {
-        let written = keyword(part.object, "@id")?.as_str()?;
+        let written = part.object.get("@id")?.as_str()?;
         Some(match written.strip_prefix("_:") {
             Some(label) => Id::Blank(part.block, label.to_owned()),
             None => Id::Iri(iri::resolve(self.base, written)?),
@@ -102,7 +102,7 @@ impl<'a> Index<'a> {
     }
 
     fn is_a(&self, part: Part, class: &str) -> bool {
-        let types = keyword(part.object, "@type").map_or(&[][..], as_slice);
+        let types = part.object.get("@type").map_or(&[][..], as_slice);
         let mut types = types.iter().filter_map(Value::as_str);
         types.any(|name| is_same_class(&self.terms[part.block].expand(name), class))
     }
@@ -153,8 +153,6 @@ impl TreeBuilder<'_> {
             for (key, value) in part.object {
                 let key = match key.as_str() {
                     "@context" | "@id" => continue,
-                    "id" if value.is_string() => continue,
-                    "type" => "@type",
                     key => short(key),
                 };
                 let mut found = Vec::new();
@@ -194,11 +192,6 @@ impl TreeBuilder<'_> {
         }
         Ok(())
     }
-}
-
-/// A keyword's value. schema.org's context lets `@id` and `@type` be written without the `@`.
-fn keyword<'a>(object: &'a Object, keyword: &str) -> Option<&'a Value> {
-    object.get(keyword).or_else(|| object.get(&keyword[1..]))
 }
 
 /// A name without its namespace or prefix.

@@ -1,13 +1,23 @@
 //! Reads JSON-LD scripts, and repairs the syntax errors that page templates often make in them.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
+use itertools::Itertools;
 use regex::{Captures, Regex};
 use serde_json::{Deserializer, Map, Value};
 
+use super::as_slice;
 use crate::base::bytes::describe_json_error;
 use crate::base::html::{self, Node};
+use crate::base::limits;
+use crate::base::schema_org::is_schema_context;
+
+type Aliases = BTreeMap<String, String>;
+const SCHEMA_ALIASES: [(&str, &str); 2] = [("id", "@id"), ("type", "@type")];
+/// Each object is searched for each alias.
+const MAX_ALIASES: usize = 32;
 
 /// A string, or else something that JSON does not allow between strings.
 static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
@@ -54,7 +64,7 @@ fn visit_empty_ids(json: &mut Value, visit: &mut impl FnMut(&mut Map<String, Val
 }
 
 fn is_empty_id(key: &str, value: &Value) -> bool {
-    matches!(key, "@id" | "id") && value.as_str().is_some_and(|id| id.trim().is_empty())
+    key == "@id" && value.as_str().is_some_and(|id| id.trim().is_empty())
 }
 
 /// A node of a class such as `WebPage` is the page, and keeps its id.
@@ -75,8 +85,63 @@ fn parse(text: &str) -> serde_json::Result<Option<Value>> {
     let documents = |text: &str| Deserializer::from_str(text).into_iter().collect();
     let strict: serde_json::Result<Vec<Value>> = documents(text);
     let mut documents = strict.or_else(|_| documents(&repaired(text)))?;
-    documents.iter_mut().for_each(decode_entities);
+    for document in &mut documents {
+        decode_entities(document);
+        // A block with no context is read as if it had schema.org's.
+        let has_context = as_slice(document).iter().any(|node| node.get("@context").is_some());
+        expand_aliases(
+            document,
+            &if has_context { Aliases::new() } else { Aliases::from(SCHEMA_ALIASES.map(owned)) },
+        );
+    }
     Ok(if documents.len() > 1 { Some(documents.into()) } else { documents.pop() })
+}
+
+/// Writes each alias of a keyword as that keyword, wherever a context defines it. The JSON parser bounds the recursion.
+fn expand_aliases(json: &mut Value, outer: &Aliases) {
+    let object = match json {
+        Value::Array(values) => return values.iter_mut().for_each(|value| expand_aliases(value, outer)),
+        Value::Object(object) => object,
+        _ => return,
+    };
+    let mut aliases = Cow::Borrowed(outer);
+    for context in object.get("@context").map_or(&[][..], as_slice) {
+        match context {
+            Value::Null => aliases.to_mut().clear(),
+            Value::String(address) if is_schema_context(address) => {
+                aliases.to_mut().extend(SCHEMA_ALIASES.map(owned))
+            }
+            _ => {}
+        }
+        for (term, definition) in context.as_object().into_iter().flatten().take(limits::CONTEXT_TERMS) {
+            match definition.as_str().or(definition["@id"].as_str()) {
+                Some(keyword @ ("@id" | "@type" | "@value" | "@list" | "@set" | "@graph"))
+                    if aliases.len() < MAX_ALIASES =>
+                {
+                    aliases.to_mut().insert(term.clone(), keyword.to_owned())
+                }
+                _ => aliases.to_mut().remove(term),
+            };
+        }
+    }
+    if aliases.keys().any(|alias| object.contains_key(alias)) {
+        // Of `@id` and `id` together, the second is the site's own number.
+        let is_taken = aliases
+            .iter()
+            .filter(|(_, keyword)| object.contains_key(*keyword))
+            .map(|(alias, _)| alias)
+            .collect_vec();
+        let entries = std::mem::take(object).into_iter().filter(|(key, _)| !is_taken.contains(&key));
+        *object = entries.map(|(key, value)| (aliases.get(&key).cloned().unwrap_or(key), value)).collect();
+    }
+    object
+        .iter_mut()
+        .filter(|(key, _)| *key != "@context")
+        .for_each(|(_, value)| expand_aliases(value, &aliases));
+}
+
+fn owned((alias, keyword): (&str, &str)) -> (String, String) {
+    (alias.to_owned(), keyword.to_owned())
 }
 
 /// Drops wrappers, comments, semicolons and trailing commas, and escapes what strings may not hold.

@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
 use url::Url;
 
-use super::graph::{Graph, content, link, reference, text_at, time, tokens, xsd};
+use super::graph::{Graph, attribute_at, content, link, reference, time, tokens, xsd};
 use super::vocabulary::{SCHEMA, is_absolute, schema_term};
 use crate::base::html::{self, Node};
 use crate::base::iri;
@@ -123,7 +123,7 @@ impl<'a> Reader<'a, '_> {
         if let Some(id) = self.ids.get(&element.id()) {
             return reference(id);
         } else if let Some(text) = attribute("content") {
-            return text_at(element, text.trim());
+            return attribute_at(element, text.trim());
         }
         let target = match html::name(element).unwrap_or_default() {
             // The standard gives the link's URL, but for `name` pages always mean its text.

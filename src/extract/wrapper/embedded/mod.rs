@@ -1,4 +1,4 @@
-//! Reads the structured data that a page embeds: JSON-LD, Microdata, RDFa Lite and OpenGraph.
+//! Reads the structured data that a page embeds: JSON-LD, Microdata, RDFa and OpenGraph.
 //!
 //! Each syntax has a reader that gives JSON-LD blocks, which the translator turns into triples. `items`
 //! also gives the items of one class as plain JSON, so that a mapping can read them with a JSONPath.

@@ -1,12 +1,13 @@
-//! The spellings of schema.org's namespace, and the prefixes that pages use without declaring them.
+//! The prefixes that pages use without declaring them.
 
-use crate::base::vocab::{OWL, RDF, RDFS, XSD};
+pub use crate::base::schema_org::{SCHEMA, is_schema_context, schema_term};
+use crate::base::vocab::{OWL, PROV, RDF, RDFS, XSD};
 
-/// The namespace that a page means when it names none.
-pub const SCHEMA: &str = "https://schema.org/";
+pub const RDFA: &str = "http://www.w3.org/ns/rdfa#";
+pub const XHTML: &str = "http://www.w3.org/1999/xhtml/vocab#";
 
-/// Prefixes that pages use without declaring them.
-pub const PREFIXES: [(&str, &str); 12] = [
+/// The common prefixes of RDFa's initial context.
+pub const PREFIXES: [(&str, &str); 39] = [
     ("schema", SCHEMA),
     ("rdf", RDF),
     ("rdfs", RDFS),
@@ -19,25 +20,38 @@ pub const PREFIXES: [(&str, &str); 12] = [
     ("foaf", "http://xmlns.com/foaf/0.1/"),
     ("skos", "http://www.w3.org/2004/02/skos/core#"),
     ("gr", "http://purl.org/goodrelations/v1#"),
+    ("as", "https://www.w3.org/ns/activitystreams#"),
+    ("cc", "http://creativecommons.org/ns#"),
+    ("ctag", "http://commontag.org/ns#"),
+    ("dc11", "http://purl.org/dc/elements/1.1/"),
+    ("grddl", "http://www.w3.org/2003/g/data-view#"),
+    ("ical", "http://www.w3.org/2002/12/cal/icaltzd#"),
+    ("ma", "http://www.w3.org/ns/ma-ont#"),
+    ("oa", "http://www.w3.org/ns/oa#"),
+    ("og", "http://ogp.me/ns#"),
+    ("org", "http://www.w3.org/ns/org#"),
+    ("prov", PROV),
+    ("rdfa", RDFA),
+    ("rev", "http://purl.org/stuff/rev#"),
+    ("qb", "http://purl.org/linked-data/cube#"),
+    ("rr", "http://www.w3.org/ns/r2rml#"),
+    ("sd", "http://www.w3.org/ns/sparql-service-description#"),
+    ("csvw", "http://www.w3.org/ns/csvw#"),
+    ("rif", "http://www.w3.org/2007/rif#"),
+    ("sioc", "http://rdfs.org/sioc/ns#"),
+    ("skosxl", "http://www.w3.org/2008/05/skos-xl#"),
+    ("v", "http://rdf.data-vocabulary.org/#"),
+    ("vcard", "http://www.w3.org/2006/vcard/ns#"),
+    ("void", "http://rdfs.org/ns/void#"),
+    ("wdr", "http://www.w3.org/2007/05/powder#"),
+    ("wdrs", "http://www.w3.org/2007/05/powder-s#"),
+    ("xhv", XHTML),
+    ("xml", "http://www.w3.org/XML/1998/namespace"),
 ];
 
 /// The namespace of one of the common prefixes.
 pub fn namespace(prefix: &str) -> Option<&'static str> {
     PREFIXES.iter().find(|(known, _)| *known == prefix).map(|(_, namespace)| *namespace)
-}
-
-/// What follows schema.org's namespace in `iri`, however that is spelled.
-pub fn schema_term(iri: &str) -> Option<&str> {
-    let (_, rest) = iri.split_once("://").filter(|(scheme, _)| matches!(*scheme, "http" | "https"))?;
-    let (host, term) = rest.split_once('/').unwrap_or((rest, ""));
-    let host = host.strip_prefix("www.").unwrap_or(host);
-    host.eq_ignore_ascii_case("schema.org").then_some(term)
-}
-
-/// Whether a JSON-LD `@context` with this address is schema.org's.
-pub fn is_schema_context(address: &str) -> bool {
-    let address = address.trim();
-    schema_term(address).is_some() || address.trim_matches('/') == "schema.org"
 }
 
 /// Whether two IRIs name one class. Pages are careless about the case of schema.org's.

@@ -2,7 +2,7 @@
 //!
 //! For `column`, `grid` lays a table out as browsers do, `table` classifies its rows, `headers` maps names
 //! to columns, and `tables` runs the search. For `label`, `label` finds the label, and `line` reads the text
-//! after it, up to where `next_label` sees another. `section` handles `heading` and `until`.
+//! after it, up to where `next_label` sees another. `section` handles `heading`, `until` and `preceding`.
 
 mod caption;
 mod grid;
@@ -18,7 +18,7 @@ mod tests;
 
 pub use headers::Headers;
 pub use label::{LabelValue, label};
-pub use section::{headings, section, until};
+pub use section::{Preceding, headings, section, until};
 pub use tables::{ExtraRows, Tables};
 
 use rustc_hash::FxHashSet;

@@ -1,6 +1,7 @@
-//! Finds the nodes under a heading, and the siblings before a selector.
+//! Finds the nodes under a heading, the siblings before a selector, and the nearest match before a node.
 
-use rustc_hash::FxHashSet;
+use ego_tree::iter::Edge;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::caption::{caption, is_mark};
 use super::{Bounds, Names, has_content, is_named};
@@ -10,6 +11,27 @@ use crate::base::html::{self, Node, Selector};
 pub fn until<'a>(start: Node<'a>, stop: &Selector) -> Vec<Node<'a>> {
     let goes_on = |node: &Node| !(node.value().is_element() && stop.matches(*node));
     start.next_siblings().take_while(goes_on).collect()
+}
+
+/// For each selector and each node, the last match that ends before the node starts.
+#[derive(Default)]
+pub struct Preceding<'a>(FxHashMap<String, FxHashMap<usize, Option<Node<'a>>>>);
+
+impl<'a> Preceding<'a> {
+    pub fn find(&mut self, node: Node<'a>, selector: &Selector) -> Option<Node<'a>> {
+        let known = self.0.entry(selector.source().to_owned()).or_default();
+        if !known.contains_key(&html::key(node)) {
+            let mut last = None;
+            for edge in node.tree().root().traverse() {
+                match edge {
+                    Edge::Open(node) => _ = known.insert(html::key(node), last),
+                    Edge::Close(node) if selector.matches(node) => last = Some(node),
+                    Edge::Close(_) => {}
+                }
+            }
+        }
+        *known.get(&html::key(node))?
+    }
 }
 
 /// For each heading in `scope` with one of the names, what follows it

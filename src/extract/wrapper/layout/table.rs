@@ -1,9 +1,10 @@
 //! Classifies a table's rows as headers, titles, totals or data.
 
+use std::cell::OnceCell;
 use std::ops::Range;
 
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::caption::caption;
 use super::grid::{Cell, Grid};
@@ -11,6 +12,8 @@ use super::headers::{Header, Headers};
 use super::{Names, has_content, has_text, is_named, text_nodes};
 use crate::base::hint;
 use crate::base::html::{self, Node};
+use crate::extract::wrapper::reader::Item;
+use crate::extract::wrapper::totals;
 
 /// The most rows that are read as one stack of headers.
 const MAX_HEADER_ROWS: usize = 8;
@@ -34,13 +37,18 @@ pub(super) struct Table<'a> {
     roles: Vec<Role>,
     /// The first headers, then any that take over further down.
     headers: Vec<Headers>,
+    totals: OnceCell<FxHashSet<usize>>,
 }
 
 impl<'a> Table<'a> {
     pub fn new(grid: Grid<'a>) -> Self {
         let head = head(&grid);
-        let mut table =
-            Self { roles: vec![Role::Skipped; head.end], headers: vec![headers(&grid, head.clone())], grid };
+        let mut table = Self {
+            roles: vec![Role::Skipped; head.end],
+            headers: vec![headers(&grid, head.clone())],
+            grid,
+            totals: OnceCell::new(),
+        };
         for row in head.clone() {
             if !is_marked_header(&table.grid, row) {
                 table.roles[row] = Role::TdHeader;
@@ -75,6 +83,20 @@ impl<'a> Table<'a> {
     /// Whether the row is of `<th>` alone, as totals are.
     pub fn is_summary(&self, row: usize) -> bool {
         matches!(self.roles[row], Role::Summary(_) | Role::Ambiguous(_))
+    }
+
+    pub fn is_total(&self, row: usize) -> bool {
+        self.totals.get_or_init(|| totals::find(&self.rows().map(Item::Node).collect_vec())).contains(&row)
+    }
+
+    /// See [`Tables::across`](super::Tables::across). `row` is that of `cell`.
+    pub fn across(&self, row: usize, cell: Node<'a>, names: &Names) -> Option<Node<'a>> {
+        let column =
+            self.grid.row(row).find(|it| it.node == cell).map(|it| it.columns.start).filter(|&it| it > 0)?;
+        let is_headed =
+            |&row: &usize| self.grid.row(row).next().is_some_and(|first| names.matches(&caption(first.node)));
+        let found = self.grid.cells((0..self.grid.rows.len()).find(is_headed)?, column..column + 1).next()?;
+        (found.columns.start > 0).then_some(found.node)
     }
 
     /// Adds the data cells of one row that stand under `names`.

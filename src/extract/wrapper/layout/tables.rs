@@ -2,7 +2,6 @@
 
 use std::collections::hash_map::Entry;
 
-use ego_tree::NodeId;
 use rustc_hash::FxHashMap;
 
 use super::grid::Grid;
@@ -13,18 +12,27 @@ use crate::base::html::{self, Node, Selector};
 /// The cells of a column, or `None` where no table has that column.
 type Found<'a> = Result<Option<Vec<Node<'a>>>, String>;
 
-/// Footers and hidden rows, which are read only if a selector names them.
+/// Totals, footers and hidden rows, which are read only if the mapping asks for them.
 #[derive(Clone, Copy, Default)]
 pub struct ExtraRows {
+    totals: bool,
     footers: bool,
     hidden: bool,
 }
 
 impl ExtraRows {
+    pub fn new(totals: bool) -> Self {
+        Self { totals, ..Self::default() }
+    }
+
+    pub fn has_totals(self) -> bool {
+        self.totals || self.footers
+    }
+
     /// These, and those that `selector` names.
     pub fn with(self, selector: &Selector) -> Self {
         let names = |word| selector.source().contains(word);
-        Self { footers: self.footers || names("tfoot"), hidden: self.hidden || names("[hidden") }
+        Self { footers: self.footers || names("tfoot"), hidden: self.hidden || names("[hidden"), ..self }
     }
 
     fn allows(self, row: Node) -> bool {
@@ -35,9 +43,9 @@ impl ExtraRows {
 /// The tables of one page that have been read so far.
 #[derive(Default)]
 pub struct Tables<'a> {
-    tables: FxHashMap<NodeId, Result<Table<'a>, String>>,
+    tables: FxHashMap<usize, Result<Table<'a>, String>>,
     /// Each row's number within its table.
-    rows: FxHashMap<NodeId, usize>,
+    rows: FxHashMap<usize, usize>,
     slots: usize,
     /// The extra rows that the current search may read.
     extra: ExtraRows,
@@ -69,6 +77,17 @@ impl<'a> Tables<'a> {
         Ok(Vec::new())
     }
 
+    /// The cell in the same column as `cell`, and in the row whose first cell has one of the names.
+    pub fn across(&mut self, cell: Node<'a>, names: &Names) -> Option<Node<'a>> {
+        let (row, node) = (cell.parent().filter(|_| is_cell(cell))?, table_of(cell)?);
+        self.table(node).ok()?;
+        self.tables.get(&html::key(node))?.as_ref().ok()?.across(
+            *self.rows.get(&html::key(row))?,
+            cell,
+            names,
+        )
+    }
+
     /// One name per column of `table`, each of which finds that column alone.
     pub fn headers(&mut self, table: Node<'a>) -> Vec<String> {
         self.table(table).map(|table| table.names().to_vec()).unwrap_or_default()
@@ -77,7 +96,9 @@ impl<'a> Tables<'a> {
     fn in_row(&mut self, row: Node<'a>, names: &Names) -> Found<'a> {
         let Some(node) = table_of(row) else { return Ok(None) };
         self.table(node)?;
-        let (Some(Ok(table)), Some(&number)) = (self.tables.get(&node.id()), self.rows.get(&row.id())) else {
+        let (Some(Ok(table)), Some(&number)) =
+            (self.tables.get(&html::key(node)), self.rows.get(&html::key(row)))
+        else {
             return Ok(None);
         };
         let mut cells = Vec::new();
@@ -93,15 +114,15 @@ impl<'a> Tables<'a> {
         if !self.table(node)?.has(names, None) {
             return Ok(None);
         }
-        let Some(Ok(table)) = self.tables.get(&node.id()) else { return Ok(None) };
+        let Some(Ok(table)) = self.tables.get(&html::key(node)) else { return Ok(None) };
         let rows: Vec<_> = if scope == node { table.rows().collect() } else { scope.children().collect() };
         let mut cells = Vec::new();
         let is_footer = is_named(scope, &["tfoot"]);
         let extra = ExtraRows { footers: is_footer, ..self.extra };
         for &number in
-            rows.iter().filter(|&&row| extra.allows(row)).filter_map(|row| self.rows.get(&row.id()))
+            rows.iter().filter(|&&row| extra.allows(row)).filter_map(|&row| self.rows.get(&html::key(row)))
         {
-            if is_footer || !table.is_summary(number) {
+            if is_footer || !(table.is_summary(number) || (!extra.totals && table.is_total(number))) {
                 table.read(number, names, &mut cells)?;
             }
         }
@@ -126,12 +147,12 @@ impl<'a> Tables<'a> {
     }
 
     fn table(&mut self, node: Node<'a>) -> Result<&Table<'a>, String> {
-        let table = match self.tables.entry(node.id()) {
+        let table = match self.tables.entry(html::key(node)) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(new) => {
                 let table = Grid::new(node, &mut self.slots).map(Table::new);
                 let rows = table.iter().flat_map(Table::rows);
-                self.rows.extend(rows.map(|row| row.id()).zip(0..));
+                self.rows.extend(rows.map(html::key).zip(0..));
                 new.insert(table)
             }
         };

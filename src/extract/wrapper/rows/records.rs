@@ -19,9 +19,24 @@ pub(super) struct Record {
     pub line: u64,
     text: String,
     ends: Vec<usize>,
+    /// In a sheet, whether each cell is a number or a date.
+    typed: Vec<bool>,
 }
 
 impl Record {
+    pub fn of<T: AsRef<str>>(line: u64, cells: impl Iterator<Item = (T, bool)>) -> Self {
+        let mut record = Self { line, ..Self::default() };
+        for (text, is_typed) in cells {
+            record.end_cell(text.as_ref());
+            record.typed.push(is_typed);
+        }
+        record
+    }
+
+    pub fn is_typed(&self, column: usize) -> bool {
+        self.typed.get(column) == Some(&true)
+    }
+
     pub fn width(&self) -> usize {
         self.ends.len()
     }
@@ -93,11 +108,51 @@ impl Record {
 
 const UNCLOSED: &str = "a quote is never closed";
 
+/// A source of records.
+pub(super) trait Lines {
+    /// Reads the next record into `record`. Returns `false` at the end.
+    fn read(&mut self, record: &mut Record) -> Result<bool, String>;
+
+    fn next_line_number(&self) -> u64;
+
+    /// Says how many cells the header has.
+    fn set_width(&mut self, _width: usize) {}
+}
+
+/// Records in memory.
+pub(super) struct Listed(VecDeque<Record>);
+
+impl Listed {
+    pub fn new(records: Vec<Record>) -> Self {
+        Self(records.into())
+    }
+}
+
+impl Lines for Listed {
+    fn read(&mut self, record: &mut Record) -> Result<bool, String> {
+        Ok(self.0.pop_front().map(|next| *record = next).is_some())
+    }
+
+    fn next_line_number(&self) -> u64 {
+        self.0.front().map_or(u64::MAX, |next| next.line)
+    }
+}
+
+/// The columns as records. Each has its column's number for a line.
+pub(super) fn transposed(rows: &[Record]) -> Result<Vec<Record>, String> {
+    let width = rows.iter().map(Record::width).max().unwrap_or(0);
+    if width.saturating_mul(rows.len()) > limits::TABLE_SLOTS {
+        return Err(format!("a transposed table may span at most {} cells", limits::TABLE_SLOTS));
+    }
+    let column = |at| rows.iter().map(move |row| (row.get(at).unwrap_or_default(), row.is_typed(at)));
+    Ok((0..width).map(|at| Record::of(at as u64 + 1, column(at))).collect())
+}
+
 pub(super) struct Records<R> {
     input: R,
     dialect: Dialect,
     /// A multi-line record with more cells than this is treated as an unclosed quote.
-    pub max_width: usize,
+    max_width: usize,
     /// Lines that were read in search of a closing quote, and are to be read again.
     unread: VecDeque<Vec<u8>>,
     line: Vec<u8>,
@@ -110,13 +165,18 @@ impl<R: BufRead> Records<R> {
         let (unread, line) = Default::default();
         Self { input, dialect, max_width, unread, line, line_number: 0, has_failed: false }
     }
+}
 
-    pub fn next_line_number(&self) -> u64 {
+impl<R: BufRead> Lines for Records<R> {
+    fn next_line_number(&self) -> u64 {
         self.line_number + 1
     }
 
-    /// Reads the next record into `record`. Returns `false` at the end.
-    pub fn read(&mut self, record: &mut Record) -> Result<bool, String> {
+    fn set_width(&mut self, width: usize) {
+        self.max_width = width;
+    }
+
+    fn read(&mut self, record: &mut Record) -> Result<bool, String> {
         record.text.clear();
         record.ends.clear();
         record.line = self.next_line_number();
@@ -129,7 +189,9 @@ impl<R: BufRead> Records<R> {
             format!("line {}: {cause}", record.line)
         })
     }
+}
 
+impl<R: BufRead> Records<R> {
     fn read_lines(&mut self, record: &mut Record, further: &mut Vec<Vec<u8>>) -> Result<bool, String> {
         if !self.next_line()? {
             return Ok(false);
@@ -138,7 +200,22 @@ impl<R: BufRead> Records<R> {
         loop {
             let line = str::from_utf8(&self.line).map_err(|_| "the text is not UTF-8")?;
             let line = line.trim_matches(['\r', '\n']);
-            if !record.add_line(line, self.dialect.separator.into(), continues)? {
+            let is_open = record.add_line(line, self.dialect.separator.into(), continues)?;
+            // TSV has no quoting of its own. A line that has every cell is a row, unless a quoted cell runs on.
+            if !continues && (is_open || record.width() != self.max_width) && self.is_whole_tsv(&self.line) {
+                let literal = Record::of(record.line, line.split('\t').map(|cell| (cell, false)));
+                let has_next = self.next_line()?;
+                let is_row = !is_open || !has_next || self.is_whole_tsv(&self.line);
+                self.line_number -= 1;
+                if has_next {
+                    self.unread.push_front(self.line.clone());
+                }
+                if is_row {
+                    *record = literal;
+                    return Ok(true);
+                }
+            }
+            if !is_open {
                 return Ok(true);
             }
             if record.text.len() > limits::ROW_BYTES
@@ -150,6 +227,12 @@ impl<R: BufRead> Records<R> {
             further.push(self.line.clone());
             continues = true;
         }
+    }
+
+    fn is_whole_tsv(&self, line: &[u8]) -> bool {
+        self.dialect.separator == b'\t'
+            && self.max_width > 1
+            && memchr::memchr_iter(b'\t', line).count() + 1 == self.max_width
     }
 
     fn next_line(&mut self) -> Result<bool, String> {

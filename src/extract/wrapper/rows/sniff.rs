@@ -2,9 +2,9 @@
 
 use std::cmp::Reverse;
 
-use super::records::{Dialect, Record, Records};
+use super::records::{Dialect, Lines, Record, Records};
 use crate::base::limits;
-use crate::extract::mapping::Names;
+use crate::extract::mapping::{HeaderRow, Names, Source};
 use crate::extract::wrapper::layout::Headers;
 
 /// How much of the file is looked at, in bytes.
@@ -15,8 +15,9 @@ pub(super) const MAX_COLUMNS: usize = SAMPLE_BYTES as usize;
 const SEPARATORS: [u8; 4] = *b",;\t|";
 
 /// One way to read the file.
+#[derive(Default)]
 pub(super) struct Candidate {
-    pub dialect: Dialect,
+    pub has_header: bool,
     /// The header, or with no header the first row.
     pub first: Record,
     /// How many of the wanted columns it names.
@@ -25,23 +26,24 @@ pub(super) struct Candidate {
     fitting: usize,
 }
 
-/// The best way to read `sample`, or `None` if it has no rows.
-pub(super) fn sniff(sample: &[u8], wanted: &[Names]) -> Option<Candidate> {
+/// The best way to read `sample`, with its first row if it has any.
+pub(super) fn sniff(sample: &[u8], wanted: &[Names], source: &Source) -> (Dialect, Option<Candidate>) {
     let count = |byte| memchr::memchr_iter(byte, sample).count();
     let pairs = memchr::memmem::find_iter(sample, b"\r\n").count();
     let newline = if count(b'\r') - pairs > count(b'\n') { b'\r' } else { b'\n' };
     let declared = declared_separator(sample);
-    let separators = declared.as_ref().map_or(&SEPARATORS[..], std::slice::from_ref);
-    let candidates = separators.iter().filter_map(|&separator| {
+    let named = source.separator.or(declared);
+    let separators = named.as_ref().map_or(&SEPARATORS[..], std::slice::from_ref);
+    let candidates = separators.iter().map(|&separator| {
         let dialect = Dialect { separator, newline };
         let mut rows = leading_rows(sample, dialect);
         rows.retain(|row| declared.is_none() || row.line > 1);
-        find_header(dialect, &rows, wanted)
+        (dialect, find_header(&rows, wanted, source))
     });
-    candidates.min_by_key(|candidate| {
-        let width = candidate.first.width();
-        Reverse((candidate.found, width > 1, candidate.fitting, width))
-    })
+    let rank = |it: &Candidate| (it.found, it.first.width() > 1, it.fitting, it.first.width());
+    candidates
+        .min_by_key(|(_, candidate)| Reverse(candidate.as_ref().map(rank)))
+        .expect("there is a separator")
 }
 
 /// Whether `row` has a cell for each of the header's, and nothing beyond them.
@@ -72,7 +74,7 @@ fn leading_rows(sample: &[u8], dialect: Dialect) -> Vec<Record> {
     rows
 }
 
-fn find_header(dialect: Dialect, rows: &[Record], wanted: &[Names]) -> Option<Candidate> {
+pub(super) fn find_header(rows: &[Record], wanted: &[Names], source: &Source) -> Option<Candidate> {
     let mut best = None;
     for (index, row) in rows.iter().enumerate() {
         let headers = Headers::flat(row.cells());
@@ -88,14 +90,19 @@ fn find_header(dialect: Dialect, rows: &[Record], wanted: &[Names]) -> Option<Ca
         }
     }
     let ((found, _), index) = best?;
+    let has_header = match source.header_row {
+        HeaderRow::Unknown => found > 0 || !is_headless(wanted),
+        HeaderRow::Present => true,
+        HeaderRow::Absent(_) => false,
+    };
     // Without a header, a title looks like data, so no row is skipped.
-    let index = if found == 0 && is_headless(wanted) { 0 } else { index };
+    let index = if has_header { index } else { 0 };
     let first = rows[index].clone();
     let fitting = rows[index..].iter().filter(|row| fits(row, &first)).count();
-    Some(Candidate { dialect, first, found, fitting })
+    Some(Candidate { has_header, first, found, fitting })
 }
 
 /// Whether the mapping asks only for columns by position, as it must where there is no header.
-pub(super) fn is_headless(wanted: &[Names]) -> bool {
+fn is_headless(wanted: &[Names]) -> bool {
     !wanted.is_empty() && wanted.iter().all(|names| names.position().is_some())
 }

@@ -13,10 +13,11 @@ fn names(wanted: &[&str]) -> Vec<Names> {
 /// Each row's wanted cells, or its error.
 fn read(file: &str, wanted: &[&str]) -> Result<Vec<String>, String> {
     let wanted = names(wanted);
-    let mut rows = Rows::new(file.as_bytes(), &wanted)?;
+    let mut rows = Rows::new(file.as_bytes(), &wanted, &Source::default())?;
     let mut found = Vec::new();
     while let Some(row) = rows.next_row() {
-        let cells = |row: Row| wanted.iter().map(|names| row.get(names).unwrap_or("-")).join("/");
+        let cells =
+            |row: Row| wanted.iter().map(|names| row.get(names).map_or("-", |(cell, _)| cell)).join("/");
         found.push(row.map_or_else(|error| error, cells));
     }
     Ok(found)
@@ -81,7 +82,7 @@ fn a_later_header_holds_for_the_rows_below_it() {
 #[test]
 fn a_bad_row_is_named_and_reading_goes_on() {
     for (row, error) in [
-        ("1", "line 3: the row has 1 cells, but line 1 has 2"),
+        ("1", "line 3: the row has 1 cell, but line 1 has 2"),
         ("1,2,3", "line 3: the row has 3 cells, but line 1 has 2"),
         ("1,\"open", "line 3: a quote is never closed"),
         ("1,\"a \\\"b\\\" c\"", "line 3: a quote inside a quoted cell must be doubled"),
@@ -105,7 +106,7 @@ fn missing_and_repeated_headers_are_refused() {
 #[test]
 fn rows_go_on_past_the_sample() {
     let file = format!("a,b\n{}", "\"é\né\",2\n".repeat(200_000));
-    let mut rows = Rows::new(file.as_bytes(), &[]).unwrap();
+    let mut rows = Rows::new(file.as_bytes(), &[], &Source::default()).unwrap();
     assert_eq!(rows.headers(), ["a", "b"]);
     for number in 1..=200_000 {
         let row = rows.next_row().unwrap().unwrap();
@@ -122,6 +123,9 @@ proptest! {
         cells in prop::collection::vec(("[é ,;\t|\"\n]{0,4}x[\",\n]?", "[y ,;\t|\"\n]{0,4}"), 0..6),
         separator in prop::sample::select(&b",;\t|"[..]),
     ) {
+        // TSV has no tabs in its cells. With them, a quoted line break could not be told from two rows.
+        let clean = |cell: String| if separator == b'\t' { cell.replace('\t', " ") } else { cell };
+        let cells = cells.into_iter().map(|(a, b)| (clean(a), clean(b))).collect_vec();
         let mut writer = csv::WriterBuilder::new().delimiter(separator).from_writer(Vec::new());
         writer.write_record(["a", "b"]).unwrap();
         for (a, b) in &cells {

@@ -78,7 +78,7 @@ fn number(text: &str) -> Option<f64> {
     const MAX_UNIT_CHARS: usize = 4;
     // Indian English accepts both `1,234,567` and `12,34,567`.
     static READERS: LazyLock<[Reader; 2]> = LazyLock::new(|| {
-        let reader = |tag| Reader::new(Datatype::Decimal, &Locale::new(tag)?, None);
+        let reader = |tag| Reader::new(Datatype::Decimal, Some(&Locale::new(tag)?), None);
         ["en-IN", "de"].map(|tag| reader(tag).expect("both locales are built in"))
     });
     text.bytes().find(u8::is_ascii_digit)?;

@@ -68,13 +68,14 @@ pub struct Column {
 
 impl Column {
     pub fn new(title: &str, locale: &Locale, is_locale_known: bool) -> Self {
-        let plain = DATATYPES.map(|datatype| (Reader::new(datatype, locale, None), String::new()));
+        let plain = DATATYPES.map(|datatype| (Reader::new(datatype, Some(locale), None), String::new()));
         let commas = COMMA_LOCALES.map(|tag| {
-            let reader = Locale::new(tag).and_then(|locale| Reader::new(Datatype::Decimal, &locale, None));
+            let reader =
+                Locale::new(tag).and_then(|locale| Reader::new(Datatype::Decimal, Some(&locale), None));
             (reader, format!(", locale: {tag}"))
         });
         let dates = DATE_FORMATS.map(|format| {
-            (Reader::new(Datatype::Date, locale, Some(format)), format!(", format: '{format}'"))
+            (Reader::new(Datatype::Date, Some(locale), Some(format)), format!(", format: '{format}'"))
         });
         let guesses = itertools::chain!(plain, commas, dates).filter(|_| !CODE_TITLE.is_match(title));
         let guesses = guesses.filter_map(|(reader, notation)| Some(Guess { reader: reader.ok()?, notation }));

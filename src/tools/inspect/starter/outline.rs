@@ -8,7 +8,7 @@ use super::content::Content;
 use super::{cards, json, labels, tables, xml};
 use crate::base::html;
 use crate::base::value::Locale;
-use crate::extract::mapping::Format;
+use crate::extract::mapping::{Format, Source};
 use crate::extract::source::Page;
 use crate::extract::wrapper;
 use crate::extract::wrapper::rows::Rows;
@@ -40,7 +40,11 @@ impl Outline {
         let group = match page.format {
             Format::Html => return Self::of_html(page),
             Format::Xml => xml::records(wrapper::xml::parse(&page.text().0)?.tree.root()),
-            Format::Csv => Some(of_rows(title, Rows::new(stream()?, &[])?.headers())),
+            Format::Csv => Some(of_rows(title, Rows::new(stream()?, &[], &Source::default())?.headers())),
+            Format::Sheet => wrapper::rows::sheets(page.bytes(), &[], &Source::default())?
+                .first()
+                .map(|rows| of_rows(title, rows.headers())),
+            Format::ICalendar => xml::records(wrapper::icalendar::parse(&page.text().0)?.tree.root()),
             Format::JsonLines => Some(json::of_lines(title, BufReader::new(stream()?))),
             Format::Json => Some(of_json(title, &page.text().0)?),
         };

@@ -64,8 +64,8 @@ fn attributes<'a>(node: Node<'a>) -> impl Iterator<Item = &'a str> {
 
 /// An element's name as a selector, with the prefix that it was written with.
 fn step(node: Node) -> String {
-    let name = html::escaped(html::name(node).unwrap_or_default());
-    match node.value().as_element().map(|element| &*element.name.ns) {
+    let name = html::escaped(html::name(node).and_then(|name| name.rsplit(':').next()).unwrap_or_default());
+    match node.value().as_element().filter(|_| html::is_xml_element(node)).map(|element| &*element.name.ns) {
         None | Some("") => name,
         Some(prefix) => format!("{}|{name}", html::escaped(prefix)),
     }

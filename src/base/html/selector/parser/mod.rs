@@ -169,7 +169,7 @@ fn type_selector(input: &mut Parser) -> Result<Option<Test>> {
     let mut prefix = None;
     let bar = offset(input);
     if eat(input, &Token::Delim('|')) {
-        prefix = (!any_prefix).then(|| local.unwrap_or_default());
+        prefix = Some(if any_prefix { "*".to_owned() } else { local.unwrap_or_default() });
         local = identifier(input);
         if local.is_none() && !eat(input, &star) {
             return Err(error(bar, "`|` needs an element name after it"));
@@ -178,10 +178,10 @@ fn type_selector(input: &mut Parser) -> Result<Option<Test>> {
         (prefix, local) = (Some(before.to_owned()), Some(after.to_owned()));
     }
     let Some(local) = local else {
-        return Ok(prefix.map(Test::Prefix));
+        return Ok(prefix.filter(|_| !any_prefix).map(Test::Prefix));
     };
     let html = match prefix.as_deref() {
-        None | Some("") => local.to_ascii_lowercase(),
+        None | Some("" | "*") => local.to_ascii_lowercase(),
         Some(prefix) => format!("{prefix}:{local}").to_ascii_lowercase(),
     };
     Ok(Some(Test::Name(Name { html: html.into(), prefix, local: local.into() })))

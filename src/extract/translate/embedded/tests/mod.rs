@@ -19,9 +19,16 @@ type Outcome = (Vec<Triple>, Vec<String>, usize);
 
 fn translate(markup: &str, page: &str, syntaxes: &[Syntax], axioms: bool, types: &[String]) -> Outcome {
     let document = html::parse(markup, &Needs::whole()).unwrap();
-    let base = &Url::parse(page).unwrap();
-    let options =
-        Options { page, base, mint_base: MINTED, schema_namespace: "http://schema.org/", axioms, types };
+    let base = &Url::parse(html::base_href(&document).unwrap_or(page)).unwrap();
+    let options = Options {
+        page,
+        base,
+        language: None,
+        mint_base: MINTED,
+        schema_namespace: "http://schema.org/",
+        axioms,
+        types,
+    };
     triples(&read(document.tree.root(), base, syntaxes), &options)
 }
 
@@ -59,7 +66,7 @@ fn values_are_fixed_and_canonical() {
         (r#""brand": {"id": 7}"#, &["<brand> </a/7>"]),
         (r#""availability": "https://schema.org/InStock""#, &["<availability> <InStock>"]),
         (r#""size": {"@value": "07", "@type": "xsd:integer"}"#, &[r#"<size> "7"^^<integer>"#]),
-        (r#""price": 4.50"#, &[r#"<price> "4.5"^^<double>"#]),
+        (r#""price": 4.50"#, &[r#"<price> "4.5"^^<decimal>"#]),
         (r#""name": {"@value": "a", "@language": "en_GB"}"#, &[r#"<name> "a"@en-gb"#]),
         (r#""@graph": {"@id": "/s", "name": "a"}"#, &[r#"<name> "a""#]),
     ];
