@@ -186,7 +186,9 @@ fn pages_in_different_currencies_are_published_only_with_their_currency() {
     let sandbox = Sandbox::new();
     let mapping = "source: {start: a}\nentities: {offer: {properties: {ex:price: {css: p, type: decimal}}}}";
     sandbox.mapping(mapping).write("a/1.html", "<p>€5").write("a/2.html", "<p>£6").write("a/3.html", "<p>£7");
-    sandbox.run("extract m.yaml").exits(3).says("is in EUR here, and in GBP on other pages");
+    for command in ["extract m.yaml", "check m.yaml"] {
+        sandbox.run(command).exits(3).says("is in EUR here, and in GBP on other pages");
+    }
     let prices = || sandbox.rows("SELECT ?p { [] ex:price ?p } ORDER BY ?p");
     for command in ["run m.yaml", "run m.yaml --accept"] {
         sandbox.run(command).exits(3).says("1.html");

@@ -10,9 +10,10 @@ use crate::base::hint::quote;
 use crate::extract::mapping::{EntityId, Mapping, Origin, Pick, TEXT_AS_LINK, Typing, Value};
 use crate::extract::source::Page;
 use crate::extract::translate::Translator;
+use crate::extract::verify::{Measures, Profile};
 use crate::extract::wrapper::{self, Diagnostics, Findings, Place, Problem};
 
-/// The most rows that are read from one CSV or JSON Lines file.
+/// The most rows that are read from one file of rows.
 const ROWS: usize = 1000;
 
 /// Reports what each entity, field and `follow` finds on a sample of the inputs, or else of the local starts.
@@ -24,8 +25,14 @@ pub fn check(mapping: &Mapping, inputs: &[String]) -> Result<Coverage> {
         Coverage { pages: samples.pages.len(), known_pages: samples.known, ..Coverage::default() };
     coverage.problems.extend(samples.failures.into_iter().map(|(page, reason)| about_page(page, reason)));
     let diagnostics = RefCell::new(Diagnostics::default());
-    let links: Vec<String> =
-        samples.pages.iter().flat_map(|page| read(mapping, page, &diagnostics, &mut coverage)).collect();
+    let (mut links, mut measures) = (Vec::new(), Measures::<Vec<&Page>>::default());
+    for page in &samples.pages {
+        let profile = read(mapping, page, &diagnostics, &mut coverage, &mut links);
+        measures.of(mapping, &profile, true).push(page);
+    }
+    for (pages, finding) in measures.disagreeing(Vec::len) {
+        coverage.problems.push(about_page(pages[0].address.clone(), finding.describe(mapping)));
+    }
     let reach = Reach::new(mapping, &samples.pages, !inputs.is_empty(), &links);
     if let Some(address) = &reach.unaddressed {
         coverage.help =
@@ -40,7 +47,7 @@ pub fn check(mapping: &Mapping, inputs: &[String]) -> Result<Coverage> {
         .chain((0..mapping.source.follows.len()).map(Place::Follow));
     let diagnostics = RefCell::new(Diagnostics::diagnosing(places.filter(is_lost)));
     for page in samples.pages.iter().take_while(|_| diagnostics.borrow().is_diagnosing()) {
-        read(mapping, page, &diagnostics, &mut Coverage::default());
+        read(mapping, page, &diagnostics, &mut Coverage::default(), &mut Vec::new());
     }
     let surveys = Surveys { mapping, counted, probed: diagnostics.into_inner(), reach };
 
@@ -53,17 +60,19 @@ pub fn check(mapping: &Mapping, inputs: &[String]) -> Result<Coverage> {
     Ok(coverage)
 }
 
-/// Reads one page into the survey and the coverage. Returns the addresses that it links to.
+/// Reads one page into the survey and the coverage, and adds the addresses that it links to.
 fn read(
     mapping: &Mapping,
     page: &Page,
     diagnostics: &RefCell<Diagnostics>,
     coverage: &mut Coverage,
-) -> Vec<String> {
-    let (mut translator, mut rows) = (Translator::new(mapping, page), 0);
+    links: &mut Vec<String>,
+) -> Profile {
+    let (mut translator, mut profile, mut rows) = (Translator::new(mapping, page), Profile::default(), 0);
     let mut so_far: Option<Findings> = None;
     let findings = wrapper::diagnose(mapping, page, diagnostics, &mut |document, findings| {
         translator.translate(&document, findings, &mut |_| coverage.facts += 1);
+        document.records.iter().for_each(|record| profile.count(mapping, record));
         rows += 1;
         if rows < ROWS {
             return Ok(());
@@ -77,7 +86,8 @@ fn read(
         Findings::default()
     });
     coverage.problems.extend(findings.problems);
-    findings.links.into_iter().map(|link| link.address).collect()
+    links.extend(findings.links.into_iter().map(|link| link.address));
+    profile
 }
 
 fn about_page(page: String, message: String) -> Problem {

@@ -13,12 +13,13 @@ use crate::extract::mapping::yaml::{self, Node, NodeKind};
 use crate::extract::mapping::{self, Mapping};
 
 /// The keys that mean what they do in a mapping: at its top, and in an entity.
-const SETTINGS: [&str; 6] = ["base", "name", "ontology", "prefixes", "locale", "missing"];
+const SETTINGS: [&str; 7] = ["base", "name", "ontology", "prefixes", "locale", "timezone", "missing"];
 const ENTITY: [&str; 2] = ["a", "id"];
 const OWN: [&str; 5] = ["pages", "unlabelled", "properties", "list", "partial"];
 const PAGE: [&str; 3] = ["page", "records", "rejected"];
 /// What `properties` may say about a term.
-pub const READING: [&str; 7] = ["type", "format", "locale", "lang", "iri", "missing", "required"];
+pub const READING: [&str; 9] =
+    ["type", "format", "locale", "timezone", "unit", "lang", "iri", "missing", "required"];
 
 /// Values by term, as the file writes them.
 pub(super) type Values = IndexMap<String, Vec<String>>;

@@ -3,7 +3,9 @@
 mod literals;
 mod properties;
 
-use super::{Datatype, Locale, Reader};
+use jiff::tz::TimeZone;
+
+use super::{Context, Datatype, Locale, Notes, Reader};
 
 fn reader(datatype: Datatype, tag: &str, format: Option<&str>) -> Reader {
     Reader::new(datatype, Some(&Locale::new(tag).unwrap()), format).unwrap()
@@ -13,7 +15,7 @@ fn reader(datatype: Datatype, tag: &str, format: Option<&str>) -> Reader {
 fn run_tables(markdown: &str) {
     let mut header = Vec::new();
     let (mut rows, mut failures) = (0, Vec::new());
-    for line in markdown.lines().filter(|line| line.starts_with("| ")) {
+    for line in markdown.lines().filter(|line| line.starts_with("| `") || line.starts_with("| text ")) {
         let cells: Vec<&str> = line.split('|').map(str::trim).collect();
         if cells[1] == "text" {
             header = cells;
@@ -23,10 +25,17 @@ fn run_tables(markdown: &str) {
             let cell = cells[header.iter().position(|title| *title == name)?];
             Some(cell.trim_matches('`')).filter(|cell| !cell.is_empty())
         };
-        let datatype = Datatype::from_name(cell("type").unwrap()).unwrap();
-        let reader = reader(datatype, cell("locale").unwrap_or("en"), cell("format"));
+        let datatype = Datatype::from_name(cell("type").unwrap()).unwrap_or(Datatype::String);
+        let [locale, language] =
+            ["locale", "page"].map(|name| cell(name).map(|tag| Locale::new(tag).unwrap()));
+        let reader = Reader::new(datatype, locale.as_ref(), cell("format")).unwrap();
+        let reader = reader.in_timezone(cell("timezone").map(|name| TimeZone::get(name).unwrap()));
+        let reader = if cell("type") == Some("currency") { reader.for_currency() } else { reader };
+        let reader = cell("unit").map_or(reader.clone(), |unit| reader.in_unit(unit).unwrap());
+        let fetched = "2031-03-09T12:00:00Z".parse().ok();
+        let context = Context { language: language.as_ref(), fetched, ..Context::default() };
         let expected = cell("result").unwrap();
-        let read = reader.read(cell("text").unwrap());
+        let read = reader.read_in(cell("text").unwrap(), &context, &mut Notes::default());
         let is_right = match (&read, expected.strip_prefix("refused")) {
             (Ok(form), None) => {
                 form == expected && reader.read_exact(form) == read && literals::is_stored_as(form, datatype)

@@ -101,7 +101,7 @@ fn formatted_dates_and_times_read_back() {
 #[test]
 fn any_text_is_refused_or_gives_what_the_store_keeps() {
     let pieces = "0|1|7|12|30|000|2031|20310309|99999999999999999999|2031-03-09|10:15| | |.|,|:|-|+|/|'|(|)|%|e|T|Z|P|h|m|M|k|s|pm|\
-        March|mar|Sun|GMT|million|£|EUR|½|⅓|²|٣|万|月|時|İ|ß|\u{301}|\u{200F}|\u{2044}|\0";
+        March|mar|Sun|GMT|million|£|EUR|US|$|R|kg|ft|°|W|price|*|ago|day|½|⅓|²|٣|万|月|時|İ|ß|\u{301}|\u{200F}|\u{2044}|\0";
     let piece = prop_oneof![9 => select(pieces.split('|').collect::<Vec<_>>()).prop_map(String::from), 1 => any::<char>().prop_map(String::from)];
     let texts = samples(proptest::collection::vec(piece, 0..7).prop_map(|pieces| pieces.concat()), 3000);
     let plain = ["en", "tr", "ja"].into_iter().flat_map(|tag| {
@@ -114,7 +114,9 @@ fn any_text_is_refused_or_gives_what_the_store_keeps() {
         reader(Datatype::DateTime, "en", Some("%s")),
         reader(Datatype::Duration, "en", Some("%M:%S")),
     ];
-    for reader in plain.chain(formatted) {
+    let inferring = [Datatype::Decimal, Datatype::DateTime, Datatype::Duration].map(Reader::of);
+    let converting = ["cm", "deg", "EUR"].map(|unit| Reader::of(Datatype::Decimal).in_unit(unit).unwrap());
+    for reader in plain.chain(formatted).chain(inferring).chain(converting) {
         for text in &texts {
             for form in [reader.read(text), reader.read_exact(text)].iter().flatten() {
                 assert!(is_stored_as(form, reader.datatype()), "{text:?} gave {form} with {reader:?}");
