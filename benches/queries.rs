@@ -1,6 +1,6 @@
 //! Times queries in process, from their text to their answer as TSV. `queries.py` drives it.
 //!
-//! The first argument is the folder of a knowledge base; a second, `preload`, reads it into memory.
+//! The first argument is the folder of a knowledge base.
 //! Each line of input is a query as a JSON string; each line of output is its time in seconds and
 //! its number of lines.
 
@@ -20,10 +20,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         eprintln!("run benches/queries.py, which gives this program a store and queries");
         return Ok(());
     };
-    let mut generation = KnowledgeBase::at(folder).current()?;
-    if arguments.any(|argument| argument == "preload") {
-        generation.preload()?;
-    }
+    let generation = KnowledgeBase::at(folder).current()?;
     for line in stdin().lines() {
         let text: String = serde_json::from_str(&line?)?;
         let mut answer = Vec::new();

@@ -58,7 +58,7 @@ def main() -> None:
     """Prints one row for each size."""
     lubm = Path(os.environ["ONTOSCRAPE_CORPUS"]).resolve() / "rdf/lubm"
     university = ntriples(sorted(lubm.glob("data/*.rdf")))
-    print("copies  facts  closure  reasonable  with store  remove 100  in a new session")
+    print("copies  facts  closure  reasonable  with index  remove 100  in a new session")
     with tempfile.TemporaryDirectory() as folder:
         ontology, data = Path(folder, "ontology.ttl"), Path(folder, "data.ttl")
         ontology.write_text(ntriples([lubm / "ontology/univ-bench.owl"]))

@@ -1,18 +1,17 @@
 //! Times the reasoner on N-Triples files, for `reason.py`, and prints the figures as JSON.
 
+use std::collections::BTreeSet;
 use std::error::Error;
 use std::fs::File;
 use std::time::Instant;
 
-use ontoscrape::internal::{Fact, Reasoner};
+use ontoscrape::internal::{Fact, Index, Reasoner, Toggles};
 use oxigraph::io::{RdfFormat, RdfParser};
-use oxigraph::model::{GraphNameRef, NamedNodeRef, Triple};
-use oxigraph::store::Store;
+use oxigraph::model::{NamedNodeRef, Triple};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 const DATA: NamedNodeRef<'_> = NamedNodeRef::new_unchecked("urn:data");
-const PROVENANCE: NamedNodeRef<'_> = NamedNodeRef::new_unchecked("urn:provenance");
 
 /// How many facts are removed, from all over the data.
 const REMOVED: usize = 100;
@@ -30,32 +29,27 @@ fn main() -> Result<()> {
     let removed: Vec<_> = data.iter().step_by(data.len().div_ceil(REMOVED).max(1)).cloned().collect();
     let triples = [ontology, data].concat();
     let folder = tempfile::tempdir()?;
-    let store = Store::open(folder.path())?;
 
-    let input = triples.clone();
     let start = Instant::now();
-    let mut reasoner = Reasoner::new(store.clone(), PROVENANCE, &[])?;
-    let facts = intern(&mut reasoner, input);
+    let mut reasoner = Reasoner::new(&Index::default(), &[])?;
+    let facts = intern(&mut reasoner, &triples);
     reasoner.assert(&facts)?;
     let closure = reasoner.take_changes().added;
     let close = start.elapsed().as_secs_f64();
 
-    let stated = triples.into_iter().map(|triple| triple.in_graph(DATA));
-    let closed = closure.iter().map(|&fact| reasoner.triple(fact).in_graph(GraphNameRef::DefaultGraph));
-    let mut loader = store.bulk_loader();
-    loader.load_quads(stated.chain(closed))?;
-    loader.commit()?;
+    let graph = reasoner.terms().intern(DATA.into())?;
+    let named =
+        facts.iter().map(|&[s, p, o]| [s, p, o, graph]).collect::<BTreeSet<_>>().into_iter().collect();
+    let toggles = Toggles { default: closure.clone(), named };
+    let index = Index::default().toggled(reasoner.terms(), &toggles, Some(folder.path()))?;
     let load = start.elapsed().as_secs_f64();
 
-    for triple in &removed {
-        store.remove(triple.as_ref().in_graph(DATA))?;
-    }
     let start = Instant::now();
     let lost = remove(&mut reasoner, &removed)?;
     let remove_warm = start.elapsed().as_secs_f64();
 
     let start = Instant::now();
-    let lost_cold = remove(&mut Reasoner::new(store, PROVENANCE, &[])?, &removed)?;
+    let lost_cold = remove(&mut Reasoner::new(&index, &[])?, &removed)?;
     let remove_cold = start.elapsed().as_secs_f64();
     assert_eq!(lost, lost_cold, "both sessions must remove the same");
 
@@ -72,13 +66,13 @@ fn read(path: &str) -> Result<Vec<Triple>> {
     quads.map(|quad| Ok(quad?.into())).collect()
 }
 
-fn intern(reasoner: &mut Reasoner, triples: Vec<Triple>) -> Vec<Fact> {
-    triples.into_iter().map(|triple| reasoner.intern(triple)).collect()
+fn intern(reasoner: &mut Reasoner, triples: &[Triple]) -> Vec<Fact> {
+    triples.iter().map(|triple| reasoner.intern(triple.as_ref())).collect()
 }
 
 /// Retracts the triples, and counts the facts that go with them.
 fn remove(reasoner: &mut Reasoner, triples: &[Triple]) -> Result<usize> {
-    let facts = intern(reasoner, triples.to_vec());
+    let facts = intern(reasoner, triples);
     reasoner.retract(&facts)?;
     Ok(reasoner.take_changes().removed.len())
 }

@@ -17,7 +17,7 @@
 //! | Stream the facts of many files | [`extract()`] | none, or `http` for URLs |
 //! | Learn or test a mapping | [`learn::Examples`], [`Mapping::check`] | none |
 //! | Change a knowledge base | `KnowledgeBase::run`, `load`, `unload`, `link`, `rollback` | `store` |
-//! | Query it | `Generation::query`, `why`, `export`, `verify`; `preload` first for many queries | `store` |
+//! | Query it | `Generation::query`, `why`, `export`, `verify` | `store` |
 //!
 //! The default feature, `cli`, includes the others and builds the program.
 //!
@@ -86,6 +86,7 @@ pub mod details {
 /// For the benchmarks and the fuzz targets. It may change in any release.
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::rdf::index::{Index, Toggles};
     pub use crate::rdf::reason::{Fact, Reasoner};
     #[cfg(feature = "fuzzing")]
     pub use crate::{

@@ -102,14 +102,14 @@ pub fn infer(mapping: &Mapping, facts: &[Triple]) -> Result<Vec<Triple>> {
     on_deep_stack(|| {
         let mut reasoner = mapping.ontology.reasoner(&mapping.ontology.rules()?)?;
         reasoner.take_changes();
-        let given: IndexSet<_> = facts.iter().map(|triple| reasoner.intern(triple.clone())).collect();
+        let given: IndexSet<_> = facts.iter().map(|triple| reasoner.intern(triple.as_ref())).collect();
         reasoner.assert(&given.iter().copied().collect_vec())?;
         let mut violations = Vec::new();
         for contradiction in reasoner.contradictions()? {
             let mut claims = Vec::new();
             for fact in contradiction.facts {
                 let supports = reasoner.supports(&[fact])?;
-                let show = |fact| mapping.prefixes.show_triple(reasoner.triple_ref(fact));
+                let show = |fact| mapping.prefixes.show_triple(reasoner.triple(fact).as_ref());
                 claims.push(Claim::new(
                     show(fact),
                     (!supports.contains(&fact)).then(|| supports.into_iter().map(show)),

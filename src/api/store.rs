@@ -100,7 +100,7 @@ impl Generation {
         crate::app::server::export_site(self, folder)
     }
 
-    /// Checks every fact against the ontology.
+    /// Checks the files of the knowledge base, and every fact against the ontology.
     pub fn verify(&self) -> Result<Verdict> {
         store::verify(self)
     }

@@ -112,10 +112,6 @@ pub const QUERY_PARTS: usize = 1_000_000;
 pub const REQUEST_BYTES: usize = 12 << 20;
 /// Bytes in a pasted page.
 pub const PASTED_BYTES: usize = 16 << 20;
-/// Bytes in a text that `CONCAT` takes, or that `REPLACE` could give.
-pub const BUILT_TEXT_BYTES: usize = 256 << 20;
-/// Joins that the optimizer orders. It cannot be cancelled, and takes O(n⁴) time.
-pub const ORDERED_JOINS: usize = 100;
 /// Rows that an agent may ask for at once.
 pub const MCP_ROWS: usize = 10_000;
 /// Bytes in an answer to an agent. The line that crosses the limit is the last one.

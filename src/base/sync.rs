@@ -1,5 +1,6 @@
 //! Helpers for threads, locks and process resources.
 
+use std::ops::Range;
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 use std::thread;
 
@@ -38,4 +39,21 @@ pub fn resident_bytes() -> Option<u64> {
 pub fn on_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     let builder = thread::Builder::new().stack_size(limits::STACK_BYTES);
     thread::scope(|scope| joined(builder.spawn_scoped(scope, work).expect("a new thread").join()))
+}
+
+/// Splits `0..len` among the cores, in parts of at least `least`, and gives the results in order.
+///
+/// The threads are its own, so one query's long work never keeps another's waiting in a pool.
+pub fn in_parallel<T: Send>(len: usize, least: usize, work: impl Fn(Range<usize>) -> T + Sync) -> Vec<T> {
+    let parts = if len < 2 * least { 1 } else { cores().min(len / least) };
+    let part = |number: usize| work(len * number / parts..len * (number + 1) / parts);
+    thread::scope(|scope| {
+        let spawn = |number| {
+            thread::Builder::new().stack_size(limits::STACK_BYTES).spawn_scoped(scope, move || part(number))
+        };
+        let others: Vec<_> = (1..parts).map(|number| (number, spawn(number))).collect();
+        let results =
+            others.into_iter().map(|(number, it)| it.map_or_else(|_| part(number), |it| joined(it.join())));
+        [part(0)].into_iter().chain(results).collect()
+    })
 }

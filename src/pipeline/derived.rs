@@ -33,10 +33,10 @@ pub fn put_derived(
         rules: None,
     };
     let description = txn.activity(None).generated(&graph, own(command).as_str(), &entry.hash, source::now());
-    let facts = triples.into_iter().map(|triple| txn.intern(triple)).collect();
+    let facts = triples.iter().map(|triple| txn.intern(triple)).collect();
     txn.replace(&graph, facts, description, false)?;
     txn.manifest.files.insert(graph, entry);
     refuse_conflicts(&mut txn, "nothing was stored, because the knowledge base would contradict itself")?;
-    let (generation, facts) = txn.publish(command.to_owned(), false)?;
+    let (generation, facts) = txn.publish(command.to_owned())?;
     Ok(Report { generation, facts, ..Report::default() })
 }

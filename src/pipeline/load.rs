@@ -38,7 +38,7 @@ pub fn load(kb: &KnowledgeBase, paths: &[impl AsRef<Path>], accept: bool) -> Res
                     {
                         axioms.push(triple.clone());
                     }
-                    facts.push(txn.intern(triple));
+                    facts.push(txn.intern(&triple));
                 })?;
                 txn.put_file(&file, &contents, facts, &activity)?;
                 report.notes.extend(outside_profile(&file, &axioms, true));
@@ -71,8 +71,7 @@ pub fn load(kb: &KnowledgeBase, paths: &[impl AsRef<Path>], accept: bool) -> Res
     if !accept {
         refuse_conflicts(&mut txn, "nothing was loaded, because the knowledge base would contradict itself")?;
     }
-    (report.generation, report.facts) = txn.publish(format!("load {}", names(paths)), false)?;
-    link::relink(kb, report)
+    link::publish_linked(kb, txn, format!("load {}", names(paths)), report)
 }
 
 /// Takes out files, mappings and link sets, given by path or name, with all that followed from them.
@@ -129,7 +128,9 @@ pub fn unload(kb: &KnowledgeBase, targets: &[impl AsRef<Path>]) -> Result<Report
             }));
         } else if let Some(name) = mapping {
             txn.manifest.mappings.remove(&name);
-            report.pages.gone += txn.pages.remove(&name).map_or(0, |pages| pages.len());
+            let pages = txn.pages.remove(&name).unwrap_or_default();
+            report.pages.gone += pages.len();
+            txn.set_pages(&name, &pages, Default::default());
             mappings.push(name);
         } else {
             let known = txn
@@ -148,8 +149,7 @@ pub fn unload(kb: &KnowledgeBase, targets: &[impl AsRef<Path>]) -> Result<Report
     }
     // Kept facts outlast their page's entry, so the store itself is asked for the graphs.
     if !mappings.is_empty() {
-        for graph in txn.store()?.named_graphs().collect::<Result<Vec<_>, _>>()? {
-            let NamedOrBlankNode::NamedNode(graph) = graph else { continue };
+        for graph in txn.base.named_graphs()? {
             let page_graph = PageGraph::parse(graph.as_str());
             if page_graph.is_some_and(|graph| mappings.iter().any(|name| name == graph.mapping)) {
                 txn.remove(graph.as_str())?;
@@ -157,8 +157,7 @@ pub fn unload(kb: &KnowledgeBase, targets: &[impl AsRef<Path>]) -> Result<Report
         }
     }
     txn.remove_unneeded_files()?;
-    (report.generation, report.facts) = txn.publish(format!("unload {}", names(targets)), false)?;
-    Ok(report)
+    link::publish_linked(kb, txn, format!("unload {}", names(targets)), report)
 }
 
 /// Fails if the transaction's changes contradict each other or the store. `context` opens the message.

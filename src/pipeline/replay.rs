@@ -58,10 +58,10 @@ pub fn replay(
     register(kb, mapping, &mut txn, &mut Report::default())?;
     for copy in pages {
         let Some(page) = copy?.open(mapping)? else { continue };
-        let facts = page_facts(mapping, &page)?.into_iter().map(|triple| txn.intern(triple)).collect();
+        let facts = page_facts(mapping, &page)?.iter().map(|triple| txn.intern(triple)).collect();
         txn.replace(&mapping.graph(&page.address), facts, Vec::new(), false)?;
     }
-    txn.publish(format!("replay {}", mapping.name), true).map(drop)
+    txn.publish(format!("replay {}", mapping.name)).map(drop)
 }
 
 /// A page's facts without the kept ones, which a bundle has as data.

@@ -80,7 +80,7 @@ pub fn why(
     };
     let mut reasoner = generation.reasoner()?;
     for object in objects(generation, &subject, &predicate, object, prefixes)? {
-        let fact = reasoner.intern(Triple::new(subject.clone(), predicate.clone(), object));
+        let fact = reasoner.intern(Triple::new(subject.clone(), predicate.clone(), object).as_ref());
         if let Some(proof) = reasoner.prove(fact)? {
             let mut tracer = Tracer {
                 generation,
@@ -108,7 +108,7 @@ fn objects(
         .and_then(|(lexical, datatype)| Some(format!("{lexical}^^{}", prefixes.resource(datatype)?)));
     let literal = typed.as_deref().unwrap_or(text).parse::<Literal>().ok().map(value::canonical);
     let mut objects: Vec<Term> = prefixes.resource(text).map(Term::from).into_iter().collect();
-    for quad in generation.store()?.quads_for_pattern(
+    for quad in generation.index()?.quads_for_pattern(
         Some(subject.as_ref()),
         Some(predicate.as_ref()),
         None,
@@ -141,7 +141,7 @@ impl Tracer<'_> {
     fn explain(&mut self, proof: &Proof) -> Result<Explanation> {
         let triple = self.reasoner.triple(proof.fact);
         let graphs = if proof.rule.is_none() {
-            store::graphs_stating(self.generation.store()?, triple.as_ref())?
+            store::graphs_stating(self.generation.index()?, triple.as_ref())?
         } else {
             [].into()
         };
@@ -167,7 +167,7 @@ impl Tracer<'_> {
             PageGraph::parse(graph).unwrap_or(PageGraph::new(graph, ""));
         // An incremental record has a graph of its own, whose page only the provenance names.
         let (name_node, derived) = (NamedNodeRef::new_unchecked(graph), prov("wasDerivedFrom"));
-        let mut sources = self.generation.store()?.quads_for_pattern(
+        let mut sources = self.generation.index()?.quads_for_pattern(
             Some(name_node.into()),
             Some(derived.as_ref()),
             None,
@@ -224,7 +224,11 @@ fn trace(
     struct Finder<'f>(&'f Triple, &'f mut Statement, bool);
     impl Sink for Finder<'_> {
         fn fact(&mut self, fact: ExtractedFact<'_>) {
-            if fact.triple == *self.0 && !std::mem::replace(&mut self.2, true) {
+            let (found, wanted) = (&fact.triple, self.0);
+            let is_value = || matches!((&found.object, &wanted.object), (Term::Literal(a), Term::Literal(b)) if value::canonical(a.clone()) == *b);
+            let is_it = (&found.subject, &found.predicate) == (&wanted.subject, &wanted.predicate)
+                && (found.object == wanted.object || is_value());
+            if is_it && !std::mem::replace(&mut self.2, true) {
                 (self.1.element, self.1.raw) =
                     fact.trace.map(|trace| (trace.element.clone(), trace.raw.clone())).unzip();
                 self.1.reading = fact.trace.and_then(|trace| trace.reading.clone());

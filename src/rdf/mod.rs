@@ -1,10 +1,11 @@
 //! Layer 2: RDF processing that does not depend on where the triples came from.
 //!
-//! `ontology` reads RDF files, `reason` infers facts and finds contradictions, `sparql` answers queries,
-//! and `export` serializes.
+//! `index` holds quads, `ontology` reads RDF files, `reason` infers facts and finds contradictions, `sparql`
+//! answers queries, and `export` serializes.
 
 pub mod change;
 pub mod export;
+pub mod index;
 pub mod ontology;
 pub mod reason;
 pub mod sparql;

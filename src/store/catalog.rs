@@ -7,15 +7,14 @@ use jiff::Timestamp;
 use oxigraph::model::Triple;
 use serde::{Deserialize, Serialize};
 
+use super::checksums::Contents;
 use crate::base::prefixes::Prefixes;
 use crate::extract::reading::REVISION;
 use crate::extract::source::{Link, Location, Root};
 use crate::extract::verify::{Listing, Profile, Version};
 use crate::rdf::change::Change;
-use crate::rdf::sparql::Statistics;
 
 pub(super) const MANIFEST: &str = "manifest.json";
-pub(super) const PAGES: &str = "pages.json.zst";
 
 /// The small part of a generation's catalog, which every reader loads.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -38,7 +37,9 @@ pub struct Manifest {
     /// By name.
     #[serde(default)]
     pub links: BTreeMap<String, LinkSetEntry>,
-    pub(crate) statistics: Statistics,
+    /// None in format 1.
+    #[serde(default)]
+    pub(super) contents: Option<Contents>,
 }
 
 /// A mapping that has run.
@@ -149,6 +150,10 @@ impl PageEntry {
 }
 
 impl Manifest {
+    pub(super) fn dated_now(self) -> Self {
+        Self { created: crate::extract::source::now(), ..self }
+    }
+
     /// The prefixes that queries and exports can use without declaring them.
     pub fn prefixes(&self) -> Prefixes {
         let mut prefixes = Prefixes::well_known();

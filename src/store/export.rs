@@ -9,7 +9,9 @@ use super::{Generation, graphs_stating};
 use crate::base::error::{Error, Result};
 use crate::base::vocab::PROVENANCE;
 use crate::rdf::export::{Format, Writer};
+use crate::rdf::index::{ANY, Graphs};
 use crate::rdf::ontology::is_about_vocabulary;
+use itertools::Itertools;
 
 /// One of the three parts that make up the default graph.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,7 +27,7 @@ pub enum Part {
 
 /// Writes the default graph, and in a format that has graphs, the page graphs and provenance too.
 pub fn export(generation: &Generation, format: Format, only: Option<Part>, out: impl Write) -> Result<()> {
-    let store = generation.store()?;
+    let index = generation.index()?;
     let vocabulary = if only.is_some() { vocabulary(generation)? } else { HashSet::new() };
     let part_of = |quad: &Quad, graph: &str| {
         if generation.manifest().files.contains_key(graph) && vocabulary.contains(&quad.subject) {
@@ -41,7 +43,7 @@ pub fn export(generation: &Generation, format: Format, only: Option<Part>, out: 
                 part == if *graph == PROVENANCE { Part::Asserted } else { part_of(quad, graph.as_str()) }
             }
             (Some(part), _) => {
-                let graphs = graphs_stating(store, quad.as_ref().into())?;
+                let graphs = graphs_stating(index, quad.as_ref().into())?;
                 if part == Part::Inferred {
                     graphs.is_empty()
                 } else {
@@ -50,16 +52,13 @@ pub fn export(generation: &Generation, format: Format, only: Option<Part>, out: 
             }
         })
     };
-    let mut graphs = vec![GraphName::DefaultGraph];
+    let mut graphs = vec![(Graphs::Default, ANY)];
     if format.has_graphs() && only != Some(Part::Inferred) {
-        for graph in store.named_graphs() {
-            graphs.push(graph?.into());
-        }
+        graphs.extend(index.graph_ids()?.into_iter().map(|graph| (Graphs::Named, graph)));
     }
     let mut writer = Writer::new(format, generation.prefixes(), out);
-    for quad in graphs.iter().flat_map(|graph| store.quads_for_pattern(None, None, None, Some(graph.into())))
-    {
-        let quad = quad?;
+    for quad in graphs.into_iter().map(|(graphs, graph)| index.by_subject(graphs, graph)).flatten_ok() {
+        let quad = quad??;
         if is_wanted(&quad)? {
             writer.write(quad.as_ref()).map_err(Error::Output)?;
         }

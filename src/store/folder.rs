@@ -10,9 +10,11 @@ use serde::{Deserialize, Serialize};
 use super::Generation;
 use crate::base::error::{At, Error, Result};
 use crate::base::project::{Project, STORE_SETTINGS, is_store};
+use itertools::Itertools;
 
 /// The version of the layout on disk that this release writes.
-pub const FORMAT: u32 = 1;
+pub const FORMAT: u32 = 2;
+const REPLACEMENT: &str = ".next";
 const DEFAULT_KEEP: usize = 10;
 
 /// A knowledge base on disk. Nothing is created until something is written to it.
@@ -28,7 +30,6 @@ pub struct KnowledgeBase {
 pub(super) struct Settings {
     pub format: u32,
     /// How many generations are kept.
-    #[serde(default)]
     pub keep: usize,
 }
 
@@ -75,7 +76,14 @@ impl KnowledgeBase {
     /// Opens an earlier generation.
     pub fn generation(&self, number: u64) -> Result<Generation> {
         let kept = self.numbers()?;
-        Generation::open(self, number)?.ok_or(Error::NoGeneration { number, kept })
+        match Generation::open(self, number)? {
+            None if self.generation_path(number).exists() => Err(self.lacks_manifest(number)),
+            found => found.ok_or(Error::NoGeneration { number, kept }),
+        }
+    }
+
+    fn lacks_manifest(&self, number: u64) -> Error {
+        Error::Damaged { path: self.generation_path(number), cause: "it has no manifest".to_owned() }
     }
 
     pub(crate) fn newest(&self) -> Result<Option<Generation>> {
@@ -85,10 +93,7 @@ impl KnowledgeBase {
             if let Some(generation) = Generation::open(self, number)? {
                 return Ok(Some(generation));
             } else if missed.replace(number) == Some(number) {
-                return Err(Error::Damaged {
-                    path: self.generation_path(number),
-                    cause: "it has no manifest".to_owned(),
-                });
+                return Err(self.lacks_manifest(number));
             }
         }
         Ok(None)
@@ -99,23 +104,35 @@ impl KnowledgeBase {
         self.settings()?;
         let folder = self.path.join("generations");
         let Some(entries) = optional(fs::read_dir(&folder)).at(&folder)? else { return Ok(Vec::new()) };
-        let mut numbers: Vec<u64> =
-            entries.flatten().filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect();
-        numbers.sort_unstable();
-        Ok(numbers)
+        let number =
+            |entry: fs::DirEntry| entry.file_name().to_str()?.trim_end_matches(REPLACEMENT).parse().ok();
+        Ok(entries.flatten().filter_map(number).sorted().dedup().collect())
     }
 
     pub(super) fn settings(&self) -> Result<Option<Settings>> {
-        match read_json::<Settings>(&self.path.join(STORE_SETTINGS))? {
-            Some(Settings { format, .. }) if format > FORMAT => {
+        /// A newer format may have other settings.
+        #[derive(Deserialize)]
+        struct Version {
+            format: u32,
+        }
+        let path = self.path.join(STORE_SETTINGS);
+        match read_json(&path)? {
+            Some(Version { format }) if format > FORMAT => {
                 Err(Error::NewerFormat { store: self.path.clone(), format, supported: FORMAT })
             }
-            settings => Ok(settings),
+            _ => read_json(&path),
         }
     }
 
     pub(super) fn generation_path(&self, number: u64) -> PathBuf {
-        self.path.join("generations").join(format!("{number:06}"))
+        let replacement = self.replacement_path(number);
+        let path = replacement.with_extension("");
+        if !path.exists() && replacement.exists() { replacement } else { path }
+    }
+
+    /// Where a migrated generation waits while the old one is taken away.
+    pub(super) fn replacement_path(&self, number: u64) -> PathBuf {
+        self.path.join("generations").join(format!("{number:06}{REPLACEMENT}"))
     }
 
     /// Paths are recorded from the store's parent folder, so that the two can move together.
@@ -168,4 +185,9 @@ pub(super) fn write_synced(path: &Path, content: &[u8]) -> Result<()> {
 
 pub(super) fn sync_folder(path: &Path) -> Result<()> {
     fs::File::open(path).and_then(|folder| folder.sync_all()).at(path)
+}
+
+pub(super) fn file_names(folder: &Path) -> Result<Vec<String>> {
+    let entries = fs::read_dir(folder).at(folder)?;
+    entries.map(|entry| Ok(entry.at(folder)?.file_name().to_string_lossy().into_owned())).collect()
 }

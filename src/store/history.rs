@@ -1,12 +1,13 @@
 //! Comparing, restoring and rebuilding generations.
 
-use oxigraph::model::{GraphNameRef, Triple};
+use oxigraph::model::Triple;
 
-use super::loader::Loader;
+use super::staging::Staging;
 use super::writer::Writer;
-use super::{Generation, KnowledgeBase, graphs_stating};
+use super::{Generation, KnowledgeBase};
 use crate::base::error::{Error, Result};
 use crate::rdf::change::Change;
+use crate::rdf::index::{ANY, Fact, Graphs, Terms};
 
 /// The facts by which two generations' default graphs differ.
 #[derive(Debug, Default)]
@@ -19,69 +20,83 @@ pub struct Difference {
 
 /// What has changed between two generations, sorted.
 pub fn diff(earlier: &Generation, later: &Generation) -> Result<Difference> {
-    let (new, old, mut difference) = (later.store()?, earlier.store()?, Difference::default());
-    let [mut news, mut olds] =
-        [new, old].map(|store| store.quads_for_pattern(None, None, None, Some(GraphNameRef::DefaultGraph)));
-    let (mut now, mut before) = (news.next().transpose()?, olds.next().transpose()?);
-    // Both stores iterate in the same order, so a lookup is needed only where they differ.
-    while now.is_some() || before.is_some() {
-        if let Some(quad) = now.as_ref().filter(|_| now != before)
-            && !old.contains(quad)?
-        {
-            difference.added.push(quad.clone().into());
-            now = news.next().transpose()?;
-        } else if let Some(quad) = before.as_ref().filter(|_| now != before)
-            && !new.contains(quad)?
-        {
-            difference.removed.push(quad.clone().into());
-            before = olds.next().transpose()?;
-        } else {
-            (now, before) = (news.next().transpose()?, olds.next().transpose()?);
+    let [added, removed] = later.index()?.difference(earlier.index()?)?;
+    let sorted = |generation: &Generation, facts: Vec<Fact>| -> Result<Vec<Triple>> {
+        let triple = |[subject, predicate, object]: Fact| {
+            Ok(generation.index()?.as_stated(Graphs::Default, [subject, predicate, object, ANY])?.into())
+        };
+        let mut triples = facts.into_iter().map(triple).collect::<Result<Vec<Triple>>>()?;
+        triples.sort_by_cached_key(Triple::to_string);
+        Ok(triples)
+    };
+    Ok(Difference { added: sorted(later, added)?, removed: sorted(earlier, removed)? })
+}
+
+/// Publishes a copy of an earlier generation, by default the newest sound one, and gives the new number.
+///
+/// The damaged generations that it passes over are set aside.
+pub fn rollback(kb: &KnowledgeBase, to: Option<u64>) -> Result<u64> {
+    if kb.numbers()?.is_empty() {
+        kb.current()?;
+    }
+    let (writer, mut damaged) = (Writer::lock(kb)?, Vec::new());
+    let numbers = kb.numbers()?;
+    let open = |number| kb.generation(number).and_then(|it| Ok((it.check()?.is_none(), it)));
+    let mut open_if_sound = |number| match open(number) {
+        Err(Error::Damaged { .. }) => {
+            damaged.push(number);
+            Ok(None)
+        }
+        opened => opened.map(Some),
+    };
+    let newest = numbers.last().copied().unwrap_or_default();
+    let current = open_if_sound(newest)?.map(|(_, generation)| generation);
+    // A second rollback goes further back, and does not undo the first.
+    let position = current.as_ref().and_then(|it| it.manifest().restores).unwrap_or(newest);
+    let mut earlier = numbers.into_iter().rev().filter(|&number| number < position);
+    let found = to.map(open).or_else(|| earlier.find_map(|number| open_if_sound(number).transpose()));
+    let (has_mirror, target) = found.unwrap_or_else(|| Err(match damaged.is_empty() {
+        true => Error::NoEarlierGeneration,
+        false => Error::Failed(format!(
+            "no earlier generation is sound; restore {} from a backup, or move its `generations` folder away \
+             and run the mappings and loads again, with `--offline` for archived pages",
+            kb.path().display()
+        )),
+    }))?;
+
+    let (index, mut manifest, mut change) = (target.index()?, target.manifest().clone(), Change::default());
+    if let Some(current) = current {
+        let [added, removed] = index.difference(current.index()?)?;
+        change.removed = removed.len() as u64;
+        for fact in added {
+            *(if index.sources(fact)?.next().transpose()?.is_some() {
+                &mut change.added
+            } else {
+                &mut change.inferred
+            }) += 1;
         }
     }
-    difference.added.sort_by_cached_key(Triple::to_string);
-    difference.removed.sort_by_cached_key(Triple::to_string);
-    Ok(difference)
-}
-
-/// Publishes a copy of an earlier generation, by default the one before, and gives the new number.
-pub fn rollback(kb: &KnowledgeBase, to: Option<u64>) -> Result<u64> {
-    kb.current()?;
-    let writer = Writer::lock(kb)?;
-    let current = kb.current()?;
-    // A second rollback goes further back, and does not undo the first.
-    let position = current.manifest().restores.unwrap_or(current.number());
-    let to = to.or(kb.numbers()?.into_iter().rfind(|&number| number < position));
-    let target = kb.generation(to.ok_or(Error::NoEarlierGeneration)?)?;
-
-    let difference = diff(&current, &target)?;
-    let mut change = Change { removed: difference.removed.len() as u64, ..Change::default() };
-    for triple in &difference.added {
-        *(if graphs_stating(target.store()?, triple.as_ref())?.is_empty() {
-            &mut change.inferred
-        } else {
-            &mut change.added
-        }) += 1;
-    }
-    let mut manifest = target.manifest().clone();
     (manifest.command, manifest.change) = (format!("rollback {}", target.number()), change);
     manifest.restores.get_or_insert(target.number());
-    let (store, pages, digests) = (writer.copy(Some(&target))?, target.pages()?, target.digests());
-    drop((current, target));
-    writer.publish(store, &mut manifest, &pages, &digests)
+    let (terms, pages, (toggles, changes)) =
+        (&Terms::new(index.clone()), target.page_layers(), Default::default());
+    let staging =
+        Staging { base: Some(&target), has_mirror, index: index.clone(), toggles, terms, changes, pages };
+    let number = writer.place(&staging.write(manifest.dated_now(), &writer.work_path())?)?;
+    drop(target);
+    damaged.into_iter().try_for_each(|number| writer.set_aside(number))?;
+    let _ = writer.prune();
+    Ok(number)
 }
 
-/// Publishes the same quads in a fresh store, which frees what removed facts left behind, and gives its number.
+/// Publishes the same quads in fresh files, which frees what removed facts left behind, and gives its number.
 pub fn compact(kb: &KnowledgeBase) -> Result<u64> {
     kb.current()?;
-    let writer = Writer::lock(kb)?;
-    let (current, store) = (kb.current()?, writer.copy(None)?);
-    let mut loader = Loader::new(store.clone());
-    current.store()?.iter().try_for_each(|quad| loader.insert(quad?))?;
-    loader.commit(std::iter::empty())?;
-    let (mut manifest, pages, digests) = (current.manifest().clone(), current.pages()?, current.digests());
+    let (writer, current) = (Writer::lock(kb)?, kb.current()?);
+    let mut manifest = current.manifest().clone();
     (manifest.command, manifest.change) = ("compact".to_owned(), Change::default());
     manifest.restores.get_or_insert(current.number());
-    drop((loader, current));
-    writer.publish(store, &mut manifest, &pages, &digests)
+    let staged = writer.rewrite(&current, None, manifest.dated_now())?;
+    drop(current);
+    writer.publish(&staged)
 }

@@ -54,10 +54,10 @@ impl Manifest {
 
 /// The reasons for a link in a link set's graph.
 pub fn grounds(generation: &Generation, graph: &str, link: &Triple) -> Result<Option<Grounds>> {
-    let (store, node) = (generation.store()?, node(graph, link));
+    let (index, node) = (generation.index()?, node(graph, link));
     let read = |property: NamedNodeRef<'_>| -> Result<Option<String>> {
         let mut quads =
-            store.quads_for_pattern(Some((&node).into()), Some(property), None, Some(PROVENANCE.into()));
+            index.quads_for_pattern(Some((&node).into()), Some(property), None, Some(PROVENANCE.into()));
         Ok(match quads.next().transpose()?.map(|quad| quad.object) {
             Some(Term::Literal(literal)) => Some(literal.value().to_owned()),
             _ => None,

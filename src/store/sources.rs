@@ -6,7 +6,6 @@ use indexmap::IndexSet;
 use itertools::Itertools;
 use oxigraph::model::vocab::rdf;
 use oxigraph::model::{GraphName, NamedNode, NamedOrBlankNodeRef, Quad, Term, Triple, TripleRef};
-use oxigraph::store::Store;
 
 use super::PageEntry;
 use crate::base::error::{Claim, Result, Violation};
@@ -14,13 +13,14 @@ use crate::base::iri;
 use crate::base::prefixes::Prefixes;
 use crate::base::vocab::PROVENANCE;
 use crate::extract::mapping::PageGraph;
+use crate::rdf::index::Index;
 use crate::rdf::reason::{Contradiction, Fact, Reasoner};
 
 /// The graphs of pages and files that state a triple.
-pub fn graphs_stating(store: &Store, triple: TripleRef<'_>) -> Result<BTreeSet<String>> {
+pub fn graphs_stating(index: &Index, triple: TripleRef<'_>) -> Result<BTreeSet<String>> {
     let mut graphs = BTreeSet::new();
     for quad in
-        store.quads_for_pattern(Some(triple.subject), Some(triple.predicate), Some(triple.object), None)
+        index.quads_for_pattern(Some(triple.subject), Some(triple.predicate), Some(triple.object), None)
     {
         match quad?.graph_name {
             GraphName::NamedNode(graph) if graph != PROVENANCE => _ = graphs.insert(graph.into_string()),
@@ -33,7 +33,7 @@ pub fn graphs_stating(store: &Store, triple: TripleRef<'_>) -> Result<BTreeSet<S
 /// Describes a contradiction. Also returns the stated facts that it rests on, each with a graph that states it.
 pub fn violation(
     reasoner: &mut Reasoner,
-    store: &Store,
+    index: &Index,
     prefixes: &Prefixes,
     contradiction: &Contradiction,
 ) -> Result<(Violation, Vec<(Fact, String)>)> {
@@ -41,10 +41,10 @@ pub fn violation(
     for &fact in &contradiction.facts {
         let (supports, start) = (reasoner.supports(&[fact])?, stated.len());
         for &support in &supports {
-            let graphs = graphs_stating(store, reasoner.triple_ref(support))?;
+            let graphs = graphs_stating(index, reasoner.triple(support).as_ref())?;
             stated.extend(graphs.into_iter().map(|graph| (support, graph)));
         }
-        let show = |fact| prefixes.show_triple(reasoner.triple_ref(fact));
+        let show = |fact| prefixes.show_triple(reasoner.triple(fact).as_ref());
         let mut claim =
             Claim::new(show(fact), (!supports.contains(&fact)).then(|| supports.into_iter().map(show)));
         let own = stated[start..].iter().filter(|(support, _)| claim.is_inferred || *support == fact);
@@ -58,14 +58,14 @@ pub fn violation(
 ///
 /// With `subjects`, only what the page's graph says about those.
 pub fn facts_of(
-    store: &Store,
+    index: &Index,
     graph: PageGraph<'_>,
     entry: &PageEntry,
     subjects: Option<Vec<NamedOrBlankNodeRef<'_>>>,
 ) -> Result<Vec<Triple>> {
     let (name, mut facts) = (NamedNode::new_unchecked(graph.to_string()), Vec::new());
     for subject in subjects.map_or(vec![None], |subjects| subjects.into_iter().map(Some).collect()) {
-        for quad in store.quads_for_pattern(subject, None, None, Some(name.as_ref().into())) {
+        for quad in index.quads_for_pattern(subject, None, None, Some(name.as_ref().into())) {
             facts.push(quad?.into());
         }
     }
@@ -80,7 +80,7 @@ pub fn facts_of(
     if nodes.is_empty() {
         let kept = NamedNode::new_unchecked(graph.kept().to_string());
         let version = iri::time_part(entry.fetched);
-        for quad in store.quads_for_pattern(None, None, None, Some(kept.as_ref().into())) {
+        for quad in index.quads_for_pattern(None, None, None, Some(kept.as_ref().into())) {
             nodes.extend(
                 NamedNode::try_from(Term::from(quad?.subject))
                     .ok()
@@ -90,9 +90,9 @@ pub fn facts_of(
     }
     let (outermost, mut at) = (nodes.len(), 0);
     while let Some(node) = nodes.get_index(at).cloned() {
-        let links = (at < outermost).then(|| store.quads_for_pattern(None, None, Some((&node).into()), None));
+        let links = (at < outermost).then(|| index.quads_for_pattern(None, None, Some((&node).into()), None));
         for quad in
-            store.quads_for_pattern(Some((&node).into()), None, None, None).chain(links.into_iter().flatten())
+            index.quads_for_pattern(Some((&node).into()), None, None, None).chain(links.into_iter().flatten())
         {
             let Some(quad) = Some(quad?).filter(is_kept) else { continue };
             nodes.extend(

@@ -4,10 +4,9 @@
 //! queries see it as the graph `urn:ontoscrape:status`, which is built when one names it.
 
 use std::collections::{BTreeMap, HashMap};
-use std::io;
 
 use jiff::Timestamp;
-use oxigraph::model::{Literal, NamedNode, Triple};
+use oxigraph::model::{GraphName, Literal, NamedNode, Triple};
 use serde::{Deserialize, Serialize};
 
 use super::provenance::time;
@@ -16,7 +15,9 @@ use crate::base::error::Result;
 use crate::base::vocab::{about, own};
 use crate::extract::mapping::PageGraph;
 use crate::extract::verify::Held;
+use crate::rdf::index::Index;
 use crate::rdf::sparql::StatusGraph;
+use itertools::Itertools;
 
 /// The start of a mapping's last run, and the earlier times of the pages that it did not ask for.
 #[derive(Default, Serialize, Deserialize)]
@@ -59,8 +60,10 @@ pub fn write_checked(
 }
 
 impl StatusGraph for Generation {
-    fn triples(&self) -> io::Result<Vec<Triple>> {
-        status(self).map_err(io::Error::other)
+    fn status(&self) -> Result<Index> {
+        Index::of(
+            status(self)?.into_iter().unique().map(|triple| Ok(triple.in_graph(GraphName::DefaultGraph))),
+        )
     }
 }
 

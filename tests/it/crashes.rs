@@ -35,11 +35,27 @@ fn whole(price: u32) -> Vec<String> {
 /// `ONTOSCRAPE_KILLS` sets the number of rounds.
 #[test]
 fn a_kill_at_any_moment_leaves_one_whole_generation() {
-    let (_site, sandbox, price) = uniform_shop();
-    let started = Instant::now();
+    let (site, sandbox, price) = uniform_shop();
+    // The first product is renamed in each round, and so belongs to another offer.
+    let (names, current) = (["copper kettle", "walnut shelf"], price.clone());
+    site.handle("/p0", move |_| {
+        let round = current.load(Ordering::SeqCst);
+        Reply::html(product(names[round as usize % 2], round))
+    });
+    let offer = |name: &str| format!("<urn:{}> a ex:Offer ; ex:name '{name}' .\n", name.replace(' ', "-"));
+    let others = (1..PAGES).map(|page| offer(&format!("/p{page}")));
+    sandbox.ontology(
+        &(crate::site::SHOP_ONTOLOGY.to_owned() + &others.chain(names.map(offer)).collect::<String>()),
+    );
+    sandbox.write("l.yaml", "left: {a: ex:Thing}\nright: {a: ex:Offer}\npredicate: ex:offer\ncompare: [{left: ex:name, as: identifier}]");
     sandbox.run("run m.yaml").exits(0);
+    sandbox.run("link l.yaml").exits(0);
+    let started = Instant::now();
+    price.store(1, Ordering::SeqCst);
+    sandbox.run("run m.yaml").exits(0).says("published generation 3");
     let usual = started.elapsed();
-    for round in 1..=std::env::var("ONTOSCRAPE_KILLS").map_or(12, |kills| kills.parse().unwrap()) {
+    let links = "SELECT (?a = ?b AS ?is_right) { [ ex:name ?a ; ex:offer/ex:name ?b ] }";
+    for round in (2..).take(std::env::var("ONTOSCRAPE_KILLS").map_or(12, |kills| kills.parse().unwrap())) {
         price.store(round, Ordering::SeqCst);
         let mut child = start(&sandbox);
         // Multiples of the golden ratio spread the moments evenly.
@@ -47,6 +63,7 @@ fn a_kill_at_any_moment_leaves_one_whole_generation() {
         child.kill().and_then(|()| child.wait()).unwrap();
         let state = sandbox.rows(STATE);
         assert!(state == whole(round - 1) || state == whole(round), "{state:?}");
+        assert_eq!(sandbox.rows(links), ["true"; PAGES]);
         sandbox.run("run m.yaml").exits(0);
         assert_eq!(sandbox.rows(STATE), whole(round));
     }

@@ -8,6 +8,7 @@ mod conventions;
 mod corpus;
 mod crashes;
 mod crawling;
+mod damage;
 mod departures;
 mod docs;
 mod drift;

@@ -1,10 +1,15 @@
 //! Generations, and the folder that holds them.
 
+use std::collections::HashSet;
 use std::fs;
+use std::process::Stdio;
+use std::time::Instant;
 
-use ontoscrape::KnowledgeBase;
+use ontoscrape::{Generation, KnowledgeBase};
+use oxigraph::model::Triple;
+use oxigraph::sparql::QueryResults;
 
-use crate::sandbox::Sandbox;
+use crate::sandbox::{PROGRAM, Ran, Sandbox};
 
 const PRICE: &str = "SELECT ?price { [] ex:price ?price }";
 
@@ -17,32 +22,144 @@ fn with_prices(prices: impl IntoIterator<Item = u32>) -> Sandbox {
     sandbox
 }
 
-fn with_format_1() -> Sandbox {
+fn with_format(format: u32) -> Sandbox {
     let sandbox = Sandbox::new();
-    let archive = fs::canonicalize("tests/stores/format-1.tar.gz").unwrap();
+    let archive = fs::canonicalize(format!("tests/stores/format-{format}.tar.gz")).unwrap();
     assert!(sandbox.command("tar").arg("-xzf").arg(archive).status().unwrap().success());
     sandbox
 }
 
 #[test]
 fn a_history_from_format_1_is_enough_for_a_repair() {
-    let (sandbox, page) = (with_format_1(), "examples/pages/kettles.html");
+    let (sandbox, page) = (with_format(1), "examples/pages/kettles.html");
     sandbox.write(page, sandbox.read(page).replace("price", "cost")).run("run mappings/prices.yaml").exits(3);
     sandbox.run("repair mappings/prices.yaml --write").exits(0).says("'.cost'");
     sandbox.run("run mappings/prices.yaml").exits(0);
 }
 
+/// Every quad of each generation, and the history.
+fn whole_state(sandbox: &Sandbox) -> Vec<Vec<String>> {
+    let mut state = Vec::from(
+        ["export --format nquads --at 1", "export --format nquads --at 2", "diff 1 2"]
+            .map(|line| sandbox.run(line).exits(0).facts()),
+    );
+    state.push(sandbox.run("history").exits(0).out.lines().rev().take(2).map(str::to_owned).collect());
+    state
+}
+
+fn bytes_of_all_files(sandbox: &Sandbox) -> Vec<(std::path::PathBuf, Option<Vec<u8>>)> {
+    let entries =
+        walkdir::WalkDir::new(sandbox.path("kb")).sort_by_file_name().into_iter().map(Result::unwrap);
+    entries.map(|entry| (entry.path().to_owned(), fs::read(entry.path()).ok())).collect()
+}
+
 #[test]
 fn a_store_of_each_released_format_opens_whole_and_goes_on() {
-    let sandbox = with_format_1();
-    let quads = crate::sandbox::Ran { code: 0, out: sandbox.read("quads.nq"), err: String::new() };
-    assert_eq!(sandbox.run("export --format nquads").exits(0).facts(), quads.facts());
-    let page = "examples/pages/kettles.html";
+    for format in [1, 2] {
+        let sandbox = with_format(format);
+        let (files, state) = (bytes_of_all_files(&sandbox), whole_state(&sandbox));
+        assert_eq!(state[1], Ran { code: 0, out: sandbox.read("quads.nq"), err: String::new() }.facts());
+        assert_eq!(sandbox.run("status --json").json()["format"], format);
+        sandbox.run("why golfer:rich-beem golf:score 278").exits(0).says("pga-2002");
+        sandbox.run("verify").exits(0);
+        assert!(bytes_of_all_files(&sandbox) == files, "reading has changed the store");
+
+        let page = "examples/pages/kettles.html";
+        sandbox
+            .write(page, sandbox.read(page).replace("25.00", "24.00"))
+            .run("run mappings/prices.yaml")
+            .exits(0);
+        assert_eq!(sandbox.rows("SELECT ?seen { [] shop:seen ?seen }").len(), 6);
+        assert_eq!(whole_state(&sandbox), state);
+        sandbox.run("verify").exits(0);
+        for number in 1..=3 {
+            let generation = KnowledgeBase::at(sandbox.path("kb")).generation(number).unwrap();
+            let mirrored = generation.store().unwrap().len().unwrap() as u64;
+            assert_eq!((generation.format(), mirrored), (2, generation.manifest().facts));
+        }
+    }
+}
+
+#[test]
+fn a_kill_during_a_migration_loses_nothing() {
+    let (state, started) = (whole_state(&with_format(1)), Instant::now());
+    with_format(1).run("compact").exits(0);
+    let usual = started.elapsed();
+    for round in 0..std::env::var("ONTOSCRAPE_KILLS").map_or(12, |kills| kills.parse().unwrap()) {
+        let sandbox = with_format(1);
+        let mut child = sandbox.command(PROGRAM).arg("compact").stderr(Stdio::null()).spawn().unwrap();
+        std::thread::sleep(usual.mul_f64((f64::from(round) * 0.618).fract()));
+        child.kill().and_then(|()| child.wait()).unwrap();
+        assert_eq!(whole_state(&sandbox), state);
+        sandbox.run("compact").exits(0);
+        assert_eq!(whole_state(&sandbox), state);
+    }
+    // The moment between the two renames is too short to hit by chance.
+    let sandbox = with_format(2);
+    let state = whole_state(&sandbox);
+    fs::rename(sandbox.path("kb/generations/000002"), sandbox.path("kb/generations/000002.next")).unwrap();
+    assert_eq!(whole_state(&sandbox), state);
+    sandbox.run("compact").exits(0);
+    assert!(sandbox.path("kb/generations/000002").exists() && whole_state(&sandbox) == state);
+}
+
+#[test]
+fn the_oxigraph_store_has_the_default_graph_after_any_change() {
+    let (sandbox, mut random) = (Sandbox::new(), fastrand::Rng::with_seed(1));
     sandbox
-        .write(page, sandbox.read(page).replace("25.00", "24.00"))
-        .run("run mappings/prices.yaml")
+        .write("axioms.ttl", "<urn:p> <http://www.w3.org/2002/07/owl#inverseOf> <urn:q> .")
+        .run("load axioms.ttl")
         .exits(0);
-    assert_eq!(sandbox.rows("SELECT ?seen { [] shop:seen ?seen }").len(), 6);
+    let kb = KnowledgeBase::at(sandbox.path("kb"));
+    for step in 0..14 {
+        let file = format!("{}.nt", random.u8(0..3));
+        let facts = (0..[3, 40, 6000][step % 3])
+            .map(|_| format!("<urn:{}> <urn:p> <urn:{}> .\n", random.u8(..), random.u8(0..30)));
+        sandbox.write(&file, facts.collect::<String>()).run(&format!("load {file}")).exits(0);
+        ["", "rollback", "", "compact", &format!("unload {file}")][step % 5..][..1]
+            .iter()
+            .filter(|it| !it.is_empty())
+            .for_each(|it| _ = sandbox.run(it).exits(0));
+        let all = |generation: &Generation| -> HashSet<Triple> {
+            generation.store().unwrap().iter().map(|quad| quad.unwrap().into()).collect()
+        };
+        let (now, oldest) = (kb.current().unwrap(), kb.generation(kb.numbers().unwrap()[0]).unwrap());
+        let QueryResults::Graph(ours) = now.query("CONSTRUCT WHERE { ?s ?p ?o }").unwrap() else {
+            panic!("no graph")
+        };
+        assert!(ours.map(Result::unwrap).collect::<HashSet<_>>() == all(&now), "step {step}");
+        assert_eq!(now.manifest().facts, all(&now).len() as u64);
+        let difference = now.since(&oldest).unwrap();
+        assert!(HashSet::from_iter(difference.added) == &all(&now) - &all(&oldest), "step {step}");
+        assert!(HashSet::from_iter(difference.removed) == &all(&oldest) - &all(&now), "step {step}");
+    }
+}
+
+#[test]
+fn exports_keep_a_derived_datatype_and_queries_see_its_value() {
+    let sandbox = Sandbox::new();
+    sandbox.mapping("source: {start: a.html}\nentities: {e: {id: a, properties: {ex:size: {css: p, type: unsignedByte}}}}");
+    sandbox.write("a.html", "<p>5").run("run m.yaml").exits(0);
+    let xsd = "http://www.w3.org/2001/XMLSchema#";
+    let file = format!(
+        "<urn:b> <urn:n> '05'^^<{xsd}int> . <urn:c> <urn:n> 5 . <urn:d> <urn:t> '2031-03-09T10:00:00Z'^^<{xsd}dateTimeStamp> ."
+    );
+    sandbox.write("d.ttl", file).run("load d.ttl").exits(0);
+    sandbox.run("compact").exits(0);
+    let objects = [
+        r#""2031-03-09T10:00:00Z"^^<dateTimeStamp>"#,
+        r#""5"^^<int>"#,
+        r#""5"^^<integer>"#,
+        r#""5"^^<unsignedByte>"#,
+    ];
+    let mut found = sandbox.run("export --format ntriples").exits(0).objects();
+    found.sort();
+    assert_eq!(found, objects);
+    assert_eq!(sandbox.run("export --format nquads").out.matches("#int>").count(), 2);
+    assert_eq!(sandbox.rows("SELECT ?s { ?s ?p 5 }").len(), 3);
+    assert_eq!(sandbox.rows("SELECT ?o { GRAPH ?g { <urn:b> ?p ?o } }"), ["5"]);
+    sandbox.run("why http://shop.test/id/a ex:size 5").exits(0).says("text: \"5\"");
+    sandbox.run("unload d.ttl").exits(0).says("3 removed");
 }
 
 #[test]

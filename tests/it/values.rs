@@ -105,7 +105,7 @@ fn a_value_is_read_rightly() {
         ("&minus;8.40", "type: decimal", r#""-8.4"^^<decimal>"#),
         ("£.45", "type: decimal", r#""0.45"^^<decimal>"#),
         ("1 1/2", "type: decimal", r#""1.5"^^<decimal>"#),
-        ("07", "type: int", r#""7"^^<integer>"#),
+        ("07", "type: int", r#""7"^^<int>"#),
         ("00730", "type: string", r#""00730""#),
         ("NA", "first: true", r#""NA""#),
         ("N/A", "type: integer, missing: N/A", ""),

@@ -41,9 +41,6 @@ pub struct Serve {
     /// Stop a query whose answer is larger
     #[arg(long, value_name = "MB", default_value = "1024")]
     max_answer: NonZeroU32,
-    /// Query in memory while there are at most this many facts
-    #[arg(long, value_name = "FACTS", default_value = "2000000")]
-    preload: u64,
     #[command(flatten)]
     limits: QueryLimits,
 }
@@ -80,7 +77,7 @@ fn folder_url(text: &str) -> Result<Url, String> {
 }
 
 pub fn serve(kb: KnowledgeBase, mappings: Vec<Mapping>, arguments: Serve, console: Console) -> Result<()> {
-    let Serve { bind, public_url, origins, queries, max_answer, preload, limits, .. } = arguments;
+    let Serve { bind, public_url, origins, queries, max_answer, limits, .. } = arguments;
     let given = std::env::var(TOKEN_VARIABLE).ok().filter(|secret| !secret.is_empty()).map(Token::new);
     let token = given.clone().map_or_else(Token::random, Ok)?;
     // A token that the user chose stays out of the log.
@@ -100,7 +97,6 @@ pub fn serve(kb: KnowledgeBase, mappings: Vec<Mapping>, arguments: Serve, consol
         queries,
         limits: limits.into(),
         answer_bytes: bytes(max_answer),
-        preloaded_facts: preload,
     };
     server::serve(kb, mappings, options, listening, print_event)
 }

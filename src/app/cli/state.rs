@@ -41,7 +41,7 @@ pub fn status(kb: &KnowledgeBase, console: Console) -> Result<()> {
     lines.extend(held.iter().map(|held| format!("held: {}: {}", held.page, held.reason)));
     let mut value = summary(&generation);
     (value["format"], value["generations"], value["path"]) =
-        (store::FORMAT.into(), kept.into(), json!(generation.path()));
+        (generation.format().into(), kept.into(), json!(generation.path()));
     (value["mappings"], value["files"], value["held"], value["links"]) =
         (mappings.into(), files.into(), json!(held), links.into());
     console.answer(&value, lines.join("\n") + "\n")
@@ -82,6 +82,7 @@ pub fn verify(kb: &KnowledgeBase, console: Console) -> Result<Outcome> {
     let verdict = store::verify(&kb.current()?)?;
     let (contradictions, unmet) = (&verdict.contradictions, &verdict.unmet);
     let text = fmt::from_fn(|out| {
+        verdict.damaged.iter().try_for_each(|damage| writeln!(out, "{damage}"))?;
         contradictions.iter().try_for_each(|violation| writeln!(out, "contradiction: {violation}"))?;
         unmet.iter().try_for_each(|unmet| writeln!(out, "expected: {unmet}"))?;
         writeln!(out, "contradictions: {}; expectations not met: {}", contradictions.len(), unmet.len())

@@ -29,7 +29,7 @@ const INSTRUCTIONS: &str = "A read-only RDF knowledge base of facts from web pag
 /// Answers one client until it closes standard input.
 pub fn serve(kb: KnowledgeBase, limits: Limits) -> Result<()> {
     kb.current()?;
-    let tools = Tools { latest: Arc::new(LatestSnapshot::new(kb, 0)?), workers: Workers::new(limits) };
+    let tools = Tools { latest: Arc::new(LatestSnapshot::new(kb)?), workers: Workers::new(limits) };
     let runtime = service::runtime()?;
     let served = runtime.block_on(async {
         let service = tools.serve(rmcp::transport::stdio()).await.map_err(|cause| cause.to_string())?;

@@ -8,6 +8,7 @@ use super::negotiate::{Accept, GRAPHS};
 use super::reply::{Parameters, Reply, header_text, tagged};
 use super::{App, State};
 use crate::app::service::{Snapshot, serialize};
+use crate::rdf::index::Statistics;
 
 const SD: &str = "http://www.w3.org/ns/sparql-service-description#";
 const VOID: &str = "http://rdfs.org/ns/void#";
@@ -34,10 +35,11 @@ pub fn respond(app: &App, headers: &HeaderMap, accept: &Accept) -> Reply {
     let root = app.options.public_url.as_ref().map_or_else(direct, ToString::to_string);
     let mut prefixes = snapshot.prefixes().clone();
     prefixes.insert("sd", SD);
-    Ok(tagged(headers, media_type, serialize(&describe(&snapshot, &root), format, &prefixes)?))
+    let statistics = snapshot.statistics()?;
+    Ok(tagged(headers, media_type, serialize(&describe(&snapshot, statistics, &root), format, &prefixes)?))
 }
 
-fn describe(snapshot: &Snapshot, root: &str) -> Vec<Triple> {
+fn describe(snapshot: &Snapshot, statistics: &Statistics, root: &str) -> Vec<Triple> {
     let iri = |namespace: &str, name: &str| NamedNode::new_unchecked(format!("{namespace}{name}"));
     let (sd, void, own) = (|name| iri(SD, name), |name| iri(VOID, name), |path| iri(root, path));
     let mut triples = Vec::new();
@@ -67,7 +69,6 @@ fn describe(snapshot: &Snapshot, root: &str) -> Vec<Triple> {
     add(&graph, iri("http://purl.org/dc/terms/", "modified"), modified.into());
     snapshot.bases().for_each(|base| add(&graph, void("uriSpace"), Literal::from(base).into()));
 
-    let statistics = &manifest.statistics;
     let classes = statistics.classes().map(|count| (["classPartition", "class", "entities"], count));
     let properties =
         statistics.predicates().map(|count| (["propertyPartition", "property", "triples"], count));

@@ -64,7 +64,6 @@ pub struct Options {
     pub queries: PathBuf,
     pub limits: Limits,
     pub answer_bytes: u64,
-    pub preloaded_facts: u64,
 }
 
 /// The state that all handlers share.
@@ -105,8 +104,7 @@ pub fn serve(
     if mappings.is_empty() {
         kb.current()?;
     }
-    let (runtime, latest) =
-        (service::runtime()?, Arc::new(LatestSnapshot::new(kb, options.preloaded_facts)?));
+    let (runtime, latest) = (service::runtime()?, Arc::new(LatestSnapshot::new(kb)?));
     let served = runtime.block_on(async {
         let (socket, signalled) = listen(&options.bind, listening).await?;
 

@@ -116,8 +116,8 @@ impl QueryRequest {
             self.accept.choose(SOLUTIONS)?
         };
         info.get_or_init(|| AnswerInfo { media_type, is_repeatable: query.is_repeatable() });
-        let results = snapshot.execute(&query, &out.cancellation)?;
-        Ok(query.write(results, format, snapshot.prefixes(), out)?)
+        let (dataset, cancellation) = (snapshot.generation.dataset()?, out.cancellation.clone());
+        Ok(query.answer(dataset, Some(format), snapshot.prefixes(), &cancellation, out)?)
     }
 }
 

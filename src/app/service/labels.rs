@@ -45,7 +45,7 @@ pub struct Labels(Vec<(String, String, NamedNode)>);
 impl Labels {
     pub fn of(snapshot: &Snapshot) -> Result<Self> {
         let mut labels = Vec::new();
-        let properties = snapshot.generation.manifest().statistics.predicates();
+        let properties = snapshot.statistics()?.predicates();
         for (property, _) in properties.filter(|(property, _)| rank(property).is_some()) {
             for fact in snapshot.facts(None, Some(NamedNodeRef::new_unchecked(property)), None)? {
                 let Triple { subject, object, .. } = fact?;

@@ -18,9 +18,6 @@ pub use self::workers::{Limits, Workers};
 use crate::base::error::Error;
 use crate::rdf::sparql;
 
-/// Cancellation checks make a query's call stack three times as deep. Only the used part takes memory.
-const STACK_BYTES: usize = 128 << 20;
-
 /// Why a request gets no answer. The HTTP server maps each variant to a status code.
 #[derive(Debug, thiserror::Error)]
 pub enum RequestError {
@@ -52,7 +49,7 @@ impl From<sparql::Error> for RequestError {
 /// A runtime whose threads have enough stack for any query that the limits allow.
 pub fn runtime() -> Result<tokio::runtime::Runtime, Error> {
     tokio::runtime::Builder::new_multi_thread()
-        .thread_stack_size(STACK_BYTES)
+        .thread_stack_size(crate::base::limits::STACK_BYTES)
         .enable_all()
         .build()
         .map_err(Error::system("start threads"))

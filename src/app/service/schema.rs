@@ -124,7 +124,7 @@ impl Hierarchy {
 impl Schema {
     /// Scans every fact.
     pub fn of(snapshot: &Snapshot) -> Result<Self> {
-        let (statistics, prefixes) = (&snapshot.generation.manifest().statistics, snapshot.prefixes());
+        let (statistics, prefixes) = (snapshot.statistics()?, snapshot.prefixes());
         let mut members: BTreeMap<String, u64> =
             statistics.classes().map(|(class, count)| (class.to_owned(), count)).collect();
         for kind in [owl::CLASS, rdfs::CLASS] {

@@ -14,6 +14,7 @@ use crate::base::error::Result;
 use crate::base::prefixes::Prefixes;
 use crate::base::sync::Locked;
 use crate::pipeline::{self, Explanation};
+use crate::rdf::index::Statistics;
 use crate::rdf::sparql::{Cancellation, Query};
 use crate::store::{Generation, KnowledgeBase, graphs_stating};
 use crate::tools::reuse::Library;
@@ -48,7 +49,7 @@ impl<T> Lazy<T> {
 
 impl Snapshot {
     pub fn open(generation: Generation) -> Result<Self> {
-        generation.store()?;
+        generation.index()?;
         Ok(Self {
             generation,
             schema: Lazy::new(),
@@ -68,19 +69,23 @@ impl Snapshot {
         subject: Option<NamedOrBlankNodeRef<'_>>,
         predicate: Option<NamedNodeRef<'_>>,
         object: Option<TermRef<'_>>,
-    ) -> Result<impl Iterator<Item = Result<Triple>> + use<>> {
+    ) -> Result<impl Iterator<Item = Result<Triple>> + use<'_>> {
         let graph = Some(GraphNameRef::DefaultGraph);
-        let quads = self.generation.store()?.quads_for_pattern(subject, predicate, object, graph);
+        let quads = self.generation.index()?.quads_for_pattern(subject, predicate, object, graph);
         Ok(quads.map(|quad| Ok(quad?.into())))
     }
 
     /// Whether a fact of the default graph is only inferred, and stated by no page or file.
     pub fn is_inferred(&self, fact: &Triple) -> Result<bool> {
-        Ok(graphs_stating(self.generation.store()?, fact.as_ref())?.is_empty())
+        Ok(graphs_stating(self.generation.index()?, fact.as_ref())?.is_empty())
     }
 
     pub fn execute(&self, query: &Query, cancellation: &Cancellation) -> Result<QueryResults<'static>> {
-        Ok(query.execute_until(self.generation.dataset()?, Some(cancellation))?)
+        Ok(query.execute_until(self.generation.dataset()?, cancellation)?)
+    }
+
+    pub fn statistics(&self) -> Result<&Statistics> {
+        Ok(self.generation.index()?.statistics()?)
     }
 
     pub fn schema(&self) -> Result<Arc<Schema>> {
@@ -137,14 +142,11 @@ pub struct LatestSnapshot {
     pub kb: KnowledgeBase,
     snapshot: watch::Sender<Option<Arc<Snapshot>>>,
     updating: Mutex<()>,
-    /// A generation of up to this many facts is queried in memory.
-    preloaded_facts: u64,
 }
 
 impl LatestSnapshot {
-    pub fn new(kb: KnowledgeBase, preloaded_facts: u64) -> Result<Self> {
-        let latest =
-            Self { kb, snapshot: watch::Sender::new(None), updating: Mutex::default(), preloaded_facts };
+    pub fn new(kb: KnowledgeBase) -> Result<Self> {
+        let latest = Self { kb, snapshot: watch::Sender::new(None), updating: Mutex::default() };
         latest.update().map(|()| latest)
     }
 
@@ -153,12 +155,8 @@ impl LatestSnapshot {
         let _updating = self.updating.locked();
         let known = self.get().ok().map(|snapshot| snapshot.generation.number());
         if self.kb.numbers()?.last().copied() != known
-            && let Some(mut generation) = self.kb.newest()?
+            && let Some(generation) = self.kb.newest()?
         {
-            // Preloading changes the order of rows, so doing it later would break a client's paging.
-            if generation.manifest().facts <= self.preloaded_facts {
-                generation.preload()?;
-            }
             self.snapshot.send_replace(Some(Arc::new(Snapshot::open(generation)?)));
         }
         Ok(())

@@ -8,18 +8,14 @@ use tokio::time::{sleep, timeout};
 
 use super::RequestError;
 use crate::base::error::Error;
-use crate::base::sync;
 use crate::rdf::sparql::Cancellation;
-
-/// How often the process's memory is checked while a job runs.
-const MEMORY_TICK: Duration = Duration::from_millis(20);
 
 /// The limits for one job.
 #[derive(Clone, Copy, Debug)]
 pub struct Limits {
     /// How long it may run, and before that, how long it may wait for its turn.
     pub time: Duration,
-    /// Bytes by which the process may grow while it runs.
+    /// Bytes that its query may use.
     pub memory: u64,
     /// How many run at once.
     pub concurrency: usize,
@@ -54,7 +50,8 @@ impl Workers {
         let Ok(Ok(permit)) = timeout(time, self.permits.acquire_owned()).await else {
             return Err(RequestError::Busy);
         };
-        let guard = StopOnDrop(Cancellation::default());
+        let guard =
+            StopOnDrop(Cancellation::with_memory_limit(usize::try_from(memory).unwrap_or(usize::MAX)));
         let cancellation = guard.0.clone();
         let work = tokio::task::spawn_blocking(move || {
             let _permit = permit;
@@ -67,22 +64,8 @@ impl Workers {
                 Err(Error::Failed("the query hit an internal error in ontoscrape".to_owned()).into())
             }),
             () = sleep(time) => format!("it ran for more than {} seconds", time.as_secs_f64()),
-            () = grown_by(memory) => format!("it needs more than {} MB of memory", memory >> 20),
         };
         guard.0.stop(&reason);
         Err(RequestError::Stopped(reason))
-    }
-}
-
-/// Ends when the process has grown by more than `bytes`. Most jobs finish before the first check.
-async fn grown_by(bytes: u64) {
-    let mut least = u64::MAX;
-    loop {
-        sleep(MEMORY_TICK).await;
-        let now = sync::resident_bytes().unwrap_or_default();
-        least = least.min(now);
-        if now - least > bytes {
-            return;
-        }
     }
 }

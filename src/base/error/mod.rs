@@ -3,6 +3,7 @@
 //! Every layer returns this one [`Error`], so a caller needs one `match`. A bad page or value is not
 //! an error: it goes into the report, and the command goes on.
 
+mod damage;
 mod mistake;
 mod query;
 mod reason;
@@ -14,6 +15,7 @@ use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 
+pub use self::damage::Damage;
 pub use self::mistake::{Mistake, Mistakes};
 pub use self::query::QueryError;
 pub use self::reason::ReasonError;
@@ -32,7 +34,7 @@ pub enum Error {
     Mapping(#[from] Mistakes),
     /// The query is wrong, or could not be answered.
     #[error(transparent)]
-    Query(#[from] QueryError),
+    Query(QueryError),
     /// The mapping uses an environment variable that is unset or empty.
     #[error("the mapping needs the environment variable {name}, which is not set")]
     MissingVariable { name: String },
@@ -60,8 +62,8 @@ pub enum Error {
     /// There is nothing to roll back to, or to compare with.
     #[error("no earlier generation is kept")]
     NoEarlierGeneration,
-    /// A file of the knowledge base is missing or unreadable.
-    #[error("{path} is damaged: {cause}")]
+    /// A file of the knowledge base is missing, or is not as it was written.
+    #[error("{path} is damaged: {cause}; `ontoscrape rollback` goes back to the newest sound generation")]
     Damaged { path: PathBuf, cause: String },
     /// Oxigraph could not read or write the store.
     #[error("the store failed: {0}")]
@@ -87,7 +89,7 @@ pub enum Error {
     Contradiction { context: &'static str, violations: Vec<Violation> },
     /// Reasoning could not finish.
     #[error(transparent)]
-    Reason(#[from] ReasonError),
+    Reason(ReasonError),
     /// No mapping was found that fits the examples.
     #[error("{0}")]
     NotLearned(String),

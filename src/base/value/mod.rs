@@ -29,4 +29,4 @@ pub use number::readings;
 pub use reader::Reader;
 pub use text::folded;
 pub(super) use text::is_digits;
-pub use xsd::{canonical, fits, is_datatype, same_value, validate};
+pub use xsd::{canonical, fits, is_datatype, is_subtyped, normalised, same_value, validate};

@@ -9,22 +9,36 @@ use oxsdatatypes as native;
 use super::{Datatype, lexical};
 use crate::base::vocab::{RDF, XSD, owl};
 
-/// The literal as the store gives it back: `"01"^^xsd:int` is `"1"^^xsd:integer`.
+/// The literal in its canonical form, with its own datatype: `"01"^^xsd:int` is `"1"^^xsd:int`.
+pub fn normalised(literal: Literal) -> Literal {
+    in_type(literal, |datatype| datatype)
+}
+
+/// The literal as queries and rules see it, in its base type: `"01"^^xsd:int` is `"1"^^xsd:integer`.
 ///
-/// The store forgets a subtype's bounds, so [`validate`] first.
+/// That forgets a subtype's bounds, so [`validate`] first.
 pub fn canonical(literal: Literal) -> Literal {
-    let Some(datatype) = datatype_of(literal.as_ref()) else {
-        return literal;
-    };
-    let Some(form) = lexical::stored(datatype, literal.value()) else {
-        return literal;
-    };
-    let datatype = match datatype {
+    in_type(literal, base_type)
+}
+
+/// Whether [`canonical`] changes the literal's datatype.
+pub fn is_subtyped(literal: LiteralRef<'_>) -> bool {
+    datatype_of(literal)
+        .is_some_and(|it| base_type(it) != it && lexical::stored(it, literal.value()).is_some())
+}
+
+fn in_type(literal: Literal, target: fn(Datatype) -> Datatype) -> Literal {
+    let stored =
+        datatype_of(literal.as_ref()).and_then(|it| Some((lexical::stored(it, literal.value())?, it)));
+    stored.map_or(literal, |(form, datatype)| Literal::new_typed_literal(form, target(datatype).node()))
+}
+
+fn base_type(datatype: Datatype) -> Datatype {
+    match datatype {
         Datatype::DateTimeStamp => Datatype::DateTime,
         _ if datatype.integer_bounds().is_some() => Datatype::Integer,
         _ => datatype,
-    };
-    Literal::new_typed_literal(form, datatype.node())
+    }
 }
 
 /// Says why a literal is ill-typed, if it is. Unknown datatypes pass.

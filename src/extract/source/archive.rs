@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Skip;
 use crate::base::bytes;
+use crate::base::error::Damage;
 use crate::base::error::{At, Result};
 use crate::base::sync::Locked;
 
@@ -100,8 +101,17 @@ impl Archive {
 
     /// A body, unless it is missing or a power cut has damaged it.
     pub(super) fn body(&self, hash: &str) -> Option<Vec<u8>> {
-        let body = zstd::decode_all(File::open(self.bodies.join(hash)).ok()?).ok()?;
-        (bytes::hash(&body) == hash).then_some(body)
+        read_body(&self.bodies.join(hash))
+    }
+
+    /// The bodies that do not have the hash in their name. A run fetches such a page again.
+    pub fn damaged(store: &Path) -> Vec<Damage> {
+        let files =
+            fs::read_dir(store.join("archive")).into_iter().flatten().flatten().map(|entry| entry.path());
+        let bodies =
+            files.filter(|path| path.file_name().is_some_and(|name| name.len() == 2 * blake3::OUT_LEN));
+        let damaged = bodies.filter(|path| read_body(path).is_none() && path.exists());
+        damaged.map(|path| Damage::new(&path, "it is not the page that was fetched")).collect()
     }
 
     pub(super) fn add(&self, address: &str, answer: Option<&Fetch>, new_body: Option<&[u8]>) -> Result<()> {
@@ -182,4 +192,9 @@ fn read_journal(journal: &Path) -> Responses {
     let content = fs::read(journal).unwrap_or_default();
     let lines = content.split(|&byte| byte == b'\n');
     lines.filter_map(|line| serde_json::from_slice::<(String, Option<Fetch>)>(line).ok()).collect()
+}
+
+fn read_body(path: &Path) -> Option<Vec<u8>> {
+    let body = zstd::decode_all(File::open(path).ok()?).ok()?;
+    path.ends_with(bytes::hash(&body)).then_some(body)
 }

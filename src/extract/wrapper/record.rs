@@ -136,7 +136,7 @@ impl Text {
             Form::Iri => NamedNode::new_unchecked(text).into(),
             Form::Language(tag) => Literal::new_language_tagged_literal_unchecked(text, &**tag).into(),
             Form::Typed(datatype) if *datatype != Datatype::String => {
-                value::canonical(typed(text, datatype.iri())).into()
+                value::normalised(typed(text, datatype.iri())).into()
             }
             Form::Other(datatype) => typed(text, datatype).into(),
             _ => Literal::new_simple_literal(text).into(),

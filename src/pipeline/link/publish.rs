@@ -9,12 +9,11 @@ use super::{Linkage, Refusal};
 use crate::base::error::Result;
 use crate::base::project::Project;
 use crate::extract::source;
-use crate::rdf::change::Change;
 use crate::store::{self, Activity, LinkSetEntry, Transaction};
 
 /// A linkage's graph in a transaction.
 pub struct Publisher<'a> {
-    txn: Transaction,
+    txn: &'a mut Transaction,
     linkage: &'a Linkage,
     tables: &'a Tables,
     project: Project,
@@ -24,7 +23,7 @@ pub struct Publisher<'a> {
 }
 
 impl<'a> Publisher<'a> {
-    pub fn new(mut txn: Transaction, linkage: &'a Linkage, tables: &'a Tables, project: Project) -> Self {
+    pub fn new(txn: &'a mut Transaction, linkage: &'a Linkage, tables: &'a Tables, project: Project) -> Self {
         Self { activity: txn.activity(None), txn, linkage, tables, project, hash: String::new() }
     }
 
@@ -52,7 +51,7 @@ impl<'a> Publisher<'a> {
         let (graph, mut refusals) = (store::link_graph(&self.linkage.name), Vec::new());
         loop {
             let stated: FxHashMap<_, _> =
-                links.iter().map(|link| (self.txn.intern(self.triple(link)), link)).collect();
+                links.iter().map(|link| (self.txn.intern(&self.triple(link)), link)).collect();
             let description = if with_reasons { self.describe(&graph, links) } else { Vec::new() };
             self.txn.replace(&graph, stated.keys().copied().collect(), description, with_reasons)?;
             let mut dropped = FxHashSet::default();
@@ -73,14 +72,14 @@ impl<'a> Publisher<'a> {
         }
     }
 
-    /// Publishes the transaction, unless the store already has exactly these links.
-    pub fn publish(self, links: usize) -> Result<(Option<u64>, Change)> {
-        let Self { mut txn, linkage, project, hash, .. } = self;
+    /// Lists the links in the manifest. If the store has exactly these, their description stays as it is.
+    pub fn finish(self, links: usize) -> Result<()> {
+        let Self { txn, linkage, project, hash, .. } = self;
         let (path, prefixes) = (project.relative(&linkage.path), linkage.prefixes.without_well_known());
         let entry = LinkSetEntry { path, hash, links, prefixes };
         if txn.manifest.links.insert(linkage.name.clone(), entry.clone()) == Some(entry) {
-            return Ok((None, Change::default()));
+            txn.revert(&[store::link_graph(&linkage.name)])?;
         }
-        txn.publish(format!("link {}", linkage.name), false)
+        Ok(())
     }
 }

@@ -2,7 +2,6 @@
 
 use itertools::Itertools;
 use oxigraph::model::Triple;
-use oxigraph::store::Store;
 
 use crate::base::error::Result;
 use crate::extract::mapping::{Mapping, PageGraph};
@@ -11,6 +10,7 @@ use crate::extract::source::{Link, Page};
 use crate::extract::translate::{ExtractedFact, KeptRecord};
 use crate::extract::verify::{self, Baseline, Evidence, Listing};
 use crate::extract::wrapper::{Findings, Record};
+use crate::rdf::index::Index;
 use crate::store::{self, PageEntry, Pages};
 
 /// A file of rows hands over its facts in chunks of this size.
@@ -23,9 +23,9 @@ pub type Facts = Vec<(Triple, Option<usize>)>;
 
 pub struct Inspector<'a> {
     pub mapping: &'a Mapping,
-    /// The pages as they were last accepted, and the store that holds their facts.
+    /// The pages as they were last accepted, and the index that holds their facts.
     pub old: &'a Pages,
-    store: Option<&'a Store>,
+    index: Option<&'a Index>,
     pub baseline: Baseline<'a>,
 }
 
@@ -40,11 +40,11 @@ pub struct Inspection {
 }
 
 impl<'a> Inspector<'a> {
-    pub fn new(mapping: &'a Mapping, old: &'a Pages, store: Option<&'a Store>) -> Self {
+    pub fn new(mapping: &'a Mapping, old: &'a Pages, index: Option<&'a Index>) -> Self {
         Self {
             mapping,
             old,
-            store,
+            index,
             baseline: Baseline::new(old.values().map(|page| (&page.profile, &page.listing))),
         }
     }
@@ -95,14 +95,14 @@ impl<'a> Inspector<'a> {
             (&old.profile, &old.links, old.listing.skipped)
                 == (&entry.profile, &entry.links, entry.listing.skipped)
         };
-        if let Some(store) = self.store.filter(|_| !self.old.is_empty() && !old.is_some_and(is_same)) {
+        if let Some(index) = self.index.filter(|_| !self.old.is_empty() && !old.is_some_and(is_same)) {
             let new = if is_rows { sample } else { facts.iter().map(|(triple, _)| triple.clone()).collect() };
             let subjects = sample_every.filter(|&every| every > 1 || new.len() >= CHUNK);
             let subjects =
                 subjects.map(|_| new.iter().map(|triple| triple.subject.as_ref()).unique().collect());
             let graph = PageGraph::new(&page.address, &mapping.name);
             let before =
-                old.map(|old| store::facts_of(store, graph, old, subjects)).transpose()?.unwrap_or_default();
+                old.map(|old| store::facts_of(index, graph, old, subjects)).transpose()?.unwrap_or_default();
             evidence = verify::examine(
                 mapping,
                 page,

@@ -145,7 +145,7 @@ pub struct Chunks {
 impl Chunks {
     fn add(&mut self, txn: &mut Transaction, facts: Facts) {
         for (triple, kept) in facts {
-            match (txn.intern(triple), kept) {
+            match (txn.intern(&triple), kept) {
                 (fact, None) => self.own.push(fact),
                 (fact, Some(record)) => self.kept.push((record, fact)),
             }

@@ -109,7 +109,7 @@ fn run_on(
         let starts = match starts {
             Some(starts) => starts,
             // Over the transaction, so that it sees what earlier mappings of this run found.
-            None => query::starts(mapping, txn.dataset()?, has_public_page)?,
+            None => query::starts(mapping, txn.index()?.into(), has_public_page)?,
         };
         let mut refresh = Refresh::new(mapping, old, kb, options, fetched.take(), &mut txn);
         failures.extend(refresh.run(starts, &mut txn, &mut report, progress)?);
@@ -126,7 +126,6 @@ fn run_on(
         )));
     }
 
-    let mut has_new_pages = false;
     for (Refresh { mapping, table, mut held, started, .. }, old) in refreshes.into_iter().zip(&old) {
         let mut journal = Vec::new();
         for earlier in store::held_pages(kb, &mapping.name).unwrap_or_default() {
@@ -146,12 +145,11 @@ fn run_on(
         store::write_checked(kb, &mapping.name, &pages, started, |page| {
             !options.offline && table.visited.contains_key(page)
         })?;
-        has_new_pages |= pages != *old;
         if let Some(entry) = txn.manifest.mappings.get_mut(&mapping.name) {
             (entry.pages, entry.records) =
                 (pages.len(), pages.values().map(|page| page.profile.records).sum());
         }
-        txn.pages.insert(mapping.name.clone(), pages);
+        txn.set_pages(&mapping.name, old, pages);
         report.held.extend(held.into_values());
     }
     for (mapping, old) in mappings.iter().zip(&old) {
@@ -161,9 +159,7 @@ fn run_on(
     if !failures.is_empty() && failures.len() == mappings.len() {
         return Err(Error::NoStartPage(failures));
     }
-    (report.generation, report.facts) =
-        txn.publish(format!("run {}", mappings.iter().map(Mapping::name).format(" ")), has_new_pages)?;
-    link::relink(kb, report)
+    link::publish_linked(kb, txn, format!("run {}", mappings.iter().map(Mapping::name).format(" ")), report)
 }
 
 pub(super) fn refuse_equal_names(mappings: &[Mapping]) -> Result<()> {

@@ -110,9 +110,9 @@ impl<'a> Refresh<'a> {
         roots.extend(self.options.inputs.is_empty().then_some(Root::Start));
         let has_starts = !starts.is_empty();
         tracing::info!(mapping = self.mapping.name, starts = starts.len(), "crawling");
-        let previous = txn.previous.as_ref().map(|previous| previous.store().cloned()).transpose()?;
+        let previous = txn.base.clone();
         let inspector =
-            Inspector::new(self.mapping, self.table.old, previous.as_ref().filter(|_| !self.options.accept));
+            Inspector::new(self.mapping, self.table.old, (!self.options.accept).then_some(&previous));
         self.crawl(&inspector, starts, None, txn, report, progress)?;
         self.archive.finish(|address| self.table.old.contains_key(address))?;
         self.table.complete_roots = (!self.is_cut_short).then_some(roots);

@@ -35,7 +35,7 @@ pub fn register(
     let mut ontology = Vec::new();
     for document in &mapping.ontology.documents {
         if !txn.has_file(&document.file) {
-            let facts = document.triples.iter().map(|triple| txn.intern(triple.clone())).collect();
+            let facts = document.triples.iter().map(|triple| txn.intern(triple)).collect();
             txn.put_file(&document.file, &document.contents, facts, &activity)?;
             report.notes.extend(load::outside_profile(&document.file, &document.triples, false));
         }
@@ -92,11 +92,11 @@ pub fn refuse_name_clashes(
         }
     }
     for (address, other) in clashes {
-        let (store, page) = (txn.store()?, NamedNodeRef::new_unchecked(&address));
+        let (index, page) = (txn.index()?, NamedNodeRef::new_unchecked(&address));
         let describes = |mapping| {
             let graph = PageGraph::new(&address, mapping).to_string();
             let graph = NamedNodeRef::new_unchecked(&graph).into();
-            store.quads_for_pattern(Some(page.into()), None, None, Some(graph)).next().transpose()
+            index.quads_for_pattern(Some(page.into()), None, None, Some(graph)).next().transpose()
         };
         if describes(&mapping.name)?.is_some() && describes(&other)?.is_some() {
             return Err(Error::Usage(format!(

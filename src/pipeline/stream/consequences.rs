@@ -69,7 +69,7 @@ impl StreamReasoner {
     }
 
     fn ask(&mut self, kind: Triple) -> Result<Vec<Triple>> {
-        let fact = self.reasoner.intern(kind);
+        let fact = self.reasoner.intern(kind.as_ref());
         self.reasoner.assert(&[fact])?;
         let added = self.reasoner.take_changes().added;
         if added.contains(&fact) {

@@ -117,7 +117,7 @@ impl RdfFile {
                     self.error(format!("ill-typed value in {subject} {predicate} {literal}: {cause}"))
                 );
             }
-            triple.object = value::canonical(literal).into();
+            triple.object = value::normalised(literal).into();
         }
         Ok(triple)
     }

@@ -13,14 +13,13 @@ mod vocabulary;
 use std::path::{Path, PathBuf};
 
 use oxigraph::model::Triple;
-use oxigraph::store::Store;
 
 pub use self::file::{Contents, RdfFile};
 pub use self::imports::{Imports, is_same_name};
 pub use self::vocabulary::{Range, Vocabulary, is_about_vocabulary, is_built_in};
 use crate::base::error::Result;
 use crate::base::project::Project;
-use crate::base::vocab::PROVENANCE;
+use crate::rdf::index::Index;
 use crate::rdf::reason::{Reasoner, Rules};
 
 /// One file of an ontology, read whole.
@@ -72,8 +71,8 @@ impl Ontology {
 
     /// A reasoner in memory, which starts with the axioms.
     pub fn reasoner(&self, rules: &[Rules]) -> Result<Reasoner> {
-        let mut reasoner = Reasoner::new(Store::new()?, PROVENANCE, rules)?;
-        let axioms: Vec<_> = self.axioms().map(|axiom| reasoner.intern(axiom.clone())).collect();
+        let mut reasoner = Reasoner::new(&Index::default(), rules)?;
+        let axioms: Vec<_> = self.axioms().map(|axiom| reasoner.intern(axiom.as_ref())).collect();
         reasoner.assert(&axioms)?;
         Ok(reasoner)
     }

@@ -17,6 +17,7 @@ use super::program::RuleSet;
 use super::rule::{Atom, Bindings, Rule};
 use super::terms::{ANY, Fact, INVERSE_OF, SAME_AS, THING, TYPE, TermId, Terms};
 use super::{Result, Rules, termination};
+use crate::rdf::index::TermKind;
 
 pub struct Compiler {
     /// Rules whose `axioms` still have variables.
@@ -77,6 +78,7 @@ impl Compiler {
         for mut rule in instances {
             rewrite_inverses(&mut rule, facts)?;
             remove_implicit_types(&mut rule, &facts.terms);
+            compare_by_value(&mut rule);
             rules.extend(datatype_check(&rule, &facts.terms).map(Arc::new));
             let is_redundant = |atom: &Atom| rule.body.contains(atom) || atom[1..] == [TYPE, THING];
             if rule.is_check() || !rule.head.iter().all(is_redundant) {
@@ -170,6 +172,24 @@ fn remove_implicit_types(rule: &mut Rule, terms: &Terms) {
         if (class == THING || is_datatype) && member.is_variable() && uses() > 1 {
             rule.body.remove(place);
             rule.guards.extend(is_datatype.then_some(Guard::InDatatype(member, class)));
+        }
+    }
+}
+
+/// OWL compares literals by value (dt-eq). So a typed literal in the body, and a variable that is the object of
+/// two premises and no subject, are each replaced by a new variable that must have the same value.
+fn compare_by_value(rule: &mut Rule) {
+    let atoms = itertools::chain!(&rule.body, &rule.head);
+    let mut next = atoms.flatten().filter_map(|term| term.as_variable()).max().map_or(0, |last| last + 1);
+    for place in 0..rule.body.len() {
+        let object = rule.body[place][2];
+        let is_repeated = object.is_variable()
+            && rule.body[..place].iter().any(|atom| atom[2] == object)
+            && rule.body.iter().all(|atom| atom[0] != object);
+        if is_repeated || object.is_literal() && object.kind() != TermKind::String {
+            rule.body[place][2] = TermId::variable(next);
+            rule.same_values.push([object, TermId::variable(next)]);
+            next += 1;
         }
     }
 }

@@ -6,6 +6,7 @@ use sparopt::algebra::Expression;
 use super::rule::Bindings;
 use super::terms::{ANY, TermId, Terms};
 use crate::base::value;
+use crate::rdf::index::{Decoded, TermKind};
 use crate::rdf::sparql::EVALUATOR;
 
 /// A built-in test on the values of variables.
@@ -32,7 +33,7 @@ impl Guard {
     pub fn allows(&self, bindings: &Bindings, terms: &Terms) -> bool {
         let unbound = |term| bindings.get(term) == ANY;
         let literal = |term| terms.literal(bindings.get(term));
-        let fits = |term, datatype| Some(value::fits(literal(term)?, terms.iri(datatype)?));
+        let fits = |term, datatype| Some(value::fits(literal(term)?.literal()?, terms.iri(datatype)?));
         match *self {
             Self::OneOf(term, ref members) => {
                 unbound(term) || members.binary_search(&bindings.get(term)).is_ok()
@@ -40,13 +41,19 @@ impl Guard {
             Self::Resource(term) => !bindings.get(term).is_literal(),
             Self::Distinct(a, b) => unbound(a) || bindings.get(a) != bindings.get(b),
             Self::DifferentValues(a, b) => match (literal(a), literal(b)) {
-                (Some(a), Some(b)) => a != b && !value::same_value(a, b),
+                _ if !unbound(a) && bindings.get(a) == bindings.get(b) => false,
+                (Some(a), Some(b)) => {
+                    a.literal().zip(b.literal()).is_some_and(|(a, b)| !value::same_value(a, b))
+                }
                 (first, second) => (first.is_some() || unbound(a)) && (second.is_some() || unbound(b)),
             },
             Self::InDatatype(term, datatype) => unbound(term) || fits(term, datatype) == Some(true),
             Self::NotInDatatype(term, datatype) => unbound(term) || fits(term, datatype) == Some(false),
             Self::IllTyped(term) => {
-                unbound(term) || literal(term).is_some_and(|it| value::validate(it).is_err())
+                let is_invalid =
+                    |it: Decoded<'_>| it.literal().is_some_and(|it| value::validate(it).is_err());
+                unbound(term)
+                    || bindings.get(term).kind() == TermKind::Literal && literal(term).is_some_and(is_invalid)
             }
         }
     }
@@ -73,10 +80,7 @@ impl Step {
     /// The value of the expression, or none where SPARQL has an error.
     pub fn value(&self, bindings: &Bindings, terms: &Terms) -> Option<Term> {
         let inputs = self.bound_inputs(bindings, terms);
-        match EVALUATOR.evaluate_expression(&self.expression, inputs)? {
-            Term::Literal(literal) => Some(value::canonical(literal).into()),
-            term => Some(term),
-        }
+        EVALUATOR.evaluate_expression(&self.expression, inputs)
     }
 
     fn bound_inputs(&self, bindings: &Bindings, terms: &Terms) -> Vec<(&Variable, Term)> {

@@ -83,7 +83,7 @@ fn requirements(facts: &mut Facts) -> Result<Vec<Requirement>> {
         ["owl:minCardinality", "owl:cardinality", "owl:minQualifiedCardinality", "owl:qualifiedCardinality"]
     {
         for [restriction, _, number] in with_predicate(facts, ANY, name)? {
-            let wanted = facts.terms.literal(number).and_then(|it| it.value().parse().ok());
+            let wanted = facts.terms.literal(number).and_then(|it| it.literal()?.value().parse().ok());
             let mut fillers = with_predicate(facts, restriction, "owl:onClass")?;
             fillers.extend(with_predicate(facts, restriction, "owl:onDataRange")?);
             let filler = fillers.first().map_or(THING, |fact| fact[2]);
@@ -139,7 +139,7 @@ fn count_values(facts: &mut Facts, member: TermId, requirement: &Requirement) ->
     for fact in facts.matching(pattern)? {
         let found = fact[end];
         let fits = match (facts.terms.literal(found), facts.terms.datatype(requirement.filler)) {
-            (Some(literal), Some(datatype)) => value::fits(literal, datatype),
+            (Some(literal), Some(datatype)) => literal.literal().is_some_and(|it| value::fits(it, datatype)),
             // Values of a datatype that the ontology defines cannot be validated.
             (Some(_), None) => true,
             (None, _) => requirement.filler == THING || facts.contains([found, TYPE, requirement.filler])?,

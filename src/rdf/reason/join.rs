@@ -104,6 +104,23 @@ impl<'a> Join<'a> {
         if !(self.rule.guards.iter()).all(|guard| guard.allows(&bindings, &facts.terms)) {
             return Ok(Continue(()));
         }
+        for pair in &self.rule.same_values {
+            let values = pair.map(|term| bindings.get(term));
+            let Some(known) = values.iter().position(|&value| value != ANY) else { continue };
+            let mut equals = (values[0] != values[1]).then(|| facts.terms.with_equal_values(values[known]));
+            if values[1 - known] == ANY {
+                for value in equals.into_iter().flatten() {
+                    let mut bindings = bindings.clone();
+                    bindings.unify(pair[1 - known], value);
+                    if self.extend(facts, bindings, pending, steps, visit)?.is_break() {
+                        return Ok(Break(()));
+                    }
+                }
+                return Ok(Continue(()));
+            } else if equals.as_mut().is_some_and(|equals| !equals.any(|value| value == values[1])) {
+                return Ok(Continue(()));
+            }
+        }
         while let [step, later @ ..] = steps
             && (pending.is_empty() || step.inputs.iter().all(|input| bindings.get(input.1) != ANY))
         {

@@ -30,8 +30,7 @@ mod tests;
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use oxigraph::model::{NamedNodeRef, Triple, TripleRef};
-use oxigraph::store::Store;
+use oxigraph::model::{Triple, TripleRef};
 use rustc_hash::FxHashSet;
 
 use compile::Compiler;
@@ -46,13 +45,14 @@ pub use terms::Fact;
 use terms::{FIRST, REST};
 
 pub use crate::base::error::ReasonError as Error;
+use crate::rdf::index::{Index, Terms};
 
 /// The result of reasoning.
 pub type Result<T> = std::result::Result<T, Error>;
 
-/// Keeps a store's default graph closed under the rules while facts are asserted and retracted.
+/// Keeps an index's default graph closed under the rules while facts are asserted and retracted.
 ///
-/// It never writes to the store, and reads only the parts that a change affects. The caller writes the
+/// It never writes to the index, and reads only the parts that a change affects. The caller writes the
 /// result of [`Reasoner::take_changes`] at any later time.
 pub struct Reasoner {
     facts: Facts,
@@ -67,10 +67,10 @@ pub struct Reasoner {
 }
 
 impl Reasoner {
-    /// Starts from a store whose default graph is closed under its axioms and `rules`, and whose
-    /// named graphs, other than `provenance`, say what is asserted.
-    pub fn new(store: Store, provenance: NamedNodeRef<'_>, rules: &[Rules]) -> Result<Self> {
-        let mut facts = Facts::new(store, provenance)?;
+    /// Starts from an index whose default graph is closed under its axioms and `rules`, and whose
+    /// named graphs say what is asserted.
+    pub fn new(index: &Index, rules: &[Rules]) -> Result<Self> {
+        let mut facts = Facts::new(index)?;
         let mut compiler = Compiler::new(&mut facts.terms);
         compiler.set_user_rules(rules, &mut facts.terms);
         let program = Arc::new(Program::new(compiler.compile(&mut facts)?));
@@ -87,18 +87,23 @@ impl Reasoner {
     }
 
     /// The fact that stands for a triple, whose literal must be canonical.
-    pub fn intern(&mut self, triple: Triple) -> Fact {
+    pub fn intern(&mut self, triple: TripleRef<'_>) -> Fact {
         self.facts.terms.intern_triple(triple)
     }
 
     /// The triple that a fact from this reasoner stands for.
     pub fn triple(&self, fact: Fact) -> Triple {
-        self.triple_ref(fact).into_owned()
+        self.facts.terms.triple(fact).expect("the reasoner hands out only facts that are RDF triples")
     }
 
-    /// Like [`Reasoner::triple`], without copying.
-    pub fn triple_ref(&self, fact: Fact) -> TripleRef<'_> {
-        self.facts.terms.triple(fact).expect("the reasoner hands out only facts that are RDF triples")
+    /// The index's terms, and those that were added since.
+    pub fn terms(&mut self) -> &mut Terms {
+        &mut self.facts.terms.0
+    }
+
+    /// Frees all but the terms.
+    pub fn into_terms(self) -> Terms {
+        self.facts.terms.0
     }
 
     /// Adds asserted facts and all that follows from them.
@@ -117,16 +122,18 @@ impl Reasoner {
         self.run_to_fixpoint()
     }
 
-    /// Retracts facts that left a named graph, and removes what no longer follows.
-    ///
-    /// The named graphs must be up to date: a fact that one of them still states is kept.
+    /// Retracts facts that no page or file states any more, and removes what no longer follows.
     pub fn retract(&mut self, facts: &[Fact]) -> Result<()> {
-        let gone = self.facts.no_longer_asserted(facts)?;
+        let mut gone = Vec::new();
+        for &fact in facts {
+            gone.extend(self.facts.contains(fact)?.then_some(fact));
+            self.facts.set_asserted(fact, false);
+        }
         self.delete_and_rederive(gone, FxHashSet::default())?;
         self.run_to_fixpoint()
     }
 
-    /// Replaces the users' rules. The named graphs must be up to date.
+    /// Replaces the users' rules.
     pub fn set_rules(&mut self, rules: &[Rules]) -> Result<()> {
         self.compiler.set_user_rules(rules, &mut self.facts.terms);
         self.stale = true;
@@ -136,5 +143,15 @@ impl Reasoner {
     /// The net change to the default graph since the last call, asserted facts included.
     pub fn take_changes(&mut self) -> Changes {
         self.facts.take_changes()
+    }
+
+    /// The net change since the start, and how many of its added facts are asserted.
+    pub fn net_changes(&self) -> (Changes, usize) {
+        self.facts.net_changes()
+    }
+
+    /// Whether a fact of the default graph was not there at the start.
+    pub fn is_new(&self, fact: Fact) -> bool {
+        self.facts.is_new(fact)
     }
 }

@@ -46,6 +46,8 @@ pub struct Rule {
     pub body: Vec<Atom>,
     pub guards: Vec<Guard>,
     pub steps: Vec<Step>,
+    /// Pairs of terms that must have one value, as `7` and `7.0` do. Either binds the other.
+    pub same_values: Vec<[TermId; 2]>,
     /// Empty for a check, whose every match is a contradiction.
     pub head: Vec<Atom>,
 }
@@ -63,7 +65,7 @@ impl Rule {
         [x, y, z].map(TermId::is_variable) == [true; 3]
             && (ends_differ && !p.is_variable())
             && (second == [y, p, z] && self.head[0] == [x, p, z])
-            && (self.guards.is_empty() && self.steps.is_empty())
+            && (self.guards.is_empty() && self.steps.is_empty() && self.same_values.is_empty())
     }
 
     /// Whether it is enough to match only the representative of each equivalence class.

@@ -1,92 +1,18 @@
-//! Dictionary encoding of RDF terms as integers, with fixed ids for the terms that the reasoner uses.
+//! The reasoner's view of the dictionary, in which reading a term cannot fail.
 
-use indexmap::IndexSet;
-use oxigraph::model::{
-    LiteralRef, NamedNode, NamedNodeRef, NamedOrBlankNodeRef, Term, TermRef, Triple, TripleRef,
-};
-use rustc_hash::FxBuildHasher;
+use oxigraph::model::{NamedNode, NamedNodeRef, Term, TermRef, Triple, TripleRef};
 
+use super::Result;
 use crate::base::value;
 use crate::base::vocab::{OWL, RDF, RDFS};
-
-/// A term of one [`Reasoner`](super::Reasoner). Its order says nothing about the term.
-///
-/// The top two bits give the kind of term, so that joins need not look it up.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct TermId(u32);
-
-/// Subject, predicate and object.
-pub type Fact = [TermId; 3];
+pub use crate::rdf::index::fixed::*;
+use crate::rdf::index::{self, Decoded, Dictionary, Index};
+pub use crate::rdf::index::{ANY, Fact, TermId};
 
 /// A fact in which [`ANY`] may stand for terms.
 pub type Pattern = [TermId; 3];
 
-/// Matches every term in a pattern, and is the value of an unbound variable.
-pub const ANY: TermId = TermId(u32::MAX);
-
-const KIND: u32 = 0b11 << 30;
-const IRI: u32 = 0;
-const BLANK: u32 = 0b01 << 30;
-const LITERAL: u32 = 0b10 << 30;
-const VARIABLE: u32 = 0b11 << 30;
-
-impl TermId {
-    pub(super) const fn variable(number: usize) -> Self {
-        Self(VARIABLE | number as u32)
-    }
-
-    pub(super) fn as_variable(self) -> Option<usize> {
-        self.is_variable().then(|| self.index())
-    }
-
-    pub(super) fn is_variable(self) -> bool {
-        self.0 & KIND == VARIABLE
-    }
-
-    pub(super) fn is_iri(self) -> bool {
-        self.0 & KIND == IRI
-    }
-
-    pub(super) fn is_blank(self) -> bool {
-        self.0 & KIND == BLANK
-    }
-
-    pub(super) fn is_literal(self) -> bool {
-        self.0 & KIND == LITERAL
-    }
-
-    pub(super) fn is_resource(self) -> bool {
-        self.is_iri() || self.is_blank()
-    }
-
-    fn index(self) -> usize {
-        (self.0 & !KIND) as usize
-    }
-}
-
-/// Declares a constant for each term, and `VOCABULARY`, which interns the terms in the same order.
-macro_rules! fixed_terms {
-    ($($id:literal: $constant:ident = $name:literal,)*) => {
-        $(pub const $constant: TermId = TermId($id);)*
-        const VOCABULARY: &[&str] = &[$($name),*];
-    };
-}
-
-fixed_terms! {
-    0: TYPE = "rdf:type",
-    1: FIRST = "rdf:first",
-    2: REST = "rdf:rest",
-    3: NIL = "rdf:nil",
-    4: SUB_CLASS_OF = "rdfs:subClassOf",
-    5: SUB_PROPERTY_OF = "rdfs:subPropertyOf",
-    6: DOMAIN = "rdfs:domain",
-    7: RANGE = "rdfs:range",
-    8: SAME_AS = "owl:sameAs",
-    9: THING = "owl:Thing",
-    10: EQUIVALENT_CLASS = "owl:equivalentClass",
-    11: EQUIVALENT_PROPERTY = "owl:equivalentProperty",
-    12: INVERSE_OF = "owl:inverseOf",
-}
+const CHECKED: &str = "the terms were checked at the start";
 
 const PREFIXES: [(&str, &str); 3] = [("rdf:", RDF), ("rdfs:", RDFS), ("owl:", OWL)];
 
@@ -95,16 +21,18 @@ pub fn built_in_name(iri: NamedNodeRef<'_>) -> Option<&str> {
     PREFIXES.iter().find_map(|(_, namespace)| iri.as_str().strip_prefix(namespace))
 }
 
-/// The dictionary between terms and their numbers.
-pub struct Terms(IndexSet<Term, FxBuildHasher>);
+pub struct Terms(pub index::Terms);
+
+impl Default for Terms {
+    fn default() -> Self {
+        Self(index::Terms::new(Index::default()))
+    }
+}
 
 impl Terms {
-    pub fn new() -> Self {
-        let mut terms = Self(IndexSet::default());
-        for name in VOCABULARY {
-            terms.built_in(name);
-        }
-        terms
+    pub fn new(index: &Index) -> Result<Self> {
+        index.check_terms()?;
+        Ok(Self(index::Terms::new(index.clone())))
     }
 
     /// Interns a name such as `owl:hasKey`.
@@ -117,45 +45,32 @@ impl Terms {
     }
 
     pub fn intern(&mut self, term: impl Into<Term>) -> TermId {
-        let term = term.into();
-        let kind = match term {
-            Term::NamedNode(_) => IRI,
-            Term::BlankNode(_) => BLANK,
-            Term::Literal(_) => LITERAL,
-        };
-        let (index, _) = self.0.insert_full(term);
-        assert!(index < !KIND as usize, "more than a billion terms in memory");
-        TermId(kind | index as u32)
+        self.0.intern_value(term.into()).expect(CHECKED)
     }
 
-    pub fn intern_triple(&mut self, triple: Triple) -> Fact {
-        [self.intern(triple.subject), self.intern(triple.predicate), self.intern(triple.object)]
+    pub fn intern_triple(&mut self, triple: TripleRef<'_>) -> Fact {
+        self.0.intern_triple(triple).and_then(|fact| self.0.in_base_type(fact)).expect(CHECKED)
     }
 
-    pub fn get(&self, id: TermId) -> TermRef<'_> {
-        self.0[id.index()].as_ref()
+    pub fn get(&self, id: TermId) -> Decoded<'_> {
+        self.0.get(id).expect(CHECKED)
     }
 
     pub fn iri(&self, id: TermId) -> Option<NamedNodeRef<'_>> {
         match id.is_iri().then(|| self.get(id))? {
-            TermRef::NamedNode(iri) => Some(iri),
+            Decoded::Stored(TermRef::NamedNode(iri)) => Some(iri),
             _ => None,
         }
     }
 
-    pub fn literal(&self, id: TermId) -> Option<LiteralRef<'_>> {
-        match id.is_literal().then(|| self.get(id))? {
-            TermRef::Literal(literal) => Some(literal),
-            _ => None,
-        }
+    pub fn literal(&self, id: TermId) -> Option<Decoded<'_>> {
+        id.is_literal().then(|| self.get(id))
     }
 
-    pub fn resource(&self, id: TermId) -> Option<NamedOrBlankNodeRef<'_>> {
-        match self.get(id) {
-            TermRef::NamedNode(iri) => Some(iri.into()),
-            TermRef::BlankNode(node) => Some(node.into()),
-            TermRef::Literal(_) => None,
-        }
+    /// The term, and the other literals that have its value.
+    pub fn with_equal_values(&self, id: TermId) -> impl Iterator<Item = TermId> + use<> {
+        let others = if id.is_literal() { self.0.equal_values(id).expect(CHECKED) } else { Vec::new() };
+        std::iter::once(id).chain(others.into_iter().filter(|other| !other.is_subtyped()))
     }
 
     /// The term as an IRI, if it is a datatype whose values can be validated.
@@ -164,13 +79,13 @@ impl Terms {
     }
 
     /// The fact as a triple, if RDF allows it.
-    pub fn triple(&self, [subject, predicate, object]: Fact) -> Option<TripleRef<'_>> {
-        Some(TripleRef::new(self.resource(subject)?, self.iri(predicate)?, self.get(object)))
+    pub fn triple(&self, fact: Fact) -> Option<Triple> {
+        self.0.triple(fact).expect(CHECKED)
     }
 
     /// The term in N-Triples, which orders terms the same way in every session.
     pub fn text(&self, id: TermId) -> String {
-        self.get(id).to_string()
+        self.get(id).as_ref().to_string()
     }
 
     pub fn fact_text(&self, fact: Fact) -> [String; 3] {

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use spargebra::Query;
-use spargebra::algebra::{AggregateExpression, Expression, GraphPattern, OrderExpression};
-use spargebra::term::Variable;
+use spargebra::algebra::{AggregateExpression, Expression, Function, GraphPattern, OrderExpression};
+use spargebra::term::{NamedNodePattern, Variable};
 
 /// A set of variables, in a repeatable order.
 pub type Variables = BTreeSet<Variable>;
@@ -16,6 +16,19 @@ pub enum Node<'a> {
 }
 
 impl<'a> Node<'a> {
+    pub fn reborrow(&mut self) -> Node<'_> {
+        match self {
+            Self::Pattern(pattern) => Node::Pattern(pattern),
+            Self::Expression(expression) => Node::Expression(expression),
+        }
+    }
+
+    /// The expressions directly inside this part.
+    pub fn expressions(self) -> Vec<&'a mut Expression> {
+        let expression = |child| if let Self::Expression(it) = child { Some(it) } else { None };
+        self.children().into_iter().filter_map(expression).collect()
+    }
+
     /// The parts directly inside this one.
     pub fn children(self) -> Vec<Node<'a>> {
         match self {
@@ -104,20 +117,56 @@ pub fn pattern_of(query: &mut Query) -> &mut GraphPattern {
     pattern
 }
 
-/// The variables that an expression reads, or `None` if it has an `EXISTS`.
-pub fn variables_read(expression: &mut Expression) -> Option<Variables> {
-    let mut variables = Variables::new();
-    let mut pending = vec![Node::Expression(expression)];
-    while let Some(node) = pending.pop() {
-        match node {
-            Node::Pattern(_) => return None,
-            Node::Expression(Expression::Variable(v) | Expression::Bound(v)) => {
-                variables.insert(v.clone());
-            }
-            Node::Expression(_) => pending.extend(node.children()),
+/// The variables whose values from outside could matter to a part. A subquery hides those that it does not select.
+pub fn mentioned(mut node: Node<'_>) -> Variables {
+    let mut variables = match &node {
+        Node::Pattern(pattern @ GraphPattern::Project { .. }) => return variables_in_scope(pattern),
+        Node::Pattern(
+            GraphPattern::Join { .. } | GraphPattern::Union { .. } | GraphPattern::LeftJoin { .. },
+        ) => Variables::new(),
+        Node::Pattern(pattern) => variables_in_scope(pattern),
+        Node::Expression(Expression::Variable(it) | Expression::Bound(it)) => [it.clone()].into(),
+        Node::Expression(_) => Variables::new(),
+    };
+    variables.extend(node.reborrow().children().into_iter().flat_map(mentioned));
+    variables
+}
+
+/// Whether an expression can have another value each time.
+pub fn is_volatile(node: Node<'_>) -> bool {
+    use Function::*;
+    matches!(&node, Node::Expression(Expression::FunctionCall(Rand | Uuid | StrUuid | BNode, _)))
+        || node.children().into_iter().any(is_volatile)
+}
+
+/// The variables that every solution of a pattern binds.
+pub fn always_bound(pattern: &GraphPattern) -> Variables {
+    use GraphPattern::*;
+    match pattern {
+        Bgp { .. } | Path { .. } => variables_in_scope(pattern),
+        Values { variables, bindings } => {
+            let is_full = |(at, _): &(usize, &Variable)| bindings.iter().all(|row| row[*at].is_some());
+            variables.iter().enumerate().filter(is_full).map(|(_, variable)| variable.clone()).collect()
         }
+        Join { left, right } | Lateral { left, right } => &always_bound(left) | &always_bound(right),
+        Union { left, right } => &always_bound(left) & &always_bound(right),
+        Graph { name: NamedNodePattern::Variable(graph), inner } => {
+            &always_bound(inner) | &[graph.clone()].into()
+        }
+        Project { inner, variables } | Group { inner, variables, .. } => {
+            always_bound(inner).into_iter().filter(|variable| variables.contains(variable)).collect()
+        }
+        LeftJoin { left: inner, .. }
+        | Minus { left: inner, .. }
+        | Graph { inner, .. }
+        | Filter { inner, .. }
+        | Extend { inner, .. }
+        | OrderBy { inner, .. }
+        | Distinct { inner }
+        | Reduced { inner }
+        | Slice { inner, .. }
+        | Service { inner, .. } => always_bound(inner),
     }
-    Some(variables)
 }
 
 /// The variables that a pattern can bind.
@@ -132,12 +181,6 @@ pub fn hidden_variable(role: &str, id: impl std::fmt::Display) -> Variable {
     Variable::new_unchecked(format!("{role}-{id}"))
 }
 
-/// The solutions of `inner` for which `condition` holds.
-pub fn filter(inner: GraphPattern, condition: Expression) -> GraphPattern {
-    GraphPattern::Filter { inner: Box::new(inner), expr: condition }
-}
-
-/// The join of two patterns, by a method that Oxigraph chooses.
-pub fn join(left: GraphPattern, right: GraphPattern) -> GraphPattern {
-    GraphPattern::Join { left: Box::new(left), right: Box::new(right) }
+pub fn is_hidden(variable: &Variable) -> bool {
+    variable.as_str().contains('-')
 }

@@ -19,7 +19,7 @@ const DIVIDE: NamedNodeRef<'_> = NamedNodeRef::new_unchecked("ontoscrape arithme
 type Operator = fn(&[Term]) -> Option<Term>;
 
 /// The functions that a rewritten expression calls.
-pub const OPERATORS: [(NamedNodeRef<'_>, Operator); 4] = [
+const OPERATORS: [(NamedNodeRef<'_>, Operator); 4] = [
     (MULTIPLY, multiply),
     (DIVIDE, divide),
     (xpath::PATTERN, xpath::pattern),
@@ -96,6 +96,17 @@ fn values(terms: &[Term]) -> Option<[ExpressionTerm; 2]> {
     Some(<&[Term; 2]>::try_from(terms).ok()?.clone().map(ExpressionTerm::from))
 }
 
+pub fn add(values: [ExpressionTerm; 2]) -> Option<ExpressionTerm> {
+    if let [ExpressionTerm::IntegerLiteral(a), ExpressionTerm::IntegerLiteral(b)] = values {
+        return a.checked_add(b).map(ExpressionTerm::IntegerLiteral);
+    }
+    Some(match Operands::of(&values)? {
+        Operands::Decimals(a, b) => ExpressionTerm::DecimalLiteral(a.checked_add(b)?),
+        Operands::Floats(a, b) => ExpressionTerm::FloatLiteral(a + b),
+        Operands::Doubles(a, b) => ExpressionTerm::DoubleLiteral(a + b),
+    })
+}
+
 fn multiply(terms: &[Term]) -> Option<Term> {
     let values = values(terms)?;
     if let [ExpressionTerm::IntegerLiteral(a), ExpressionTerm::IntegerLiteral(b)] = values {
@@ -113,7 +124,7 @@ fn multiply(terms: &[Term]) -> Option<Term> {
     Some(product.into())
 }
 
-fn divide(terms: &[Term]) -> Option<Term> {
+pub fn divide(terms: &[Term]) -> Option<Term> {
     let quotient = match Operands::of(&values(terms)?)? {
         Operands::Decimals(a, b) => {
             let (a, b) = (scaled(a), scaled(b));

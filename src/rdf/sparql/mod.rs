@@ -1,28 +1,24 @@
-//! Answers SPARQL 1.1 queries. They are rewritten here and then evaluated by Oxigraph.
+//! Answers SPARQL 1.1 queries over an index.
 //!
-//! [`Query::parse`] checks the size limits and parses. Each execution then rewrites the algebra: `plan`
-//! orders the joins, `merge` merges several `FROM` graphs, `order` and `arithmetic` replace Oxigraph's
-//! sorting and decimal operators, `xpath` corrects its regexes, and `cancel` adds cancellation checks. `results` writes the answer.
+//! [`Query::parse`] checks the size limits and parses. `plan` turns the algebra into a pipeline, which `execute`
+//! runs over batches of ids. The meaning of each function stays with Oxigraph's evaluator; `arithmetic` and
+//! `xpath` correct its decimals and regexes. `solutions` and `results` turn the ids into an answer.
 
 mod algebra;
 mod arithmetic;
 mod cancel;
-mod dataset;
-mod memory;
-mod merge;
-mod order;
+mod execute;
 mod parse;
 mod plan;
 mod results;
 mod size;
+mod solutions;
 mod sort_key;
 mod spelling;
-mod statistics;
 mod status;
 #[cfg(test)]
 mod tests;
 mod tokens;
-mod value_kind;
 mod xpath;
 
 use std::io::Write;
@@ -36,15 +32,28 @@ use spargebra::algebra::QueryDataset;
 pub use self::algebra::Node;
 pub use self::arithmetic::{EVALUATOR, executable};
 pub use self::cancel::Cancellation;
-pub use self::dataset::Dataset;
-pub use self::memory::Memory;
+use self::execute::{Flow, Halt};
 pub use self::results::Format;
+use self::solutions::Prepared;
 pub use self::spelling::misspellings;
-pub use self::statistics::Statistics;
 pub use self::status::StatusGraph;
 pub use self::tokens::{Token, TokenKind, tokens};
 pub use crate::base::error::QueryError as Error;
 use crate::base::prefixes::Prefixes;
+use crate::rdf::index::Index;
+
+/// What a query runs on.
+#[derive(Clone, Copy)]
+pub struct Dataset<'a> {
+    pub index: &'a Index,
+    pub status: Option<&'a dyn StatusGraph>,
+}
+
+impl<'a> From<&'a Index> for Dataset<'a> {
+    fn from(index: &'a Index) -> Self {
+        Self { index, status: None }
+    }
+}
 
 /// A parsed query, which can be run any number of times.
 #[derive(Clone, Debug)]
@@ -98,42 +107,16 @@ impl Query {
 
     /// Runs the query. Solutions and triples are found as they are read.
     pub fn execute(&self, dataset: Dataset<'_>) -> Result<QueryResults<'static>, Error> {
-        self.execute_until(dataset, None)
+        self.execute_until(dataset, &Cancellation::default())
     }
 
     /// Like [`Self::execute`], but another thread can stop it.
     pub fn execute_until(
         &self,
         dataset: Dataset<'_>,
-        cancellation: Option<&Cancellation>,
+        cancellation: &Cancellation,
     ) -> Result<QueryResults<'static>, Error> {
-        let started = Instant::now();
-        let mut query = self.algebra.clone();
-        if let Some(status) = dataset.status {
-            status::rewrite(algebra::pattern_of(&mut query), status, cancellation)?;
-        }
-        let dataset = dataset.for_query(&mut query);
-        let merges_graphs = merge::prepare(&mut query);
-        let is_describe = matches!(query, Describe { .. });
-        plan::plan(&mut query, dataset);
-        let of_default_graph = query.dataset().is_none().then_some(dataset.statistics);
-        let pattern = algebra::pattern_of(&mut query);
-        if merges_graphs {
-            merge::rewrite(pattern);
-        }
-        let mut evaluator = order::rewrite(pattern, of_default_graph);
-        arithmetic::rewrite(Node::Pattern(pattern));
-        for (name, operator) in arithmetic::OPERATORS {
-            evaluator = evaluator.with_custom_function(name.into(), operator);
-        }
-        if let Some(cancellation) = cancellation {
-            evaluator = cancellation.install(pattern, evaluator);
-        }
-        tracing::debug!(elapsed = ?started.elapsed(), "planned query");
-        Ok(match dataset.evaluate(evaluator, query)? {
-            QueryResults::Graph(triples) if merges_graphs && is_describe => merge::distinct(triples).into(),
-            results => results,
-        })
+        solutions::iterate(self.planner(dataset, cancellation)?)
     }
 
     /// Runs the query and writes its answer: without a format, as a table, or Turtle for a graph.
@@ -142,25 +125,34 @@ impl Query {
         dataset: Dataset<'_>,
         format: Option<Format>,
         prefixes: &Prefixes,
+        cancellation: &Cancellation,
         out: impl Write,
     ) -> Result<(), Error> {
-        let format = Format::choose(format, self.gives_graph())?;
-        self.write(self.execute(dataset)?, format, prefixes, out)
-    }
-
-    /// Writes this query's results.
-    pub fn write(
-        &self,
-        results: QueryResults<'_>,
-        format: Format,
-        prefixes: &Prefixes,
-        out: impl Write,
-    ) -> Result<(), Error> {
+        let (format, plan) =
+            (Format::choose(format, self.gives_graph())?, self.planner(dataset, cancellation)?);
         let all_prefixes = || {
             let mut all = prefixes.clone();
             all.extend(&self.declared);
             all
         };
-        results::write(results, format, all_prefixes, out)
+        plan().and_then(|query| results::write(&query, format, all_prefixes, out)).map_err(Halt::into_error)
+    }
+
+    /// A function that plans the query. A plan cannot move between threads, and this can.
+    fn planner(
+        &self,
+        dataset: Dataset<'_>,
+        cancellation: &Cancellation,
+    ) -> Result<impl FnOnce() -> Flow<Prepared> + Send + use<>, Error> {
+        let (mut query, index, cancellation) =
+            (self.algebra.clone(), dataset.index.clone(), cancellation.clone());
+        if let Some(status) = dataset.status {
+            status::rewrite(algebra::pattern_of(&mut query), status, &cancellation)?;
+        }
+        Ok(move || {
+            let started = Instant::now();
+            Prepared::new(query, index, cancellation)
+                .inspect(|_| tracing::debug!(elapsed = ?started.elapsed(), "planned query"))
+        })
     }
 }

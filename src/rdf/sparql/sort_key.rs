@@ -12,7 +12,6 @@ const SECONDS_IN_A_MONTH: i64 = 2_629_746;
 /// A term's place in the order. Kinds come in the order of the variants.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum SortKey {
-    Unbound,
     BlankNode(Box<str>),
     Iri(Box<str>),
     Number(Number),

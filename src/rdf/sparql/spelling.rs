@@ -1,20 +1,20 @@
 //! Finds misspelt properties and classes, which make a query match nothing without an error.
 
 use itertools::Itertools;
-use oxigraph::model::NamedNodeRef;
+use oxigraph::model::{GraphNameRef, NamedNodeRef};
 
-use super::Dataset;
 use super::parse::declarations;
 use super::tokens::{TokenKind, tokens};
 use crate::base::hint;
 use crate::base::prefixes::Prefixes;
+use crate::rdf::index::Index;
 
 /// The most names that are checked. A generated query may have any number.
 const NAMES_CHECKED: usize = 100;
 
 /// A hint for each prefixed name that the store never mentions, and that is close to one in use.
-pub fn misspellings(text: &str, dataset: Dataset<'_>, predefined: &Prefixes) -> Vec<String> {
-    let (declared, Dataset { store, statistics, .. }) = (declarations(text), dataset);
+pub fn misspellings(text: &str, index: &Index, predefined: &Prefixes) -> Vec<String> {
+    let declared = declarations(text);
     // The template of a CONSTRUCT may introduce new terms.
     let has_template = tokens(text).any(|token| token.is_any(&["CONSTRUCT"]));
     let pattern = tokens(text).skip_while(|token| has_template && !token.is_any(&["WHERE"]));
@@ -23,15 +23,16 @@ pub fn misspellings(text: &str, dataset: Dataset<'_>, predefined: &Prefixes) -> 
     let hint = |name: &str| {
         let (prefix, local) = name.split_once(':').filter(|(_, local)| !local.is_empty())?;
         let namespace = declared.get(prefix).or(predefined.get(prefix))?;
+        let iri = [namespace, local].concat();
+        let node = NamedNodeRef::new(&iri).ok()?;
+        let places =
+            [(None, Some(node), None), (None, None, Some(node.into())), (Some(node.into()), None, None)];
+        let is_unknown = itertools::iproduct!([Some(GraphNameRef::DefaultGraph), None], places)
+            .all(|(graph, (s, p, o))| index.quads_for_pattern(s, p, o, graph).next().is_none());
+        let statistics = is_unknown.then(|| index.statistics().ok())??;
         let in_use = statistics.predicates().chain(statistics.classes());
         let near = hint::nearest(local, in_use.filter_map(|(iri, _)| iri.strip_prefix(namespace)))?;
-        let iri = [namespace, local].concat();
-        let node = NamedNodeRef::new(&iri).ok().filter(|_| near != local)?;
-        let places =
-            [(Some(node.into()), None, None), (None, Some(node), None), (None, None, Some(node.into()))];
-        let is_unknown =
-            places.into_iter().all(|(s, p, o)| store.quads_for_pattern(s, p, o, None).next().is_none());
-        is_unknown.then(|| format!("the knowledge base has no `{name}`; did you mean `{prefix}:{near}`?"))
+        Some(format!("the knowledge base has no `{name}`; did you mean `{prefix}:{near}`?"))
     };
     names.unique().take(NAMES_CHECKED).filter_map(hint).collect()
 }

@@ -1,20 +1,18 @@
 //! Answers the patterns on the status graph, which is not in the store, and puts the rows in their place.
 
-use std::io;
-
-use oxigraph::model::{GraphNameRef, Term, Triple};
+use oxigraph::model::Term;
 use oxigraph::sparql::{QueryEvaluationError, QueryResults};
-use oxigraph::store::Store;
 use spargebra::algebra::GraphPattern;
 use spargebra::term::{GroundTerm, NamedNodePattern};
 
-use super::{Cancellation, Dataset, Error, Node, Query, Statistics};
+use super::{Cancellation, Error, Node, Query};
 use crate::base::prefixes::Prefixes;
 use crate::base::vocab::STATUS;
+use crate::rdf::index::Index;
 
-/// Gives the status graph as it is now.
+/// Gives the status graph as it is now, as the default graph of an index.
 pub trait StatusGraph: Sync {
-    fn triples(&self) -> io::Result<Vec<Triple>>;
+    fn status(&self) -> crate::base::error::Result<Index>;
 }
 
 /// The `GRAPH` patterns that name the status graph.
@@ -29,16 +27,13 @@ pub fn patterns(pattern: &mut GraphPattern) -> Vec<&mut GraphPattern> {
 pub fn rewrite(
     pattern: &mut GraphPattern,
     status: &dyn StatusGraph,
-    cancellation: Option<&Cancellation>,
+    cancellation: &Cancellation,
 ) -> Result<(), Error> {
     let found = patterns(pattern);
     if found.is_empty() {
         return Ok(());
     }
-    let failed = |cause: Box<_>| QueryEvaluationError::Dataset(cause);
-    let store = Store::new().map_err(|cause| failed(cause.into()))?;
-    let quads = status.triples()?.into_iter().map(|triple| triple.in_graph(GraphNameRef::DefaultGraph));
-    store.extend(quads).map_err(|cause| failed(cause.into()))?;
+    let index = status.status().map_err(|cause| QueryEvaluationError::Dataset(cause.into()))?;
     for pattern in found {
         let GraphPattern::Graph { inner, .. } = std::mem::take(pattern) else { continue };
         let mut variables = Vec::new();
@@ -48,9 +43,7 @@ pub fn rewrite(
         let projection = GraphPattern::Project { inner, variables: variables.clone() };
         let algebra = spargebra::Query::Select { dataset: None, pattern: projection, base_iri: None };
         let query = Query { algebra, declared: Prefixes::default(), is_repeatable: false };
-        let QueryResults::Solutions(rows) =
-            query.execute_until(Dataset::new(&store, &Statistics::default()), cancellation)?
-        else {
+        let QueryResults::Solutions(rows) = query.execute_until((&index).into(), cancellation)? else {
             continue;
         };
         let ground = |term: Option<&Term>| GroundTerm::try_from(term?.clone()).ok();

@@ -1,16 +1,15 @@
 //! Replaces the content of a named graph, and writes only the difference.
 
-use std::collections::BTreeSet;
-
-use oxigraph::model::{NamedNodeRef, NamedOrBlankNodeRef, Term, Triple};
-use rustc_hash::FxHashSet;
+use itertools::{EitherOrBoth, Itertools};
+use oxigraph::model::{NamedNodeRef, Triple};
+use rayon::slice::ParallelSliceMut;
 
 use super::Edit;
 use crate::base::error::Result;
-use crate::base::vocab::{PROVENANCE, prov};
-use crate::rdf::reason::Fact;
+use crate::base::vocab::prov;
+use crate::rdf::index::fixed::PROVENANCE;
+use crate::rdf::index::{ANY, Dictionary, Fact, Graphs, TermId};
 use crate::store::Transaction;
-use crate::store::digests::Comparison;
 
 impl Transaction {
     /// Makes these facts a graph's content, and says if that changed it.
@@ -24,25 +23,14 @@ impl Transaction {
         has_new_version: bool,
     ) -> Result<bool> {
         self.revert(&[graph])?;
-        facts.sort_unstable();
-        facts.dedup();
-        let is_empty = facts.is_empty();
-        let Comparison { digests, changed } = self.digests.compare(graph, &mut facts, &self.reasoner);
-        let name = NamedNodeRef::new_unchecked(graph);
-        let mut old = FxHashSet::default();
-        match &changed {
-            None => old.extend(self.stored(None, name)?),
-            Some(subjects) => {
-                for subject in subjects {
-                    old.extend(self.stored(Some(subject.as_ref()), name)?);
-                }
-            }
-        }
-        let is_new = old.is_empty() && changed.is_none();
-        facts.retain(|fact| !old.remove(fact));
-        let edit = Edit { added: facts, removed: old.into_iter().collect(), digests, ..Edit::default() };
-        let has_changed = !edit.added.is_empty() || !edit.removed.is_empty();
+        let (name, is_empty) = (self.graph_id(graph)?, facts.is_empty());
+        self.add_base_types(&mut facts)?;
+        let old = self.stored(ANY, name)?;
+        let is_new = old.is_empty();
+        let [added, removed] = difference(facts, old);
+        let has_changed = !added.is_empty() || !removed.is_empty();
         if has_changed || (has_new_version && !is_empty) {
+            let edit = Edit { name, added, removed, provenance: Default::default() };
             self.record(graph, edit, if is_empty { Vec::new() } else { description }, is_new)?;
         }
         Ok(has_changed)
@@ -52,30 +40,29 @@ impl Transaction {
     pub fn append(
         &mut self,
         graph: &str,
-        facts: Vec<Fact>,
+        mut facts: Vec<Fact>,
         is_superseded: impl Fn(&str) -> bool,
         description: Vec<Triple>,
     ) -> Result<bool> {
         self.revert(&[graph])?;
-        let (name, facts, mut edit) =
-            (NamedNodeRef::new_unchecked(graph), BTreeSet::from_iter(facts), Edit::default());
-        let mut subjects = FxHashSet::default();
-        for &fact in &facts {
-            let triple = self.reasoner.triple(fact);
-            if !self.store.contains(triple.as_ref().in_graph(name))? {
-                edit.added.push(fact);
+        let (name, mut old) = (self.graph_id(graph)?, Vec::new());
+        self.add_base_types(&mut facts)?;
+        for subject in facts.iter().map(|fact| fact[0]).unique().collect_vec() {
+            let stored = self.stored(subject, name)?;
+            if !is_superseded(&self.reasoner.terms().get(subject)?.as_ref().to_string()) {
+                facts.extend(&stored);
             }
-            if subjects.insert(fact[0]) && is_superseded(&triple.subject.to_string()) {
-                edit.removed.extend(
-                    self.stored(Some(triple.subject.as_ref()), name)?
-                        .into_iter()
-                        .filter(|old| !facts.contains(old)),
-                );
-            }
+            old.extend(stored);
         }
-        let has_changed = !edit.added.is_empty() || !edit.removed.is_empty();
+        let [added, removed] = difference(facts, old);
+        let has_changed = !added.is_empty() || !removed.is_empty();
         if has_changed {
-            self.record(graph, edit, description, false)?;
+            self.record(
+                graph,
+                Edit { name, added, removed, provenance: Default::default() },
+                description,
+                false,
+            )?;
         }
         Ok(has_changed)
     }
@@ -84,58 +71,74 @@ impl Transaction {
         self.replace(graph, Vec::new(), Vec::new(), false)
     }
 
+    fn graph_id(&mut self, graph: &str) -> Result<TermId> {
+        Ok(self.reasoner.terms().intern(NamedNodeRef::new_unchecked(graph).into())?)
+    }
+
+    /// A fact whose value has a derived type is stated in the base type too, which is all that queries see.
+    fn add_base_types(&mut self, facts: &mut Vec<Fact>) -> Result<()> {
+        for at in facts.iter().positions(|fact| fact[2].is_subtyped()).collect_vec() {
+            facts.push(self.reasoner.terms().in_base_type(facts[at])?);
+        }
+        Ok(())
+    }
+
     fn record(&mut self, graph: &str, mut edit: Edit, description: Vec<Triple>, is_new: bool) -> Result<()> {
-        let name = NamedNodeRef::new_unchecked(graph);
-        edit.provenance_added = description.into_iter().map(|triple| self.intern(triple)).collect();
-        let mut old = self.stored_description(name)?;
-        edit.provenance_added.retain(|fact| !old.remove(fact));
-        edit.provenance_removed = old.into_iter().collect();
-        self.apply(name, &edit, is_new)?;
+        // The old description includes those of the graph's members: the links of a link set.
+        let (had_member, mut old) =
+            (self.base.find(prov("hadMember").as_ref().into())?, self.stored(edit.name, PROVENANCE)?);
+        for member in old.iter().filter(|fact| Some(fact[1]) == had_member).map(|fact| fact[2]).collect_vec()
+        {
+            old.extend(self.stored(member, PROVENANCE)?);
+        }
+        edit.provenance = difference(description.iter().map(|triple| self.intern(triple)).collect(), old);
+        self.apply(&edit, is_new)?;
         self.edits.insert(graph.to_owned(), edit);
         Ok(())
     }
 
-    /// What the provenance graph says of a graph, and of its members: the links of a link set.
-    fn stored_description(&mut self, graph: NamedNodeRef<'_>) -> Result<FxHashSet<Fact>> {
-        let (had_member, mut description) = (prov("hadMember"), FxHashSet::default());
-        for fact in self.stored(Some(graph.into()), PROVENANCE)? {
-            description.insert(fact);
-            let triple = self.reasoner.triple(fact);
-            if let (true, Term::NamedNode(member)) = (triple.predicate == had_member, &triple.object) {
-                description.extend(self.stored(Some(member.into()), PROVENANCE)?);
-            }
-        }
-        Ok(description)
-    }
-
     /// Gives graphs back the content that they had in the previous generation.
     pub fn revert(&mut self, graphs: &[impl AsRef<str>]) -> Result<()> {
-        let edits: Vec<(String, Edit)> =
-            graphs.iter().filter_map(|graph| self.edits.remove_entry(graph.as_ref())).collect();
+        let edits = graphs.iter().filter_map(|graph| self.edits.remove(graph.as_ref())).collect_vec();
         if edits.is_empty() {
             return Ok(());
         }
-        self.flush()?;
-        for (graph, edit) in edits {
-            let inverse = Edit {
-                added: edit.removed,
-                removed: edit.added,
-                provenance_added: edit.provenance_removed,
-                provenance_removed: edit.provenance_added,
-                digests: None,
-            };
-            self.apply(NamedNodeRef::new_unchecked(&graph), &inverse, false)?;
+        self.reason()?;
+        for Edit { name, added, removed, provenance } in edits {
+            self.apply(&Edit { name, added: removed, removed: added, provenance }, false)?;
         }
-        self.flush()
+        self.reason()
     }
 
-    pub(super) fn stored(
-        &mut self,
-        subject: Option<NamedOrBlankNodeRef<'_>>,
-        graph: NamedNodeRef<'_>,
-    ) -> Result<Vec<Fact>> {
-        let Some(previous) = &self.previous else { return Ok(Vec::new()) };
-        let quads = previous.store()?.quads_for_pattern(subject, None, None, Some(graph.into()));
-        quads.map(|quad| Ok(self.reasoner.intern(quad?.into()))).collect()
+    /// What a graph of the previous generation says about a subject, or about all.
+    pub(super) fn stored(&self, subject: TermId, graph: TermId) -> Result<Vec<Fact>> {
+        if [subject, graph].iter().any(|id| id.position() >= Some(self.base.term_count())) {
+            return Ok(Vec::new());
+        }
+        let quads = self.base.matching(Graphs::Named, [subject, ANY, ANY, graph])?;
+        Ok(quads.map_ok(|[fact @ .., _]| fact).try_collect()?)
     }
+}
+
+/// The facts that are only new, and those that are only old, sorted.
+fn difference(mut new: Vec<Fact>, mut old: Vec<Fact>) -> [Vec<Fact>; 2] {
+    // The index gives a graph's facts in this order, so the old ones need no sorting.
+    let key = |&[subject, predicate, object]: &Fact| {
+        u128::from(predicate.0) << 64 | u128::from(subject.0) << 32 | u128::from(object.0)
+    };
+    if !old.is_empty() {
+        [&mut new, &mut old].into_iter().for_each(|facts| facts.par_sort_unstable_by_key(key));
+        let pairs = new.into_iter().dedup().merge_join_by(old, |a, b| key(a).cmp(&key(b)));
+        (new, old) = (Vec::new(), Vec::new());
+        pairs.for_each(|pair| match pair {
+            EitherOrBoth::Left(fact) => new.push(fact),
+            EitherOrBoth::Right(fact) => old.push(fact),
+            EitherOrBoth::Both(..) => {}
+        });
+    }
+    [new, old].map(|mut facts| {
+        facts.par_sort_unstable();
+        facts.dedup();
+        facts
+    })
 }

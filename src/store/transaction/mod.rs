@@ -10,53 +10,46 @@ mod publish;
 use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
-use oxigraph::model::{NamedNode, Triple};
-use oxigraph::store::Store;
+use oxigraph::model::Triple;
 use rustc_hash::FxHashMap;
 
-use super::digests::Digests;
-use super::loader::Loader;
+use super::page_layers::ChangedPages;
 use super::writer::Writer;
 use super::{Activity, Generation, KnowledgeBase, Manifest, Pages, sources};
-use crate::base::error::{Result, Violation};
-use crate::base::vocab::PROVENANCE;
-use crate::rdf::reason::{Fact, Reasoner};
+use crate::base::error::{Damage, Result, Violation};
+use crate::rdf::index::{Fact, Index, TermId, Toggles};
+use crate::rdf::reason::Reasoner;
 
 /// Dropping it leaves the knowledge base as it was.
 pub struct Transaction {
     pub manifest: Manifest,
+    /// Change it with [`Self::set_pages`].
     pub pages: BTreeMap<String, Pages>,
-    /// The generation that it started from.
+    changed_pages: ChangedPages,
+    /// The generation that it started from, and that one's index.
     pub previous: Option<Generation>,
+    pub base: Index,
+    /// The damage to that generation's Oxigraph store, which the next one will not have.
+    pub repaired: Option<Damage>,
     pub(super) reasoner: Reasoner,
-    loader: Loader,
-    store: Store,
     /// How each graph differs from the previous generation's.
     edits: FxHashMap<String, Edit>,
-    digests: Digests,
-    pending: Pending,
-    /// The facts that entered (true) or left (false) the default graph.
-    net: FxHashMap<Fact, bool>,
+    /// The index as it was last written, and the changes since.
+    index: Index,
+    toggles: Toggles,
+    /// The facts that have left and entered named graphs, and that the reasoner has not seen yet.
+    removals: Vec<Fact>,
+    assertions: Vec<Fact>,
     activities: Vec<Vec<Triple>>,
-    /// Last, so that the store is closed before its folder is deleted.
     pub(super) writer: Writer,
 }
 
-#[derive(Default)]
 struct Edit {
+    name: TermId,
     added: Vec<Fact>,
     removed: Vec<Fact>,
-    provenance_added: Vec<Fact>,
-    provenance_removed: Vec<Fact>,
-    digests: Option<String>,
-}
-
-/// Changes that the reasoner gets only once the named graphs are up to date.
-#[derive(Default)]
-struct Pending {
-    removals: Vec<(NamedNode, Vec<Fact>)>,
-    assertions: Vec<Fact>,
-    is_needed: bool,
+    /// What enters the provenance graph, and what leaves it.
+    provenance: [Vec<Fact>; 2],
 }
 
 /// A violation, with the graphs whose new facts take part in it.
@@ -71,22 +64,34 @@ impl Transaction {
     pub fn begin(kb: &KnowledgeBase) -> Result<Self> {
         let writer = Writer::lock(kb)?;
         let previous = kb.newest()?;
-        let store = writer.copy(previous.as_ref())?;
+        let repaired = previous.as_ref().map(Generation::check).transpose()?.flatten();
+        let base = previous.as_ref().map(Generation::index).transpose()?.cloned().unwrap_or_default();
         let manifest = previous.as_ref().map(|generation| generation.manifest().clone()).unwrap_or_default();
         Ok(Self {
             pages: previous.as_ref().map(Generation::pages).transpose()?.unwrap_or_default(),
-            reasoner: Reasoner::new(store.clone(), PROVENANCE, &manifest.rules()?)?,
-            loader: Loader::new(store.clone()),
+            changed_pages: ChangedPages::new(),
+            reasoner: Reasoner::new(&base, &manifest.rules()?)?,
             edits: FxHashMap::default(),
-            digests: previous.as_ref().map(Generation::digests).unwrap_or_default(),
-            pending: Pending::default(),
-            net: FxHashMap::default(),
+            index: base.clone(),
+            toggles: Toggles::default(),
+            removals: Vec::new(),
+            assertions: Vec::new(),
             activities: Vec::new(),
             manifest,
             previous,
-            store,
+            base,
+            repaired,
             writer,
         })
+    }
+
+    /// Gives a mapping these pages in place of its old ones.
+    pub fn set_pages(&mut self, mapping: &str, old: &Pages, pages: Pages) {
+        let changed =
+            pages.iter().filter(|(address, page)| old.get(*address) != Some(page)).map(|page| page.0);
+        let addresses = changed.chain(old.keys().filter(|address| !pages.contains_key(*address)));
+        self.changed_pages.extend(addresses.map(|address| (mapping.to_owned(), address.clone())));
+        self.pages.insert(mapping.to_owned(), pages);
     }
 
     /// Starts a run of a mapping, given by name and hash, or else a load.
@@ -97,8 +102,8 @@ impl Transaction {
         activity
     }
 
-    pub fn intern(&mut self, triple: Triple) -> Fact {
-        self.reasoner.intern(triple)
+    pub fn intern(&mut self, triple: &Triple) -> Fact {
+        self.reasoner.terms().intern_triple(triple.as_ref()).expect("the reasoner has checked the terms")
     }
 
     /// The contradictions that the changes so far have brought.
@@ -108,11 +113,11 @@ impl Transaction {
         if contradictions.is_empty() {
             return Ok(Vec::new());
         }
-        self.flush()?;
+        self.index()?;
         let (prefixes, mut conflicts) = (self.manifest.prefixes(), Vec::new());
         for contradiction in contradictions {
             let (violation, supports) =
-                sources::violation(&mut self.reasoner, &self.store, &prefixes, &contradiction)?;
+                sources::violation(&mut self.reasoner, &self.index, &prefixes, &contradiction)?;
             let is_new = |(fact, graph): &&(Fact, String)| {
                 self.edits.get(graph).is_some_and(|edit| edit.added.binary_search(fact).is_ok())
             };

@@ -1,89 +1,98 @@
 //! The last steps of a transaction: its provenance, its counts, and its publication.
 
-use oxigraph::model::NamedNode;
-use rustc_hash::FxHashSet;
+use itertools::Itertools;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Edit;
 use crate::base::error::Result;
-use crate::base::vocab::{PROVENANCE, prov};
+use crate::base::vocab::prov;
 use crate::rdf::change::Change;
-use crate::rdf::reason::Fact;
-use crate::store::{Generation, Transaction};
+use crate::rdf::index::fixed::PROVENANCE;
+use crate::rdf::index::{ANY, Graphs, TermId};
+use crate::store::staging::Staging;
+use crate::store::{Generation, Transaction, page_layers};
 
 impl Transaction {
-    /// Publishes the transaction as a new generation, unless nothing has changed, and gives its number.
-    pub fn publish(mut self, command: String, has_new_pages: bool) -> Result<(Option<u64>, Change)> {
+    /// Whether publishing it would make a new generation.
+    pub fn has_changed(&self) -> bool {
         let is_same = |previous: &Generation| {
             (&previous.manifest().mappings, &previous.manifest().files, &previous.manifest().links)
                 == (&self.manifest.mappings, &self.manifest.files, &self.manifest.links)
         };
-        if self.edits.is_empty() && !has_new_pages && self.previous.as_ref().is_some_and(is_same) {
+        let is_untouched = self.edits.is_empty() && self.changed_pages.is_empty() && self.repaired.is_none();
+        !(is_untouched && self.previous.as_ref().is_some_and(is_same))
+    }
+
+    /// Publishes the transaction as a new generation, unless nothing has changed, and gives its number.
+    pub fn publish(mut self, command: String) -> Result<(Option<u64>, Change)> {
+        if !self.has_changed() {
             self.writer.prune()?;
             return Ok((None, Change::default()));
         }
         self.describe_activities()?;
-        let change = self.change();
+        self.reason()?;
+        let (changes, stated) = self.reasoner.net_changes();
+        let ontologies = self
+            .edits
+            .iter()
+            .filter(|(graph, _)| self.manifest.files.get(*graph).is_some_and(|it| !it.is_loaded));
+        let axioms = ontologies
+            .flat_map(|(_, edit)| &edit.added)
+            .filter(|&&fact| self.reasoner.is_new(fact))
+            .unique()
+            .count();
+        let [added, inferred, removed] =
+            [stated - axioms, changes.added.len() - stated, changes.removed.len()].map(|n| n as u64);
+        let change = Change { added, axioms: axioms as u64, inferred, removed };
+
         let Self {
-            mut manifest, pages, previous, reasoner, loader, store, writer, edits, mut digests, ..
+            mut manifest,
+            pages,
+            changed_pages,
+            previous,
+            reasoner,
+            index,
+            toggles,
+            repaired,
+            writer,
+            edits,
+            ..
         } = self;
-        edits.into_iter().for_each(|(graph, edit)| digests.set(graph, edit.digests));
-        manifest.facts = manifest.facts + change.added + change.axioms + change.inferred - change.removed;
+        manifest.facts = manifest.facts + changes.added.len() as u64 - removed;
         (manifest.command, manifest.change, manifest.restores) = (command, change, None);
-        drop((reasoner, loader, previous));
-        Ok((Some(writer.publish(store, &mut manifest, &pages, &digests)?), change))
+        let layers = page_layers::write(previous.as_ref(), &pages, changed_pages, &writer.work_path())?;
+        drop((pages, edits));
+        let (base, terms) = (previous.as_ref(), &reasoner.into_terms());
+        let staging =
+            Staging { base, has_mirror: repaired.is_none(), index, toggles, terms, changes, pages: layers };
+        let staged = staging.write(manifest.dated_now(), &writer.work_path())?;
+        drop(previous);
+        Ok((Some(writer.publish(&staged)?), change))
     }
 
     /// Describes each activity that a graph now comes from, and forgets those that none does any more.
     fn describe_activities(&mut self) -> Result<()> {
-        let generated_by = prov("wasGeneratedBy");
-        let activities_in = |facts: fn(&Edit) -> &Vec<Fact>| -> FxHashSet<NamedNode> {
-            let triples = self.edits.values().flat_map(facts).map(|&fact| self.reasoner.triple_ref(fact));
-            triples
-                .filter(|triple| triple.predicate == generated_by)
-                .filter_map(|triple| triple.object.into_owned().try_into().ok())
-                .collect()
-        };
-        let (used, left) =
-            (activities_in(|edit| &edit.provenance_added), activities_in(|edit| &edit.provenance_removed));
-        for triple in std::mem::take(&mut self.activities)
-            .into_iter()
-            .flatten()
-            .filter(|triple| used.iter().any(|node| triple.subject == node.clone().into()))
-        {
-            self.loader.insert(triple.in_graph(PROVENANCE))?;
+        let generated_by = self.reasoner.terms().intern(prov("wasGeneratedBy").as_ref().into())?;
+        let [used, left] = [0, 1].map(|side| {
+            let facts = self.edits.values().flat_map(|edit| &edit.provenance[side]);
+            let mut counts = FxHashMap::<TermId, usize>::default();
+            facts
+                .filter(|fact| fact[1] == generated_by)
+                .for_each(|fact| *counts.entry(fact[2]).or_default() += 1);
+            counts
+        });
+        let mut described = FxHashSet::default();
+        for description in std::mem::take(&mut self.activities) {
+            let facts = description.iter().map(|triple| self.intern(triple)).collect_vec();
+            if used.contains_key(&facts[0][0]) && described.insert(facts[0][0]) {
+                self.toggle(&facts, PROVENANCE);
+            }
         }
-        self.pending.is_needed = true;
-        self.flush()?;
-        for activity in left {
-            if self
-                .store
-                .quads_for_pattern(
-                    None,
-                    Some(generated_by.as_ref()),
-                    Some(activity.as_ref().into()),
-                    Some(PROVENANCE.into()),
-                )
-                .next()
-                .is_none()
-            {
-                let description = self.stored(Some(activity.as_ref().into()), PROVENANCE)?;
-                self.loader.commit(
-                    description.iter().map(|&fact| self.reasoner.triple_ref(fact).in_graph(PROVENANCE)),
-                )?;
+        for (activity, lost) in left {
+            let graphs = self.base.matching(Graphs::Named, [ANY, generated_by, activity, PROVENANCE])?;
+            if graphs.take(lost + 1).process_results(|graphs| graphs.count())? == lost {
+                self.toggle(&self.stored(activity, PROVENANCE)?, PROVENANCE);
             }
         }
         Ok(())
-    }
-
-    fn change(&mut self) -> Change {
-        let mut change = Change::default();
-        for (graph, edit) in &self.edits {
-            let is_ontology = self.manifest.files.get(graph).is_some_and(|file| !file.is_loaded);
-            let count = edit.added.iter().filter(|&fact| self.net.remove(fact) == Some(true)).count() as u64;
-            *(if is_ontology { &mut change.axioms } else { &mut change.added }) += count;
-        }
-        change.inferred = self.net.values().filter(|&&is_added| is_added).count() as u64;
-        change.removed = self.net.len() as u64 - change.inferred;
-        change
     }
 }

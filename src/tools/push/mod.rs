@@ -8,7 +8,7 @@ mod server;
 use std::collections::BTreeSet;
 
 use itertools::Itertools;
-use oxigraph::model::{GraphNameRef, Term, Triple};
+use oxigraph::model::{Term, Triple};
 use serde::{Deserialize, Serialize};
 
 use self::server::Server;
@@ -67,9 +67,8 @@ pub(crate) fn push(kb: &KnowledgeBase, remote: &Remote) -> Result<Pushed> {
     let server = Server::find(remote)?;
     let name = format!("push-{}.json", iri::digest(server.identity()));
     let _lock = kb.lock_journal(&name)?;
-    let quads = generation.store()?.quads_for_pattern(None, None, None, Some(GraphNameRef::DefaultGraph));
     let facts: BTreeSet<String> =
-        quads.map(|quad| Ok(skolemized_line(quad?.into()))).collect::<Result<_>>()?;
+        generation.index()?.triples()?.map(|triple| triple.map(skolemized_line)).collect::<Result<_, _>>()?;
 
     let mut journal = match (kb.read_journal::<Journal>(&name)?, remote.replace) {
         (_, true) => Journal::default(),

@@ -128,7 +128,7 @@ impl Aliases {
     fn read(generation: &Generation) -> Result<Self> {
         let mut firsts = FxHashMap::<Term, Term>::default();
         let graph = Some(GraphNameRef::DefaultGraph);
-        for quad in generation.store()?.quads_for_pattern(None, Some(owl::SAME_AS), None, graph) {
+        for quad in generation.index()?.quads_for_pattern(None, Some(owl::SAME_AS), None, graph) {
             let quad = quad?;
             let first = firsts.entry(quad.subject.clone().into()).or_insert(quad.subject.into());
             if natural_key(&quad.object) < natural_key(first) {

@@ -5,14 +5,15 @@ use std::fmt;
 use itertools::Itertools;
 use oxigraph::model::{Literal, Term};
 use oxigraph::sparql::{QueryResults, QuerySolution};
-use oxigraph::store::Store;
 use serde::Serialize;
 
+use crate::base::error::QueryError;
 use crate::base::error::Result;
 use crate::base::hint::printable;
 use crate::base::prefixes::Prefixes;
 use crate::base::vocab::{DQV, own};
-use crate::rdf::sparql::{Dataset, Query, Statistics};
+use crate::rdf::index::Index;
+use crate::rdf::sparql::Query;
 use crate::store::{Generation, MappingEntry};
 use crate::tools::assessment;
 
@@ -34,7 +35,7 @@ pub struct Figure {
 
 impl Figure {
     /// The figures of the program with this hash. A mapping that has changed since has none.
-    pub(super) fn all(store: &Store, hash: &str) -> Result<Vec<Self>> {
+    pub(super) fn all(index: &Index, hash: &str) -> Result<Vec<Self>> {
         let text = format!(
             "SELECT * FROM {} {{
                 [] :programHash {} ; :result [ dqv:isMeasurementOf ?measure ; dqv:value ?value ; :onTrainingData ?trained ;
@@ -47,9 +48,11 @@ impl Figure {
         );
         let mut prefixes = Prefixes::well_known();
         prefixes.extend(&Prefixes::from_iter([("", own("").as_str()), ("dqv", DQV)]));
-        let results = Query::parse(&text, &prefixes)?.execute(Dataset::new(store, &Statistics::default()))?;
+        let results = Query::parse(&text, &prefixes)?.execute(index.into())?;
         let QueryResults::Solutions(rows) = results else { return Ok(Vec::new()) };
-        Ok(rows.flatten().filter_map(|row| Self::from_row(&row)).collect())
+        rows.filter_map_ok(|row| Self::from_row(&row))
+            .map(|figure| Ok(figure.map_err(QueryError::from)?))
+            .collect()
     }
 
     fn from_row(row: &QuerySolution) -> Option<Self> {
@@ -90,7 +93,7 @@ pub struct Stars {
 /// The stars of one of a generation's mappings. Only a served mapping gets the last two.
 pub fn stars(generation: &Generation, mapping: &MappingEntry, is_served: bool) -> Result<Stars> {
     let has_statements = generation.manifest().files.contains_key(assessment::graph().as_str());
-    let figures = if has_statements { Figure::all(generation.store()?, &mapping.hash)? } else { Vec::new() };
+    let figures = if has_statements { Figure::all(generation.index()?, &mapping.hash)? } else { Vec::new() };
     let data_sets = figures.iter().unique_by(|figure| &figure.fingerprint).count();
     let steps = [
         (data_sets > 0, "a score for this version of the mapping: run `check --examples FILE --record`"),

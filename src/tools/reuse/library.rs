@@ -134,7 +134,7 @@ impl Library {
             known.extend(pages.iter().filter_map(|page| KnownPage::of(&mapping, page)));
         }
         let figures =
-            generation.map(|generation| Figure::all(generation.store()?, &mapping.hash)).transpose()?;
+            generation.map(|generation| Figure::all(generation.index()?, &mapping.hash)).transpose()?;
         let (path, figures) = (path.display().to_string(), figures.unwrap_or_default());
         self.push(Entry { mapping, path, known, figures, is_bundled: false })
     }

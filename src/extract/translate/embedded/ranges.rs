@@ -47,5 +47,5 @@ fn typed(
     };
     // A unit or a currency must not be lost.
     let is_whole = notes.measure.is_none_or(|it| has_currency && it.unit.is_empty());
-    Some(value::canonical(Literal::new_typed_literal(form.ok().filter(|_| is_whole)?, datatype.node())))
+    Some(value::normalised(Literal::new_typed_literal(form.ok().filter(|_| is_whole)?, datatype.node())))
 }

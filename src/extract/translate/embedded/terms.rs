@@ -52,7 +52,7 @@ fn object(literal: &Literal, predicate: &NamedNode, options: &Options) -> Result
     if literal.language().is_none() && datatype != xsd::STRING && schema_term(datatype.as_str()).is_none() {
         let typed = Literal::new_typed_literal(text, named(datatype.as_str(), options)?);
         value::validate(typed.as_ref()).map_err(|cause| format!("\"{text:.200}\": {cause}"))?;
-        return Ok(value::canonical(typed).into());
+        return Ok(value::normalised(typed).into());
     }
     if let Some(Ok(link)) = is_link(text, predicate).then(|| named(text, options)) {
         return Ok(link.into());

@@ -10,9 +10,6 @@ mod stored;
 use std::hash::BuildHasher;
 
 use hashbrown::HashTable;
-use oxigraph::model::NamedNodeRef;
-use oxigraph::store::Store;
-use rayon::prelude::*;
 use rustc_hash::FxBuildHasher;
 
 use super::Result;
@@ -32,17 +29,14 @@ pub struct Changes {
     pub removed: Vec<Fact>,
 }
 
-/// The fewest store lookups that are worth a thread.
-const LOOKUPS_PER_THREAD: usize = 500;
-
 type RowId = u32;
 
 /// The state of one fact. A row is never dropped, because it must keep overriding the store.
 struct Row {
     fact: Fact,
     present: bool,
-    /// Known to be asserted. If false, a named graph may still state it.
-    asserted: bool,
+    /// Whether a page or file states it, once that is known.
+    asserted: Option<bool>,
     /// In the default graph once the changes taken so far are written.
     published: bool,
     /// In the default graph when the session began.
@@ -64,11 +58,10 @@ pub struct Facts {
 }
 
 impl Facts {
-    pub fn new(store: Store, provenance: NamedNodeRef<'_>) -> Result<Self> {
-        let terms = Terms::new();
-        let stored = Stored::new(store, provenance)?;
+    pub fn new(index: &crate::rdf::index::Index) -> Result<Self> {
+        let (terms, stored) = (Terms::new(index)?, Stored::new(index.clone())?);
         Ok(Self {
-            names: EquivalenceClasses::new(stored.has_equalities(&terms)?),
+            names: EquivalenceClasses::new(stored.has_equalities()?),
             terms,
             rows: Vec::new(),
             row_of: HashTable::new(),
@@ -134,31 +127,15 @@ impl Facts {
     }
 
     pub fn is_asserted(&mut self, fact: Fact) -> Result<bool> {
-        if self.row(fact).is_some_and(|row| row.asserted) {
-            return Ok(true);
-        }
-        let asserted = !self.stored.began_empty() && self.stored.is_stated(fact, &self.terms)?;
+        let known = self.row(fact).and_then(|row| row.asserted);
+        let asserted = known.map_or_else(|| self.stored.is_stated(fact), Ok)?;
         self.set_asserted(fact, asserted);
         Ok(asserted)
     }
 
-    /// Looks these facts up in the named graphs again, and returns the present ones that no graph states.
-    pub fn no_longer_asserted(&mut self, facts: &[Fact]) -> Result<Vec<Fact>> {
-        let lookups = facts.par_iter().with_min_len(LOOKUPS_PER_THREAD);
-        let stated = lookups.map(|&fact| self.stored.is_stated(fact, &self.terms));
-        let mut gone = Vec::new();
-        for (&fact, is_stated) in facts.iter().zip(stated.collect::<Result<Vec<_>>>()?) {
-            if self.contains(fact)? {
-                self.set_asserted(fact, is_stated);
-                gone.extend((!is_stated).then_some(fact));
-            }
-        }
-        Ok(gone)
-    }
-
     pub fn set_asserted(&mut self, fact: Fact, asserted: bool) {
         if let Some(id) = self.find(fact) {
-            self.rows[id as usize].asserted = asserted;
+            self.rows[id as usize].asserted = Some(asserted);
         }
     }
 
@@ -194,17 +171,32 @@ impl Facts {
         changes
     }
 
+    /// The change since the session began, and how many of the added facts are asserted.
+    pub fn net_changes(&self) -> (Changes, usize) {
+        let changed = self.rows.iter().filter(|row| row.present != row.original && row.fact[1].is_iri());
+        let [added, removed] = [true, false].map(|present| {
+            changed.clone().filter(|row| row.present == present).map(|row| row.fact).collect()
+        });
+        (Changes { added, removed }, changed.filter(|row| row.present && row.asserted == Some(true)).count())
+    }
+
+    #[cfg(test)]
+    pub fn in_memory(&self) -> usize {
+        self.rows.len()
+    }
+
     /// Reads more matches into memory. Returns false if the store has no more.
     fn read_more(&mut self, pattern: Pattern, size: ReadSize) -> Result<bool> {
-        let Some(facts) = self.stored.read_more(pattern, size, &mut self.terms)? else {
+        let Some(facts) = self.stored.read_more(pattern, size)? else {
             return Ok(false);
         };
+        let known = self.rows.len();
         for fact in facts {
             if self.find(fact).is_none() {
                 self.push(fact, true);
             }
         }
-        Ok(true)
+        Ok(self.rows.len() > known || pattern.contains(&ANY))
     }
 
     fn find(&self, fact: Fact) -> Option<RowId> {
@@ -221,7 +213,7 @@ impl Facts {
         self.rows.push(Row {
             fact,
             present: stored,
-            asserted: false,
+            asserted: None,
             published: stored,
             original: stored,
             shortcut: false,

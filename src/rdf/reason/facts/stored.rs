@@ -1,13 +1,12 @@
-//! Reads the store a pattern at a time, and remembers how far each has been read.
+//! Reads the index a pattern at a time, and remembers how far each has been read.
 
-use oxigraph::model::{GraphName, GraphNameRef, NamedNodeRef};
-use oxigraph::store::{QuadIter, Store};
 use rustc_hash::FxHashMap;
 
+use crate::rdf::index::{Graphs, Index};
 use crate::rdf::reason::Result;
-use crate::rdf::reason::terms::{ANY, Fact, Pattern, SAME_AS, Terms};
+use crate::rdf::reason::terms::{ANY, Fact, Pattern, SAME_AS};
 
-/// The size of the first read of a pattern. Most subjects have fewer facts.
+/// The size of the first read of a pattern.
 const FIRST_READ: usize = 48;
 
 /// The factor by which each later read is larger.
@@ -27,93 +26,53 @@ enum Progress {
 }
 
 pub struct Stored {
-    store: Store,
-    provenance: GraphName,
+    index: Index,
     began_empty: bool,
     progress: FxHashMap<Pattern, Progress>,
 }
 
 impl Stored {
-    pub fn new(store: Store, provenance: NamedNodeRef<'_>) -> Result<Self> {
-        let mut default = store.quads_for_pattern(None, None, None, Some(GraphNameRef::DefaultGraph));
-        Ok(Self {
-            began_empty: default.next().transpose()?.is_none(),
-            store,
-            provenance: provenance.into(),
-            progress: FxHashMap::default(),
-        })
+    pub fn new(index: Index) -> Result<Self> {
+        let began_empty = !index.search().exists(Graphs::Default, [ANY; 4])?;
+        Ok(Self { index, began_empty, progress: FxHashMap::default() })
     }
 
-    /// Whether the default graph was empty at the start, so that memory holds every fact.
-    pub fn began_empty(&self) -> bool {
-        self.began_empty
+    pub fn has_equalities(&self) -> Result<bool> {
+        Ok(self.index.search().exists(Graphs::Default, [ANY, SAME_AS, ANY, ANY])?)
     }
 
-    pub fn has_equalities(&self, terms: &Terms) -> Result<bool> {
-        let quads = self.quads([ANY, SAME_AS, ANY], Some(GraphNameRef::DefaultGraph), terms);
-        Ok(quads.into_iter().flatten().next().transpose()?.is_some())
-    }
-
-    /// Whether a named graph states the fact.
-    pub fn is_stated(&self, fact: Fact, terms: &Terms) -> Result<bool> {
-        for quad in self.quads(fact, None, terms).into_iter().flatten() {
-            let graph = quad?.graph_name;
-            if !graph.is_default_graph() && graph != self.provenance {
-                return Ok(true);
-            }
-        }
-        Ok(false)
+    /// Whether a page or file stated the fact at the start.
+    pub fn is_stated(&self, fact: Fact) -> Result<bool> {
+        Ok(!self.began_empty && self.index.sources(fact)?.next().transpose()?.is_some())
     }
 
     /// Some facts of the default graph, or none once all matches of the pattern have been given.
-    pub fn read_more(
-        &mut self,
-        pattern: Pattern,
-        size: ReadSize,
-        terms: &mut Terms,
-    ) -> Result<Option<Vec<Fact>>> {
-        let Some((pattern, limit)) = self.next_read(pattern, size) else {
+    pub fn read_more(&mut self, pattern: Pattern, size: ReadSize) -> Result<Option<Vec<Fact>>> {
+        let Some((pattern @ [subject, predicate, object], limit)) = self.next_read(pattern, size) else {
             return Ok(None);
         };
-        // A longer read starts again from the top, as the store may have been written since.
-        let quads = self.quads(pattern, Some(GraphNameRef::DefaultGraph), terms);
-        let facts = (quads.into_iter().flatten().take(limit))
-            .map(|quad| Ok(terms.intern_triple(quad?.into())))
-            .collect::<Result<Vec<_>>>()?;
-        let progress = if facts.len() < limit { Progress::Complete } else { Progress::Partial(limit) };
-        self.progress.insert(pattern, progress);
-        Ok(Some(facts))
+        let quads = self.index.matching(Graphs::Default, [subject, predicate, object, ANY])?.take(limit);
+        let facts = quads.map(|quad| Ok(quad.map(|[fact @ .., _]| fact)?)).collect::<Result<Vec<_>>>()?;
+        // A single fact that exists has a row from now on, so only larger patterns are remembered.
+        if pattern.contains(&ANY) {
+            let progress = if facts.len() < limit { Progress::Complete } else { Progress::Partial(limit) };
+            self.progress.insert(pattern, progress);
+        }
+        Ok(Some(facts).filter(|facts| !facts.is_empty()))
     }
 
     fn next_read(&self, pattern: Pattern, size: ReadSize) -> Option<(Pattern, usize)> {
-        // Rules look up many properties of one resource, so read all its facts at once.
-        let resource = match pattern {
-            [ANY, _, ANY] => pattern,
-            [ANY, _, object] => [ANY, ANY, object],
-            [subject, ..] => [subject, ANY, ANY],
-        };
         let is_complete = |wider| self.progress.get(wider) == Some(&Progress::Complete);
-        if self.began_empty || [resource, pattern, [ANY, pattern[1], ANY], [ANY; 3]].iter().any(is_complete) {
+        let [subject, predicate, _] = pattern;
+        if self.began_empty
+            || [pattern, [subject, predicate, ANY], [ANY, predicate, ANY], [ANY; 3]].iter().any(is_complete)
+        {
             return None;
         }
         Some(match self.progress.get(&pattern) {
             _ if size == ReadSize::All => (pattern, usize::MAX),
             Some(Progress::Partial(limit)) => (pattern, limit.saturating_mul(GROWTH)),
-            _ if self.progress.contains_key(&resource) => (pattern, FIRST_READ),
-            _ => (resource, FIRST_READ),
+            _ => (pattern, FIRST_READ),
         })
-    }
-
-    /// The matching quads, or none for a pattern that RDF does not allow.
-    fn quads(
-        &self,
-        [subject, predicate, object]: Pattern,
-        graph: Option<GraphNameRef<'_>>,
-        terms: &Terms,
-    ) -> Option<QuadIter<'static>> {
-        let subject = if subject == ANY { None } else { Some(terms.resource(subject)?) };
-        let predicate = if predicate == ANY { None } else { Some(terms.iri(predicate)?) };
-        let object = (object != ANY).then(|| terms.get(object));
-        Some(self.store.quads_for_pattern(subject, predicate, object, graph))
     }
 }

@@ -35,7 +35,7 @@ impl Rules {
             queries.push((label.into(), query));
         }
         let rules = Self { queries };
-        let compiled = rules.try_compile(&mut Terms::new())?;
+        let compiled = rules.try_compile(&mut Terms::default())?;
         termination::check(&compiled.into_iter().collect()).map_err(|error| error.to_string())?;
         Ok(rules)
     }

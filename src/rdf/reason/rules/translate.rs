@@ -8,7 +8,6 @@ use spargebra::Query;
 use spargebra::algebra::{Expression, Function, GraphPattern};
 use spargebra::term::{TermPattern, TriplePattern};
 
-use crate::base::value;
 use crate::base::vocab::XSD;
 use crate::rdf::reason::condition::Step;
 use crate::rdf::reason::rule::{Atom, Rule};
@@ -115,7 +114,7 @@ impl Translator<'_> {
     fn term(&mut self, term: TermPattern) -> TermId {
         match term {
             TermPattern::NamedNode(iri) => self.terms.intern(iri),
-            TermPattern::Literal(literal) => self.terms.intern(value::canonical(literal)),
+            TermPattern::Literal(literal) => self.terms.intern(literal),
             variable => TermId::variable(self.variables.insert_full(variable).0),
         }
     }

@@ -127,7 +127,7 @@ fn check_proofs(kb: &mut Fixture, asserted: &[Triple]) {
     // Sometimes all individuals become equal, with thousands of facts. Check only a sample then.
     let stride = if closure.len() < 500 { 1 } else { closure.len() / 10 };
     for (number, triple) in closure.iter().enumerate().step_by(stride) {
-        let fact = kb.reasoner.intern(triple.clone());
+        let fact = kb.reasoner.intern(triple.as_ref());
         let proof = kb.reasoner.prove(fact).unwrap().unwrap_or_else(|| panic!("no proof of {triple}"));
         let leaves = leaves(&proof);
         let premises = leaves.iter().map(|&leaf| kb.reasoner.triple(leaf)).collect_vec();

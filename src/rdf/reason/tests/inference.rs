@@ -58,7 +58,7 @@ fn tautologies_and_ill_formed_conclusions_are_omitted() {
 fn a_fact_stays_while_a_graph_other_than_provenance_states_it() {
     let fact = turtle(":a :stock 7 .");
     let mut kb = Fixture::new();
-    kb.store.insert(fact[0].as_ref().in_graph(PROVENANCE)).unwrap();
+    kb.store.insert(fact[0].as_ref().in_graph(crate::base::vocab::PROVENANCE)).unwrap();
     kb.state("list", &fact).unwrap();
     kb.state("detail", &fact).unwrap();
     kb.state("list", &[]).unwrap();
@@ -74,10 +74,7 @@ fn a_small_change_reads_little_of_a_big_store() {
     kb.state("page", &turtle(":old :brand :acme .")).unwrap();
     kb.restart();
     kb.state("page", &turtle(":new :brand :acme .")).unwrap();
-    let last_term = kb.reasoner.facts.terms.intern(NamedNode::new_unchecked("urn:last"));
-    let mut fresh = crate::rdf::reason::terms::Terms::new();
-    let room = (0..500).map(|n| fresh.intern(NamedNode::new_unchecked(format!("urn:{n}")))).max();
-    assert!(Some(last_term) < room, "{last_term:?} terms were read");
+    assert!(kb.reasoner.facts.in_memory() < 500, "{} facts were read", kb.reasoner.facts.in_memory());
     assert!(kb.holds(":new a :Product . :acme a :Brand .") && !kb.holds(":old a :Product ."));
 }
 
@@ -128,4 +125,32 @@ fn supports_cover_every_derivation_and_nothing_else() {
 fn a_reasoner_can_move_to_another_thread() {
     let mut reasoner = Fixture::of(":a :p :b .").reasoner;
     assert_eq!(std::thread::spawn(move || reasoner.take_changes().added.len()).join().unwrap(), 1);
+}
+
+#[test]
+fn literals_of_one_value_are_the_same_to_owl() {
+    let axioms =
+        ":Free owl:equivalentClass [ owl:onProperty :price ; owl:hasValue 0 ] . :T owl:hasKey (:code) .
+        :seen a owl:InverseFunctionalProperty .";
+    for (old, new, conclusion, holds) in [
+        ("", ":a :price 0.00 .", ":a a :Free .", true),
+        ("", ":a :price 0e0 .", ":a a :Free .", false),
+        (":a a :T ; :code 7 .", ":b a :T ; :code 7.0 .", ":a owl:sameAs :b .", true),
+        (":a a :T ; :code 9000000000.0 .", ":b a :T ; :code 9000000000 .", ":a owl:sameAs :b .", true),
+        (":a a :T ; :code 7 .", ":b a :T ; :code '7' .", ":a owl:sameAs :b .", false),
+        (
+            ":a :seen '2031-03-09T23:30:00-01:00'^^xsd:dateTime .",
+            ":b :seen '2031-03-10T00:30:00Z'^^xsd:dateTime .",
+            ":a owl:sameAs :b .",
+            true,
+        ),
+    ] {
+        let mut kb = Fixture::of(&format!("{axioms} {old}"));
+        kb.restart();
+        kb.state("new", &turtle(new)).unwrap();
+        assert_eq!(kb.holds(conclusion), holds, "{old} {new}");
+        kb.restart();
+        kb.state("new", &[]).unwrap();
+        assert!(!kb.holds(conclusion), "{old} {new}");
+    }
 }

@@ -10,12 +10,12 @@ use std::collections::BTreeSet;
 
 use itertools::Itertools;
 use oxigraph::io::{RdfFormat, RdfParser};
-use oxigraph::model::{GraphNameRef, NamedNode, NamedNodeRef, Term, Triple};
+use oxigraph::model::{GraphName, GraphNameRef, NamedNode, Term, Triple};
 use oxigraph::store::Store;
 
 use super::{Fact, Reasoner, Result, Rules};
-
-const PROVENANCE: NamedNodeRef<'_> = NamedNodeRef::new_unchecked("urn:provenance");
+use crate::base::vocab::PROVENANCE;
+use crate::rdf::index::Index;
 
 const PREFIXES: [(&str, &str); 5] = [
     ("", "http://e.test/"),
@@ -66,8 +66,7 @@ struct Fixture {
 
 impl Fixture {
     fn new() -> Self {
-        let store = Store::new().unwrap();
-        let reasoner = Reasoner::new(store.clone(), PROVENANCE, &[]).unwrap();
+        let (store, reasoner) = (Store::new().unwrap(), Reasoner::new(&Index::default(), &[]).unwrap());
         Self { store, reasoner, rules: Vec::new() }
     }
 
@@ -83,7 +82,19 @@ impl Fixture {
         let old = self.triples(graph.as_ref().into());
         self.store.clear_graph(&graph)?;
         self.store.extend(triples.iter().map(|triple| triple.clone().in_graph(graph.clone())))?;
-        let gone = self.intern(old.into_iter().filter(|triple| !triples.contains(triple)));
+        let is_stated = |it: &Triple| {
+            let mut quads = self.store.quads_for_pattern(
+                Some(it.subject.as_ref()),
+                Some(it.predicate.as_ref()),
+                Some(it.object.as_ref()),
+                None,
+            );
+            quads.any(
+                |quad| matches!(quad.unwrap().graph_name, GraphName::NamedNode(name) if name != PROVENANCE),
+            )
+        };
+        let gone = old.into_iter().filter(|triple| !is_stated(triple)).collect_vec();
+        let gone = self.intern(gone);
         let new = self.intern(triples.iter().cloned());
         self.reasoner.retract(&gone)?;
         self.reasoner.assert(&new)
@@ -99,7 +110,7 @@ impl Fixture {
         let changes = self.reasoner.take_changes();
         for (facts, added) in [(changes.added, true), (changes.removed, false)] {
             for fact in facts {
-                let quad = self.reasoner.triple_ref(fact).in_graph(GraphNameRef::DefaultGraph);
+                let quad = &self.reasoner.triple(fact).in_graph(GraphNameRef::DefaultGraph);
                 assert_ne!(self.store.contains(quad).unwrap(), added, "{quad}");
                 if added { self.store.insert(quad) } else { self.store.remove(quad) }.unwrap();
             }
@@ -108,7 +119,8 @@ impl Fixture {
 
     fn restart(&mut self) {
         self.write();
-        self.reasoner = Reasoner::new(self.store.clone(), PROVENANCE, &self.rules).unwrap();
+        let index = Index::of(self.store.iter().map(|quad| Ok(quad?))).unwrap();
+        self.reasoner = Reasoner::new(&index, &self.rules).unwrap();
     }
 
     fn closure(&mut self) -> Vec<Triple> {
@@ -131,7 +143,7 @@ impl Fixture {
     }
 
     fn intern(&mut self, triples: impl IntoIterator<Item = Triple>) -> Vec<Fact> {
-        triples.into_iter().map(|triple| self.reasoner.intern(triple)).collect()
+        triples.into_iter().map(|triple| self.reasoner.intern(triple.as_ref())).collect()
     }
 
     fn texts(&self, facts: &[Fact]) -> Vec<String> {

@@ -1,184 +1,178 @@
-//! Estimates how many solutions a step has.
+//! Estimates how many solutions a pattern has, from the index's counts.
 
-use oxigraph::model::vocab::rdf;
-use oxigraph::model::{NamedNode, Term};
-use oxigraph::sparql::{QueryResults, SparqlEvaluator};
-use spargebra::Query;
-use spargebra::algebra::{AggregateExpression, GraphPattern, PropertyPathExpression};
+use std::collections::BTreeMap;
+
+use oxigraph::model::Variable;
+use spargebra::algebra::{GraphPattern, PropertyPathExpression as Path};
 use spargebra::term::{NamedNodePattern, TermPattern, TriplePattern};
 
-use super::Planner;
-use super::step::{Step, variable};
-use crate::rdf::sparql::algebra::hidden_variable;
-use crate::rdf::sparql::statistics::Cardinality;
+use super::{Planner, Scope, order, variable};
+use crate::rdf::index::Cardinality;
+use crate::rdf::sparql::algebra::variables_in_scope;
+use crate::rdf::sparql::execute::{ActiveGraph, Flow};
 
-/// The cardinality assumed for a predicate when there are no statistics.
-const TYPICAL: Cardinality = Cardinality { triples: 100_000.0, subjects: 50_000.0, objects: 2_000.0 };
+/// The assumed numbers of triples about one node, and of steps in a `+` or `*` path.
+const TRIPLES_PER_NODE: f64 = 8.0;
+const PATH_LENGTH: i32 = 3;
 
-/// The assumed number of predicates for each subject.
-const PREDICATES_PER_SUBJECT: f64 = 10.0;
-
-/// The assumed length of a `+` or `*` path.
-const PATH_LENGTH: f64 = 4.0;
-
-/// The estimated solutions of one step.
+#[derive(Clone)]
 pub struct Estimate {
     pub rows: f64,
-    /// The number of distinct values of each of [`Step::variables`].
-    pub distinct: Vec<f64>,
-    /// Whether `rows` is an exact count. Otherwise it is an average, which may be very inaccurate.
-    pub is_counted: bool,
+    /// The number of distinct values of each variable.
+    pub distinct: BTreeMap<Variable, f64>,
 }
 
-impl Planner<'_> {
-    pub(super) fn estimate(&self, step: &Step) -> Estimate {
-        match step {
-            Step::Values(variables, bindings) => Estimate {
-                rows: bindings.len() as f64,
-                distinct: vec![bindings.len() as f64; variables.len()],
-                is_counted: true,
-            },
-            Step::Path(subject, path, object) => {
-                uniform_estimate(subject, self.path_cardinality(path), object)
-            }
-            Step::Triple(TriplePattern { subject, predicate, object }) => {
-                let NamedNodePattern::NamedNode(predicate) = predicate else {
-                    let mut estimate = uniform_estimate(subject, self.graph_cardinality(), object);
-                    let position = usize::from(variable(subject).is_some());
-                    estimate.distinct.insert(position, PREDICATES_PER_SUBJECT);
-                    return estimate;
-                };
-                let mut estimate = uniform_estimate(subject, self.predicate_cardinality(predicate), object);
-                let count = match (subject, object) {
-                    (TermPattern::Variable(_), TermPattern::Variable(_)) => self
-                        .dataset
-                        .statistics
-                        .predicate(predicate.as_str())
-                        .map(|cardinality| cardinality.triples),
-                    (TermPattern::Variable(_), TermPattern::NamedNode(class)) if *predicate == rdf::TYPE => {
-                        self.dataset.statistics.members(class.as_str())
-                    }
-                    _ => None,
-                };
-                if let Some(count) = count {
-                    estimate.resize(count);
-                    estimate.is_counted = true;
-                }
-                estimate
-            }
-        }
-    }
-
-    /// Improves an estimate by counting the step's solutions in the store, up to `cap`.
-    pub(super) fn probe(&self, step: &Step, estimate: &mut Estimate, cap: usize) {
-        if let Step::Triple(triple) = step
-            && let Some(count) = self.count(triple, cap)
-        {
-            estimate.is_counted = count < cap;
-            let floor = if estimate.is_counted { 0.0 } else { estimate.rows };
-            estimate.resize(floor.max(count as f64));
-        }
-    }
-
-    /// A store that cannot be read gives `None` here, and its error when the query runs.
-    fn count(&self, triple: &TriplePattern, cap: usize) -> Option<usize> {
-        let count = hidden_variable("count", 0);
-        let first = GraphPattern::Slice {
-            inner: Box::new(Step::Triple(triple.clone()).into()),
-            start: 0,
-            length: Some(cap),
-        };
-        let pattern = GraphPattern::Group {
-            inner: Box::new(first),
-            variables: Vec::new(),
-            aggregates: vec![(count.clone(), AggregateExpression::CountSolutions { distinct: false })],
-        };
-        let query = Query::Select { dataset: None, pattern, base_iri: None };
-        let results = self.dataset.evaluate(SparqlEvaluator::new(), query);
-        let Ok(QueryResults::Solutions(mut solutions)) = results else {
-            return None;
-        };
-        match solutions.next()?.ok()?.get(&count)? {
-            Term::Literal(count) => count.value().parse().ok(),
-            _ => None,
-        }
-    }
-
-    fn graph_cardinality(&self) -> Cardinality {
-        let triples = match self.dataset.statistics.triples() {
-            0.0 => TYPICAL.triples * PREDICATES_PER_SUBJECT,
-            triples => triples,
-        };
-        let nodes = (triples / PREDICATES_PER_SUBJECT).max(1.0);
-        Cardinality { triples, subjects: nodes, objects: nodes }
-    }
-
-    fn predicate_cardinality(&self, predicate: &NamedNode) -> Cardinality {
-        let unused = Cardinality { triples: 1.0, subjects: 1.0, objects: 1.0 };
-        let unknown = if self.dataset.statistics.triples() == 0.0 { TYPICAL } else { unused };
-        self.dataset.statistics.predicate(predicate.as_str()).unwrap_or(unknown)
-    }
-
-    fn path_cardinality(&self, path: &PropertyPathExpression) -> Cardinality {
-        use PropertyPathExpression::*;
-        match path {
-            NamedNode(predicate) => self.predicate_cardinality(predicate),
-            NegatedPropertySet(_) => self.graph_cardinality(),
-            Reverse(path) => {
-                let Cardinality { triples, subjects, objects } = self.path_cardinality(path);
-                Cardinality { triples, subjects: objects, objects: subjects }
-            }
-            Sequence(a, b) => {
-                let (a, b) = (self.path_cardinality(a), self.path_cardinality(b));
-                let triples = a.triples * b.triples / a.objects.max(b.subjects);
-                Cardinality { triples, subjects: a.subjects, objects: b.objects }
-            }
-            Alternative(a, b) => {
-                let (a, b) = (self.path_cardinality(a), self.path_cardinality(b));
-                Cardinality {
-                    triples: a.triples + b.triples,
-                    subjects: a.subjects.max(b.subjects),
-                    objects: a.objects.max(b.objects),
-                }
-            }
-            OneOrMore(path) => {
-                let cardinality = self.path_cardinality(path);
-                Cardinality { triples: cardinality.triples * PATH_LENGTH, ..cardinality }
-            }
-            // Every node reaches itself. Scale all three counts, which keeps the rows for each node the
-            // same.
-            ZeroOrMore(path) | ZeroOrOne(path) => {
-                let cardinality = self.path_cardinality(path);
-                let scale = (self.graph_cardinality().triples / cardinality.triples.max(1.0)).max(1.0);
-                Cardinality {
-                    triples: cardinality.triples * PATH_LENGTH * scale,
-                    subjects: cardinality.subjects * scale,
-                    objects: cardinality.objects * scale,
-                }
-            }
-        }
+impl Default for Estimate {
+    fn default() -> Self {
+        Self { rows: 1.0, distinct: BTreeMap::new() }
     }
 }
 
 impl Estimate {
-    fn resize(&mut self, rows: f64) {
-        self.rows = rows;
-        match &mut self.distinct[..] {
-            [only] => *only = rows,
-            several => several.iter_mut().for_each(|distinct| *distinct = distinct.min(rows)),
+    /// The size of a join, if values are spread evenly and the side with fewer has none that the other lacks.
+    pub fn rows_with(&self, other: &Self) -> f64 {
+        let shared = other
+            .distinct
+            .iter()
+            .filter_map(|(variable, count)| Some(self.distinct.get(variable)?.max(*count)));
+        // Less than one row would make every later step look free, whatever its size.
+        shared.fold(self.rows * other.rows, |rows, count| rows / count.max(1.0)).clamp(1.0, 1e30)
+    }
+
+    pub fn join(&self, other: &Self) -> Self {
+        let mut joined = Self { rows: f64::MAX, distinct: self.distinct.clone() };
+        for (variable, &count) in &other.distinct {
+            joined
+                .distinct
+                .entry(variable.clone())
+                .and_modify(|known| *known = known.min(count))
+                .or_insert(count);
         }
+        joined.limit(self.rows_with(other));
+        joined
+    }
+
+    pub fn limit(&mut self, rows: f64) {
+        self.rows = self.rows.min(rows.max(1.0));
+        self.distinct.values_mut().for_each(|count| *count = count.min(self.rows));
+    }
+
+    pub fn of_one_row(&self) -> Self {
+        Self { rows: 1.0, distinct: self.distinct.keys().map(|variable| (variable.clone(), 1.0)).collect() }
+    }
+
+    pub fn bind(&mut self, variable: &Variable) {
+        self.distinct.entry(variable.clone()).or_insert(self.rows);
+    }
+
+    pub fn grouped(&self, keys: &[Variable]) -> Self {
+        let mut groups = self.clone();
+        groups.distinct.retain(|variable, _| keys.contains(variable));
+        groups.limit(groups.distinct.values().product());
+        groups
     }
 }
 
-/// Estimates the matches for this subject and object, assuming a uniform distribution.
-fn uniform_estimate(subject: &TermPattern, cardinality: Cardinality, object: &TermPattern) -> Estimate {
-    let mut estimate = Estimate { rows: cardinality.triples, distinct: Vec::new(), is_counted: false };
-    for (term, distinct) in [(subject, cardinality.subjects), (object, cardinality.objects)] {
-        match variable(term) {
-            Some(_) => estimate.distinct.push(distinct),
-            None => estimate.rows /= distinct,
-        }
+impl Planner<'_> {
+    pub(super) fn estimate(&mut self, pattern: &GraphPattern, scope: &Scope) -> Flow<Estimate> {
+        use GraphPattern::*;
+        let mut estimate = match pattern {
+            Bgp { patterns } if patterns.len() == 1 => self.estimate_triple(&patterns[0], scope)?,
+            Bgp { .. } | Join { .. } => {
+                order::operands(pattern.clone()).iter().try_fold(Estimate::default(), |all, operand| {
+                    self.estimate(operand, scope).map(|it| all.join(&it))
+                })?
+            }
+            Path { subject, path, object } => {
+                let (reaches, nodes) = self.reach(path, scope)?;
+                let ends = [subject, object].map(variable);
+                let rows = match ends {
+                    [Some(_), Some(_)] => nodes * reaches[0].min(reaches[1]),
+                    [None, _] => reaches[0],
+                    _ => reaches[1],
+                };
+                let counts =
+                    ends.into_iter().zip(reaches).filter_map(|(end, reach)| Some((end?, rows / reach)));
+                let is_open = subject != object
+                    && matches!((subject, object), (TermPattern::Variable(_), TermPattern::Variable(_)));
+                Estimate { rows, distinct: counts.filter(|_| is_open).collect() }
+            }
+            Values { bindings, .. } => Estimate { rows: bindings.len().max(1) as f64, ..Estimate::default() },
+            Union { left, right } => {
+                let (mut sum, right) = (self.estimate(left, scope)?, self.estimate(right, scope)?);
+                sum.rows += right.rows;
+                right
+                    .distinct
+                    .into_iter()
+                    .for_each(|(variable, n)| *sum.distinct.entry(variable).or_default() += n);
+                sum
+            }
+            Graph { name, inner } => {
+                let graph = match name {
+                    NamedNodePattern::NamedNode(name) => {
+                        ActiveGraph::Merge([self.context.intern(name.clone())?].into())
+                    }
+                    NamedNodePattern::Variable(variable) => ActiveGraph::Named(self.slot(variable)),
+                };
+                self.estimate(inner, &Scope { graph, ..scope.clone() })?
+            }
+            Group { inner, variables, .. } => self.estimate(inner, scope)?.grouped(variables),
+            Slice { inner, length, .. } => {
+                let mut estimate = self.estimate(inner, scope)?;
+                estimate.limit(length.map_or(f64::MAX, |length| length as f64));
+                estimate
+            }
+            LeftJoin { left: inner, .. }
+            | Minus { left: inner, .. }
+            | Lateral { left: inner, .. }
+            | Filter { inner, .. }
+            | Extend { inner, .. }
+            | OrderBy { inner, .. }
+            | Project { inner, .. }
+            | Distinct { inner }
+            | Reduced { inner }
+            | Service { inner, .. } => self.estimate(inner, scope)?,
+        };
+        let variables = variables_in_scope(pattern);
+        estimate.distinct.retain(|variable, _| variables.contains(variable));
+        variables.iter().for_each(|variable| estimate.bind(variable));
+        Ok(estimate)
     }
-    estimate.resize(estimate.rows);
-    estimate
+
+    fn estimate_triple(&mut self, triple: &TriplePattern, scope: &Scope) -> Flow<Estimate> {
+        let matches = self.scan(triple, scope, 0)?.estimate(self.context)?.max(1) as f64;
+        let ends = [&triple.subject, &triple.object].map(variable);
+        let (rows, counts) = match (&triple.predicate, &ends) {
+            (NamedNodePattern::NamedNode(predicate), [Some(_), Some(_)]) => {
+                let Cardinality { triples, subjects, objects } =
+                    self.context.index.cardinality(self.context.intern(predicate.clone())?)?;
+                (matches, [subjects, objects].map(|count| (matches * count / triples).max(1.0)))
+            }
+            (NamedNodePattern::NamedNode(_), _) => (matches, [matches; 2]),
+            (_, [Some(_), Some(_)]) => (matches, [matches / TRIPLES_PER_NODE; 2]),
+            _ => (TRIPLES_PER_NODE, [TRIPLES_PER_NODE; 2]),
+        };
+        let mut distinct: BTreeMap<_, _> =
+            ends.into_iter().zip(counts).filter_map(|(end, n)| Some((end?, n))).collect();
+        if let NamedNodePattern::Variable(predicate) = &triple.predicate {
+            distinct.insert(predicate.clone(), TRIPLES_PER_NODE);
+        }
+        Ok(Estimate { rows, distinct })
+    }
+
+    /// How many nodes a closure reaches from a subject and from an object, and from how many it can start.
+    pub(super) fn reach(&mut self, path: &Path, scope: &Scope) -> Flow<([f64; 2], f64)> {
+        let ends = ["from", "to"].map(|role| self.hidden(role).0);
+        let step = self.step(ends.clone().map(Into::into), path);
+        let step = self.estimate(&step, scope)?;
+        let steps = if matches!(path, Path::OneOrMore(_) | Path::ZeroOrMore(_)) { PATH_LENGTH } else { 1 };
+        let reach = |end| {
+            (f64::from(steps) * (step.rows / step.distinct[&end]).powi(steps)).clamp(1.0, step.rows + 1.0)
+        };
+        let is_reflexive = matches!(path, Path::ZeroOrMore(_) | Path::ZeroOrOne(_));
+        Ok((
+            ends.map(reach),
+            if is_reflexive { step.rows.max(self.context.index.term_count() as f64) } else { step.rows },
+        ))
+    }
 }

@@ -1,154 +1,384 @@
-//! A cost-based planner that chooses the order and the method of joins.
+//! Turns a query's algebra into a pipeline.
 //!
-//! `estimate` estimates cardinalities from the statistics, and `search` orders the joins greedily. Oxigraph
-//! runs `LATERAL` as a nested-loop join in the written order, and joins two subqueries with a hash join, so
-//! a plan is written in those two forms. Other patterns (`GRAPH`, or a join with a `UNION`) are left to
-//! Oxigraph's planner.
+//! A pattern is planned as steps that join it with the rows so far, so that their values narrow its scans.
+//! Where SPARQL's scoping forbids that, it is evaluated alone and hash-joined. `order` chooses the order of
+//! joins from the index's counts, and each filter runs as soon as its variables are bound.
 
 mod estimate;
-mod exists;
-mod joins;
-mod search;
-mod step;
+mod expressions;
+mod modifiers;
+mod order;
+mod paths;
 
+use std::collections::BTreeMap;
 use std::mem::take;
+use std::rc::Rc;
 
-use spargebra::Query;
-use spargebra::algebra::{Expression, GraphPattern};
+use indexmap::IndexSet;
+use itertools::Itertools;
+use oxigraph::model::{NamedNode, Term, Variable};
+use oxiri::Iri;
+use spargebra::algebra::{self as sparql, GraphPattern, QueryDataset};
+use spargebra::term::{GroundTerm, NamedNodePattern, TermPattern, TriplePattern};
 
-use self::joins::{Demand, Plan, subquery};
-use self::step::Step;
-use super::Dataset;
-use super::algebra::{Node, Variables, filter, pattern_of, variables_read};
+use self::estimate::Estimate;
+use self::expressions::Condition;
+use super::algebra::{Node, Variables, always_bound, hidden_variable, mentioned, variables_in_scope};
+use super::execute::{
+    ActiveGraph, Batch, Context, Expression, Flow, Join, Optional, Pipeline, Position, Scan, Slot, Step,
+};
+use crate::rdf::index::{ANY, Graphs, TermId};
 
-/// Rewrites a query into one with the same solutions.
-pub fn plan(query: &mut Query, dataset: Dataset<'_>) {
-    let rows = matches!(query, Query::Ask { .. }).then_some(1.0);
-    Planner { dataset }.visit(pattern_of(query), Demand::first(rows));
+pub struct Planner<'a> {
+    context: &'a Context,
+    slots: IndexSet<Variable>,
+    base: Option<Iri<String>>,
+    /// The graphs of `FROM NAMED`, if the query has a dataset of its own.
+    named: Option<Vec<TermId>>,
+    now: oxsdatatypes::DateTime,
 }
 
-struct Planner<'a> {
-    dataset: Dataset<'a>,
+/// Steps, and what is known of the rows that they give.
+#[derive(Default)]
+struct Plan {
+    steps: Vec<Step>,
+    rows: Rows,
+    /// The filters of the enclosing groups that have not been applied yet.
+    waiting: Vec<Option<Condition>>,
+    /// Whether it starts from a single row, as a query does.
+    is_root: bool,
 }
 
-/// What is known of a pattern's solutions.
 #[derive(Clone, Default)]
-struct SolutionInfo {
-    /// Their estimated number; zero if there is no estimate.
-    rows: f64,
-    /// Variables that each of them binds.
+struct Rows {
     certain: Variables,
+    possible: Variables,
+    /// The variables that hold subjects or objects of the default graph.
+    nodes: Variables,
+    estimate: Estimate,
 }
 
-impl Planner<'_> {
-    /// Plans a pattern that is evaluated once, with no variable bound from outside.
-    fn visit(&self, pattern: &mut GraphPattern, mut demand: Demand) -> SolutionInfo {
-        if let Some(steps) = Step::all_of(pattern) {
-            let plan = self.join(steps, &Variables::new(), &demand);
-            *pattern = plan.pattern;
-            return plan.info;
+/// Where a pattern stands in the query.
+#[derive(Clone)]
+struct Scope {
+    graph: ActiveGraph,
+    /// The variables that `EXISTS` and `LATERAL` make visible everywhere inside them.
+    outer: Variables,
+    /// Whether only the first rows may be read.
+    is_limited: bool,
+}
+
+impl Plan {
+    /// An empty plan whose input is this one's output.
+    fn branch(&self) -> Self {
+        Self { rows: self.rows.clone(), ..Self::default() }
+    }
+
+    /// Wraps the steps so far in one that reads all their rows.
+    fn wrap(&mut self, step: impl FnOnce(Pipeline) -> Step) {
+        self.steps = vec![step(Pipeline(take(&mut self.steps)))];
+    }
+}
+
+impl<'a> Planner<'a> {
+    pub fn new(context: &'a Context, base: Option<Iri<String>>) -> Self {
+        Self { context, slots: IndexSet::new(), base, named: None, now: oxsdatatypes::DateTime::now() }
+    }
+
+    pub fn plan(&mut self, mut pattern: GraphPattern, from: Option<&QueryDataset>) -> Flow<Pipeline> {
+        let ids = |graphs: &[NamedNode]| -> Flow<Vec<TermId>> {
+            let ids = graphs.iter().map(|graph| Ok(self.context.intern(graph.clone())?));
+            ids.process_results(|ids| ids.sorted().dedup().collect())
+        };
+        self.named = from.and_then(|from| from.named.as_deref()).map(ids).transpose()?;
+        let graph = from.map(|from| ids(&from.default)).transpose()?;
+        let graph = graph.map_or(ActiveGraph::Default, |graphs| ActiveGraph::Merge(graphs.into()));
+        self.normalise(&mut pattern);
+        let mut plan = Plan { is_root: true, ..Plan::default() };
+        self.add(&mut plan, pattern, &Scope { graph, outer: Variables::new(), is_limited: false })?;
+        Ok(Pipeline(plan.steps))
+    }
+
+    pub fn slot(&mut self, variable: &Variable) -> Slot {
+        self.slots.insert_full(variable.clone()).0
+    }
+
+    fn slots<'v>(&mut self, variables: impl IntoIterator<Item = &'v Variable>) -> Vec<Slot> {
+        variables.into_iter().map(|variable| self.slot(variable)).collect()
+    }
+
+    fn hidden(&mut self, role: &str) -> (Variable, Slot) {
+        let variable = hidden_variable(role, self.slots.len());
+        (variable.clone(), self.slot(&variable))
+    }
+
+    pub fn position(&mut self, term: &TermPattern) -> Flow<Position> {
+        Ok(match Term::try_from(term.clone()) {
+            Ok(term) => Position::Constant(self.context.intern(term)?),
+            Err(()) => Position::Variable(self.slot(&variable(term).expect("no term"))),
+        })
+    }
+
+    /// Adds the steps that join the plan's rows with a pattern.
+    fn add(&mut self, plan: &mut Plan, mut pattern: GraphPattern, scope: &Scope) -> Flow {
+        self.context.check()?;
+        if !can_take_bindings(&mut pattern, &(&plan.rows.possible - &scope.outer)) {
+            return self.add_subquery(plan, pattern, scope, false);
         }
         match pattern {
-            GraphPattern::Filter { inner, expr } => {
-                let mut conditions = conjuncts(expr.clone());
-                demand.filters.extend(conditions.iter_mut().filter_map(selective_variables));
-                let wanted = demand.rows;
-                let info = self.visit(inner, demand);
-                *pattern = self.apply(take(inner), &info, conditions, wanted);
-                info
+            GraphPattern::Bgp { ref patterns } if patterns.len() == 1 => {
+                self.add_scan(plan, &patterns[0], scope)?
             }
-            GraphPattern::LeftJoin { left, right, .. } => {
-                let wanted = demand.rows;
-                let info = self.visit(left, demand);
-                if let Some(plan) = self.plan_hash_join(right, &info, wanted) {
-                    *right.as_mut() = subquery(plan.pattern, &plan.info.certain);
-                }
-                info
-            }
-            GraphPattern::Minus { left, right } => {
-                self.visit(right, Demand::first(None));
-                self.visit(left, demand)
-            }
-            GraphPattern::Union { left, right } => {
-                let (left, right) = (self.visit(left, demand.clone()), self.visit(right, demand));
-                SolutionInfo { rows: left.rows + right.rows, certain: &left.certain & &right.certain }
-            }
-            GraphPattern::Extend { inner, expression, .. } => {
-                let info = self.visit(inner, demand);
-                self.plan_exists(expression, &info.certain);
-                info
-            }
-            GraphPattern::Distinct { inner } | GraphPattern::Reduced { inner } => self.visit(inner, demand),
-            GraphPattern::OrderBy { inner, .. } => self.visit(inner, Demand::first(None)),
-            GraphPattern::Project { inner, variables } => {
-                let mut info = self.visit(inner, Demand::first(demand.rows));
-                info.certain.retain(|variable| variables.contains(variable));
-                info
-            }
-            GraphPattern::Slice { inner, start, length } => {
-                let rows = length.map(|length| length as f64 + *start as f64);
-                let mut info = self.visit(inner, Demand::first(rows));
-                info.rows = info.rows.min(rows.unwrap_or(f64::MAX));
-                info
-            }
-            GraphPattern::Group { inner, .. } => {
-                self.visit(inner, Demand::first(None));
-                SolutionInfo::default()
-            }
-            _ => {
-                self.visit_subqueries(pattern);
-                SolutionInfo::default()
-            }
-        }
-    }
-
-    /// Plans the subqueries of a join that is otherwise Oxigraph's: it evaluates each of them once.
-    fn visit_subqueries(&self, pattern: &mut GraphPattern) {
-        match pattern {
-            GraphPattern::Join { .. } => {
-                for side in Node::Pattern(pattern).patterns() {
-                    self.visit_subqueries(side);
+            GraphPattern::Bgp { .. } | GraphPattern::Join { .. } => {
+                for operand in self.ordered(pattern, &plan.rows.estimate, scope)? {
+                    self.add(plan, operand, scope)?;
                 }
             }
-            GraphPattern::Project { .. } | GraphPattern::Distinct { .. } | GraphPattern::Slice { .. } => {
-                self.visit(pattern, Demand::first(None));
+            GraphPattern::Path { subject, path, object } => {
+                self.add_closure(plan, [subject, object], path, scope)?
             }
-            _ => {}
+            GraphPattern::Values { ref variables, ref bindings } => {
+                let id =
+                    |term: &Option<GroundTerm>| term.clone().map_or(Ok(ANY), |it| self.context.intern(it));
+                let columns =
+                    (0..variables.len()).map(|at| bindings.iter().map(|row| id(&row[at])).collect());
+                let columns: Vec<Vec<TermId>> = columns.try_collect()?;
+                let rows = Batch::new(bindings.len(), self.slots(variables).into_iter().zip(columns));
+                plan.steps.push(Step::Join(Join::with_rows(rows, self.context)));
+                self.note_join(plan, &pattern, scope)?;
+            }
+            GraphPattern::Filter { inner, expr } => self.add_filtered(plan, *inner, Some(expr), scope)?,
+            GraphPattern::Extend { inner, variable, expression } => {
+                self.add(plan, *inner, scope)?;
+                let value = self.expression(plan, expression, scope)?;
+                plan.rows.certain.extend(matches!(value, Expression::Constant(_)).then(|| variable.clone()));
+                plan.steps.push(Step::Bind(self.slot(&variable), value));
+                plan.rows.estimate.bind(&variable);
+                plan.rows.possible.insert(variable);
+            }
+            GraphPattern::LeftJoin { left, right, expression } => {
+                self.add(plan, *left, scope)?;
+                self.bind_graph(plan, scope)?;
+                let mut optional = plan.branch();
+                self.add_filtered(&mut optional, *right, expression, scope)?;
+                plan.rows.possible = optional.rows.possible;
+                plan.rows.estimate.rows = plan.rows.estimate.rows.max(optional.rows.estimate.rows);
+                plan.steps.push(Step::Optional(Optional {
+                    source: Pipeline(optional.steps),
+                    row: self.hidden("row").1,
+                }));
+            }
+            GraphPattern::Union { .. } => {
+                let mut branches = Vec::new();
+                self.bind_graph(plan, scope)?;
+                for pattern in order::branches(pattern.clone()) {
+                    let mut branch = plan.branch();
+                    self.add(&mut branch, pattern, scope)?;
+                    branches.push(Pipeline(branch.steps));
+                }
+                plan.steps.push(Step::Union(branches));
+                self.note_join(plan, &pattern, scope)?;
+            }
+            GraphPattern::Minus { left, right } => self.add_minus(plan, *left, *right, scope)?,
+            GraphPattern::Lateral { left, right } => {
+                let outer = &scope.outer | &variables_in_scope(&left);
+                self.add(plan, *left, scope)?;
+                self.add(plan, *right, &Scope { outer, ..scope.clone() })?;
+            }
+            GraphPattern::Graph { name, inner } => self.add_graph(plan, name, *inner, scope)?,
+            GraphPattern::Service { .. } => return Err(super::Error::Service.into()),
+            GraphPattern::Group { .. } if plan.is_root && plan.steps.is_empty() => {
+                self.add_modifiers(plan, pattern, scope, usize::MAX)?
+            }
+            _ => self.add_subquery(plan, pattern, scope, false)?,
         }
+        self.apply_ready_filters(plan, scope)
     }
 
-    /// A plan for `right` as the build side of a hash join, if that costs less than a lookup for each
-    /// solution of `left`. The two must share a variable that is always bound.
-    fn plan_hash_join(&self, right: &GraphPattern, left: &SolutionInfo, wanted: Option<f64>) -> Option<Plan> {
-        let steps = Step::all_of(right)?;
-        let is_connected = steps.iter().flat_map(Step::variables).any(|v| left.certain.contains(v));
-        let searches = left.rows.min(wanted.unwrap_or(f64::MAX));
-        if !is_connected || searches < 2.0 {
-            return None;
+    fn add_scan(&mut self, plan: &mut Plan, triple: &TriplePattern, scope: &Scope) -> Flow {
+        let expected = if scope.is_limited { 0 } else { plan.rows.estimate.rows as usize };
+        plan.steps.push(Step::Scan(self.scan(triple, scope, expected)?));
+        self.note_join(plan, &GraphPattern::Bgp { patterns: vec![triple.clone()] }, scope)?;
+        match scope.graph {
+            ActiveGraph::Default => {
+                let ends = [&triple.subject, &triple.object].map(variable);
+                plan.rows.nodes.extend(ends.into_iter().flatten());
+            }
+            ActiveGraph::Named(slot) => plan.rows.bind(self.slots[slot].clone()),
+            ActiveGraph::Merge(_) => {}
         }
-        let plan = self.join(steps, &Variables::new(), &Demand::first(None));
-        plan.is_cheaper_than(searches).then_some(plan)
+        Ok(())
+    }
+
+    fn scan(&mut self, triple: &TriplePattern, scope: &Scope, expected_rows: usize) -> Flow<Scan> {
+        let predicate = self.position(&triple.predicate.clone().into())?;
+        let triple = [self.position(&triple.subject)?, predicate, self.position(&triple.object)?];
+        Ok(Scan::new(triple, &scope.graph, expected_rows))
+    }
+
+    /// Records what a join with this pattern does to the rows.
+    fn note_join(&mut self, plan: &mut Plan, pattern: &GraphPattern, scope: &Scope) -> Flow {
+        plan.rows.estimate = plan.rows.estimate.join(&self.estimate(pattern, scope)?);
+        plan.rows.certain.append(&mut always_bound(pattern));
+        plan.rows.possible.append(&mut variables_in_scope(pattern));
+        Ok(())
+    }
+
+    /// Evaluates a pattern without the rows so far, and joins the two.
+    fn add_subquery(
+        &mut self,
+        plan: &mut Plan,
+        mut pattern: GraphPattern,
+        scope: &Scope,
+        is_minus: bool,
+    ) -> Flow {
+        self.bind_graph(plan, scope)?;
+        let correlated = &(&mentioned(Node::Pattern(&mut pattern)) & &scope.outer) & &plan.rows.possible;
+        let (rows, slots) = self.passed_on(&plan.rows, &correlated, scope);
+        let mut inner = Plan {
+            rows: Rows { estimate: rows.estimate.of_one_row(), ..rows },
+            is_root: true,
+            ..Plan::default()
+        };
+        let is_first = plan.is_root && plan.steps.is_empty() && plan.rows.possible.is_empty() && !is_minus;
+        let inner_scope = Scope {
+            outer: inner.rows.possible.clone(),
+            is_limited: scope.is_limited && is_first,
+            ..scope.clone()
+        };
+        self.add_modifiers(&mut inner, pattern.clone(), &inner_scope, usize::MAX)?;
+        inner.steps.push(Step::Project(self.slots(&variables_in_scope(&pattern))));
+        if is_first {
+            (plan.steps, plan.rows.estimate) = (inner.steps, inner.rows.estimate);
+            (plan.rows.certain, plan.rows.possible) = (always_bound(&pattern), variables_in_scope(&pattern));
+        } else {
+            plan.steps.push(Step::Join(Join::new(Pipeline(inner.steps), slots, is_minus)));
+            self.note_join(plan, &pattern, scope)?;
+        }
+        self.apply_ready_filters(plan, scope)
+    }
+
+    /// The rows with just these variables and any that holds the graph, and the slots of those.
+    fn passed_on(&mut self, rows: &Rows, variables: &Variables, scope: &Scope) -> (Rows, Vec<Slot>) {
+        let mut possible = variables & &rows.possible;
+        if let ActiveGraph::Named(slot) = scope.graph {
+            possible.insert(self.slots[slot].clone());
+        }
+        let distinct: BTreeMap<_, _> = rows
+            .estimate
+            .distinct
+            .clone()
+            .into_iter()
+            .filter(|(variable, _)| possible.contains(variable))
+            .collect();
+        let estimate = Estimate { rows: rows.estimate.rows, distinct };
+        let slots = self.slots(&possible);
+        (
+            Rows { certain: &rows.certain & &possible, nodes: &rows.nodes & &possible, possible, estimate },
+            slots,
+        )
+    }
+
+    fn add_minus(
+        &mut self,
+        plan: &mut Plan,
+        left: GraphPattern,
+        mut right: GraphPattern,
+        scope: &Scope,
+    ) -> Flow {
+        let is_disjoint = variables_in_scope(&left).is_disjoint(&variables_in_scope(&right));
+        let always_overlap = !always_bound(&left).is_disjoint(&always_bound(&right));
+        self.add(plan, left, scope)?;
+        if !is_disjoint {
+            let variables = mentioned(Node::Pattern(&mut right));
+            let exists = self.exists(plan, &variables, scope, |planner, inner| match always_overlap {
+                true => planner.add(inner, right, scope),
+                false => planner.add_subquery(inner, right, scope, true),
+            })?;
+            plan.steps.push(Step::Filter(Expression::Not(exists.into())));
+        }
+        Ok(())
+    }
+
+    fn add_graph(
+        &mut self,
+        plan: &mut Plan,
+        name: NamedNodePattern,
+        inner: GraphPattern,
+        scope: &Scope,
+    ) -> Flow {
+        let variable = match name {
+            NamedNodePattern::Variable(variable) => variable,
+            NamedNodePattern::NamedNode(name) => {
+                let id = self.context.intern(name)?;
+                let is_there = match &self.named {
+                    Some(named) => named.contains(&id),
+                    None => self.context.index.search().exists(Graphs::Named, [ANY, ANY, ANY, id])?,
+                };
+                plan.steps.extend((!is_there).then(|| Step::Filter(Expression::Constant(false.into()))));
+                return self.add(
+                    plan,
+                    inner,
+                    &Scope { graph: ActiveGraph::Merge(Rc::new([id])), ..scope.clone() },
+                );
+            }
+        };
+        // Inside the pattern the variable is an ordinary one, so the graph has a variable of its own.
+        let ((graph, slot), visible) = (self.hidden("graph"), self.slot(&variable));
+        let mut scope = Scope { graph: ActiveGraph::Named(slot), ..scope.clone() };
+        scope.outer.insert(graph.clone());
+        if plan.rows.possible.contains(&variable) {
+            plan.steps.push(Step::Bind(slot, Expression::Variable(visible)));
+            plan.rows.possible.insert(graph);
+        }
+        if self.named.is_some() {
+            self.bind_graph(plan, &scope)?;
+        }
+        self.add(plan, inner, &scope)?;
+        self.bind_graph(plan, &scope)?;
+        plan.steps.push(Step::Bind(visible, Expression::Variable(slot)));
+        plan.rows.estimate.bind(&variable);
+        plan.rows.bind(variable);
+        Ok(())
+    }
+
+    /// Inside `GRAPH ?g`, everything but a scan needs to know its graph first.
+    fn bind_graph(&mut self, plan: &mut Plan, scope: &Scope) -> Flow {
+        if let ActiveGraph::Named(slot) = scope.graph
+            && !plan.rows.certain.contains(&self.slots[slot])
+        {
+            let graphs = self.named.clone().map_or_else(|| self.context.index.graph_ids(), Ok)?;
+            plan.steps
+                .push(Step::Join(Join::with_rows(Batch::new(graphs.len(), [(slot, graphs)]), self.context)));
+            plan.rows.bind(self.slots[slot].clone());
+        }
+        Ok(())
     }
 }
 
-/// The operands of a chain of `&&`.
-fn conjuncts(expression: Expression) -> Vec<Expression> {
-    match expression {
-        Expression::And(a, b) => [*a, *b].into_iter().flat_map(conjuncts).collect(),
-        other => vec![other],
+impl Rows {
+    fn bind(&mut self, variable: Variable) {
+        self.possible.insert(variable.clone());
+        self.certain.insert(variable);
     }
 }
 
-/// The variables of a condition that is likely to be selective. A negation, such as `!=`, is not.
-fn selective_variables(condition: &mut Expression) -> Option<Variables> {
-    match condition {
-        Expression::Not(_) => None,
-        _ => variables_read(condition),
-    }
+fn variable(term: &TermPattern) -> Option<Variable> {
+    if let TermPattern::Variable(variable) = term { Some(variable.clone()) } else { None }
 }
 
-/// The solutions of `pattern` for which every condition holds.
-fn filter_all(pattern: GraphPattern, conditions: Vec<Expression>) -> GraphPattern {
-    let all = conditions.into_iter().reduce(|a, b| Expression::And(Box::new(a), Box::new(b)));
-    all.into_iter().fold(pattern, filter)
+/// Whether the outermost operator of a pattern gives the same solutions if these variables are bound beforehand.
+fn can_take_bindings(pattern: &mut GraphPattern, bound: &Variables) -> bool {
+    use GraphPattern::*;
+    let expression = |it: &mut sparql::Expression| mentioned(Node::Expression(it));
+    let (first, read) = match pattern {
+        _ if bound.is_empty() => return true,
+        Filter { inner, expr: it } | Extend { inner, expression: it, .. } => (inner, expression(it)),
+        Minus { left, right } | Lateral { left, right } => (left, mentioned(Node::Pattern(right))),
+        LeftJoin { left, right, expression: condition } => {
+            (left, &mentioned(Node::Pattern(right)) | &condition.as_mut().map(expression).unwrap_or_default())
+        }
+        _ => return true,
+    };
+    (&read & bound).is_subset(&always_bound(first))
 }

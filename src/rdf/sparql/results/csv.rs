@@ -1,37 +1,64 @@
 //! Solutions as CSV. Oxigraph's serializer does not quote an IRI with a comma, and allows formula
 //! injection.
 
-use std::borrow::Cow;
-use std::io::{self, Write};
+use std::io::Write;
+use std::ops::Range;
 
-use oxigraph::model::{Literal, Term, TermRef};
-use oxigraph::sparql::{QuerySolutionIter, Variable};
+use oxigraph::model::{LiteralRef, TermRef, Variable};
 
-use crate::rdf::sparql::Error;
+use crate::base::error::Damage;
+use crate::base::sync;
+use crate::rdf::index::{ANY, Dictionary};
+use crate::rdf::sparql::execute::Flow;
+use crate::rdf::sparql::solutions::{Prepared, Rows};
 use crate::rdf::sparql::sort_key::SortKey;
 
-pub fn write(solutions: QuerySolutionIter<'_>, out: impl Write) -> Result<(), Error> {
-    let mut writer = csv::WriterBuilder::new().terminator(csv::Terminator::CRLF).from_writer(out);
-    let header = solutions.variables().iter().map(Variable::as_str);
-    writer.write_record(header).map_err(io_error)?;
-    for solution in solutions {
-        for value in solution?.values() {
-            let cell = value.as_ref().map(cell).unwrap_or_default();
-            writer.write_field(&*cell).map_err(io_error)?;
+/// The rows that are turned into text at once, and the fewest that are worth a thread.
+const ROWS_AT_ONCE: usize = 8192;
+const ROWS_PER_THREAD: usize = 2048;
+
+pub fn write(query: &Prepared, variables: &[Variable], mut out: impl Write) -> Flow {
+    write!(out, "{}\r\n", variables.iter().map(Variable::as_str).collect::<Vec<_>>().join(","))?;
+    query.rows(|rows| {
+        for first in (0..rows.len).step_by(ROWS_AT_ONCE) {
+            let part = |part: Range<usize>| lines(&rows, first + part.start..first + part.end);
+            for text in sync::in_parallel(ROWS_AT_ONCE.min(rows.len - first), ROWS_PER_THREAD, part) {
+                out.write_all(&text?)?;
+            }
         }
-        writer.write_record(None::<&str>).map_err(io_error)?;
-    }
-    Ok(writer.flush()?)
+        Ok(())
+    })
 }
 
-fn cell(term: &Term) -> Cow<'_, str> {
-    match term {
-        Term::NamedNode(node) => node.as_str().into(),
-        Term::BlankNode(node) => node.to_string().into(),
-        Term::Literal(literal) if is_formula(literal.value()) && !is_signed_value(literal) => {
-            format!("'{}", literal.value()).into()
+fn lines(rows: &Rows<'_>, range: Range<usize>) -> Result<Vec<u8>, Damage> {
+    let mut text = Vec::with_capacity(range.len() * rows.columns.len() * 32);
+    for row in range {
+        let start = text.len();
+        for (at, column) in rows.columns.iter().enumerate() {
+            text.extend((at > 0).then_some(b','));
+            if column[row] != ANY {
+                cell(rows.terms.get(column[row])?.as_ref(), &mut text);
+            }
         }
-        Term::Literal(literal) => literal.value().into(),
+        // Readers skip an empty line.
+        text.extend_from_slice(if text.len() == start { b"\"\"\r\n" } else { b"\r\n" });
+    }
+    Ok(text)
+}
+
+fn cell(term: TermRef<'_>, out: &mut Vec<u8>) {
+    let (prefix, text) = match term {
+        TermRef::NamedNode(node) => ("", node.as_str()),
+        TermRef::BlankNode(node) => ("_:", node.as_str()),
+        TermRef::Literal(it) if is_formula(it.value()) && !is_signed_value(it) => ("'", it.value()),
+        TermRef::Literal(literal) => ("", literal.value()),
+    };
+    // A fold without an early exit is vectorised.
+    if text.bytes().fold(false, |found, byte| found | matches!(byte, b',' | b'"' | b'\r' | b'\n')) {
+        out.extend_from_slice(format!("\"{prefix}{}\"", text.replace('"', "\"\"")).as_bytes());
+    } else {
+        out.extend_from_slice(prefix.as_bytes());
+        out.extend_from_slice(text.as_bytes());
     }
 }
 
@@ -42,15 +69,6 @@ fn is_formula(text: &str) -> bool {
 }
 
 /// Whether this is a valid date or duration, such as `-P1D` or `-0044-03-15`, which is safe.
-fn is_signed_value(literal: &Literal) -> bool {
-    let key = SortKey::from(TermRef::from(literal));
-    matches!(key, SortKey::Instant(_) | SortKey::Duration(_))
-}
-
-/// Keeps the kind of an I/O error, so that a closed pipe is still one.
-fn io_error(error: csv::Error) -> io::Error {
-    match error.kind() {
-        csv::ErrorKind::Io(cause) => io::Error::new(cause.kind(), error),
-        _ => error.into(),
-    }
+fn is_signed_value(literal: LiteralRef<'_>) -> bool {
+    matches!(SortKey::from(TermRef::from(literal)), SortKey::Instant(_) | SortKey::Duration(_))
 }

@@ -8,14 +8,16 @@ mod table;
 use std::io::{BufWriter, Write};
 
 use itertools::Itertools;
-use oxigraph::model::GraphNameRef;
+use oxigraph::model::{GraphNameRef, Variable};
 use oxigraph::sparql::results::{QueryResultsFormat, QueryResultsSerializer};
-use oxigraph::sparql::{QueryResults, QuerySolutionIter};
 
 use super::Error;
+use super::execute::Flow;
+use super::solutions::{Form, Prepared};
 use crate::base::prefixes::Prefixes;
 use crate::rdf::export;
 use crate::rdf::export::xml::XmlChecker;
+use crate::rdf::index::{ANY, Dictionary};
 
 /// The format of an answer. All but the last hold solutions or a boolean.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -79,47 +81,52 @@ fn format_mismatch(is_graph: bool) -> Error {
 }
 
 /// Writes results as they are found. `prefixes` is called only by formats that shorten IRIs.
-pub fn write(
-    results: QueryResults<'_>,
-    format: Format,
-    prefixes: impl FnOnce() -> Prefixes,
-    out: impl Write,
-) -> Result<(), Error> {
-    let mut out = BufWriter::new(out);
+pub fn write(query: &Prepared, format: Format, prefixes: impl FnOnce() -> Prefixes, out: impl Write) -> Flow {
+    let mut out = BufWriter::with_capacity(64 << 10, out);
     let standard = if format == Format::Xml { QueryResultsFormat::Xml } else { QueryResultsFormat::Json };
     let serializer = QueryResultsSerializer::from_format(standard);
-    match (results, format) {
-        (QueryResults::Graph(triples), Format::Graph(format)) => {
+    match (&query.form, format) {
+        (Form::Construct(_) | Form::Describe(..), Format::Graph(format)) => {
             let mut writer = export::Writer::new(format, &prefixes(), &mut out);
-            for triple in triples {
-                writer.write(triple?.as_ref().in_graph(GraphNameRef::DefaultGraph))?;
-            }
+            query
+                .triples(|triple| Ok(writer.write(triple.as_ref().in_graph(GraphNameRef::DefaultGraph))?))?;
             writer.finish()?;
         }
-        (QueryResults::Graph(_), _) => return Err(format_mismatch(true)),
-        (QueryResults::Boolean(value), Format::Json | Format::Xml) => {
-            writeln!(serializer.serialize_boolean_to_writer(&mut out, value)?)?;
+        (Form::Construct(_) | Form::Describe(..), _) => return Err(format_mismatch(true).into()),
+        (Form::Ask, Format::Json | Format::Xml) => {
+            writeln!(serializer.serialize_boolean_to_writer(&mut out, query.has_solution()?)?)?;
         }
-        (QueryResults::Boolean(value), _) => writeln!(out, "{value}")?,
-        (QueryResults::Solutions(solutions), _) => match format {
-            Format::Json => writeln!(serialize(solutions, serializer, &mut out)?)?,
-            Format::Xml => writeln!(serialize(solutions, serializer, XmlChecker(&mut out))?)?,
-            Format::Csv => csv::write(solutions, &mut out)?,
-            Format::Tsv => _ = serialize(solutions, QueryResultsFormat::Tsv.into(), &mut out)?,
-            _ => table::write(solutions, &prefixes(), &mut out)?,
+        (Form::Ask, _) => writeln!(out, "{}", query.has_solution()?)?,
+        (Form::Select(variables, _), _) => match format {
+            Format::Json => writeln!(serialize(query, variables, serializer, &mut out)?)?,
+            Format::Xml => writeln!(serialize(query, variables, serializer, XmlChecker(&mut out))?)?,
+            Format::Csv => csv::write(query, variables, &mut out)?,
+            Format::Tsv => _ = serialize(query, variables, QueryResultsFormat::Tsv.into(), &mut out)?,
+            _ => table::write(query, variables, &prefixes(), &mut out)?,
         },
     }
     Ok(out.flush()?)
 }
 
 fn serialize<W: Write>(
-    solutions: QuerySolutionIter<'_>,
+    query: &Prepared,
+    variables: &[Variable],
     serializer: QueryResultsSerializer,
     out: W,
-) -> Result<W, Error> {
-    let mut writer = serializer.serialize_solutions_to_writer(out, solutions.variables().to_vec())?;
-    for solution in solutions {
-        writer.serialize(&solution?)?;
-    }
+) -> Flow<W> {
+    let mut writer = serializer.serialize_solutions_to_writer(out, variables.to_vec())?;
+    query.rows(|rows| {
+        let mut bound = Vec::new();
+        for row in 0..rows.len {
+            bound.clear();
+            for (variable, column) in
+                variables.iter().zip(&rows.columns).filter(|(_, column)| column[row] != ANY)
+            {
+                bound.push((variable, rows.terms.get(column[row])?));
+            }
+            writer.serialize(bound.iter().map(|(variable, term)| (*variable, term.as_ref())))?;
+        }
+        Ok(())
+    })?;
     Ok(writer.finish()?)
 }

@@ -81,7 +81,7 @@ fn expected(iri: &str, is_ordered: bool) -> Option<Graph> {
     as_graph(all.on_store(&store).execute().unwrap(), is_ordered)
 }
 
-/// Whether Oxigraph passes the case, and whether we do under every kind of statistics, in the store and in memory.
+/// Whether Oxigraph passes the case, and whether we do.
 fn passes([query, result, default, named]: [&str; 4]) -> (bool, bool) {
     let text = format!("BASE <{query}>\n{}", read(query));
     let theirs = SparqlEvaluator::new().parse_query(&text);
@@ -98,16 +98,7 @@ fn passes([query, result, default, named]: [&str; 4]) -> (bool, bool) {
     let expected = expected(result, is_ordered);
     let is_right = |results: Option<_>| results.is_some_and(|r| as_graph(r, is_ordered) == expected);
     let theirs = is_right(theirs.ok().and_then(|query| query.on_store(&store).execute().ok()));
-    let (memory, cancellation) = (Memory::read(&store).unwrap(), Cancellation::default());
-    let ours = ours.is_ok_and(|query| {
-        itertools::iproduct!([0, 1, 100], [None, Some(&memory)], [None, Some(&cancellation)]).all(
-            |(weight, memory, cancellation)| {
-                let dataset =
-                    Dataset { store: &store, statistics: &statistics(&store, weight), memory, status: None };
-                is_right(query.execute_until(dataset, cancellation).ok())
-            },
-        )
-    });
+    let ours = ours.is_ok_and(|query| is_right(query.execute((&index(&store)).into()).ok()));
     (theirs, ours)
 }
 

@@ -73,7 +73,13 @@ fn a_closed_pipe_keeps_its_kind() {
                 let (_, closed) = io::pipe().unwrap();
                 let query = Query::parse(query, &prefixes()).unwrap();
                 query
-                    .answer(Dataset::new(&store, &Statistics::default()), Some(format), &prefixes(), closed)
+                    .answer(
+                        (&index(&store)).into(),
+                        Some(format),
+                        &prefixes(),
+                        &Cancellation::default(),
+                        closed,
+                    )
                     .unwrap_err()
             })
             .find(|error| !error.is_mistake());

@@ -2,12 +2,13 @@
 
 mod agreement;
 mod corpus;
+mod departures;
 mod errors;
 mod formats;
+mod large;
 mod order;
 
 use oxigraph::io::RdfFormat;
-use oxigraph::model::GraphNameRef;
 use oxigraph::sparql::{QuerySolutionIter, SparqlEvaluator};
 use oxigraph::store::Store;
 
@@ -31,24 +32,13 @@ fn store(trig: &str) -> Store {
     store
 }
 
-/// Statistics that count each triple `weight` times, so that a small store gets a large one's plans.
-fn statistics(store: &Store, weight: usize) -> Statistics {
-    let mut statistics = Statistics::default();
-    for quad in store.quads_for_pattern(None, None, None, Some(GraphNameRef::DefaultGraph)) {
-        let quad = quad.unwrap();
-        (0..weight).for_each(|_| statistics.add(quad.as_ref().into()));
-    }
-    statistics
+fn index(store: &Store) -> Index {
+    Index::of(store.iter().map(|quad| Ok(quad?))).unwrap()
 }
 
 fn answer(store: &Store, query: &str, format: Option<Format>) -> Result<String, Error> {
-    let mut out = Vec::new();
-    Query::parse(query, &prefixes())?.answer(
-        Dataset::new(store, &statistics(store, 1)),
-        format,
-        &prefixes(),
-        &mut out,
-    )?;
+    let (mut out, query) = (Vec::new(), Query::parse(query, &prefixes())?);
+    query.answer((&index(store)).into(), format, &prefixes(), &Cancellation::default(), &mut out)?;
     Ok(String::from_utf8(out).unwrap())
 }
 
@@ -70,17 +60,12 @@ fn solutions(results: QueryResults<'_>) -> QuerySolutionIter<'_> {
     }
 }
 
-fn select(store: &Store, statistics: &Statistics, query: &str) -> Vec<String> {
+fn select(index: &Index, query: &str) -> Vec<String> {
     let query = Query::parse(query, &prefixes()).unwrap_or_else(|error| panic!("{error}: {query}"));
-    let dataset = Dataset::new(store, statistics);
-    let free = rows(solutions(query.execute(dataset).unwrap()));
-    for memory in [None, Some(&Memory::read(store).unwrap())] {
-        let dataset = Dataset { memory, ..dataset };
-        let stoppable = crate::base::sync::on_deep_stack(|| {
-            rows(solutions(query.execute_until(dataset, Some(&Cancellation::default())).unwrap()))
-        });
-        let [one, other] = [&free, &stoppable].map(itertools::sorted);
-        assert!(one.eq(other), "{free:?} became {stoppable:?}; in memory: {}", memory.is_some());
-    }
-    free
+    let cancellation = Cancellation::with_memory_limit(1 << 30);
+    rows(solutions(query.execute_until(index.into(), &cancellation).unwrap()))
+}
+
+fn run(store: &Store, query: &str) -> Vec<String> {
+    select(&index(store), query)
 }

@@ -45,12 +45,6 @@ fn mixed_store() -> Store {
     store(&ASCENDING.iter().enumerate().map(statement).join("\n"))
 }
 
-fn run(store: &Store, query: &str) -> Vec<String> {
-    let rows = select(store, &statistics(store, 1), query);
-    assert_eq!(rows, select(store, &Statistics::default(), query), "{query}");
-    rows
-}
-
 #[test]
 fn mixed_values_have_one_order_in_every_slice() {
     let store = mixed_store();
@@ -79,18 +73,6 @@ fn every_pair_keeps_its_order_whether_or_not_it_is_of_one_kind() {
         assert_eq!(run(&store, "SELECT ?o { ?s :p ?o } ORDER BY ?o"), [*low, *high]);
         let extremes = run(&store, "SELECT (MIN(?o) AS ?min) (MAX(?o) AS ?max) { ?s :p ?o }");
         assert_eq!(extremes, [format!("{low} {high}")]);
-    }
-}
-
-#[test]
-fn the_kinds_of_the_default_graph_say_nothing_of_another() {
-    let store = store(":a :p 1 . :g { :a :p 9, '10' }");
-    for query in [
-        "SELECT ?o FROM :g { ?s :p ?o } ORDER BY ?o",
-        "SELECT ?o { GRAPH :g { ?s :p ?o } } ORDER BY ?o",
-        "SELECT ?o { GRAPH :g { SELECT ?o { ?s :p ?o } ORDER BY ?o } }",
-    ] {
-        assert_eq!(run(&store, query), ["9", r#""10""#]);
     }
 }
 

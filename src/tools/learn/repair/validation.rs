@@ -5,7 +5,6 @@ use std::sync::Mutex;
 
 use itertools::Itertools;
 use oxigraph::model::Triple;
-use oxigraph::store::Store;
 use rustc_hash::FxHashSet;
 
 use crate::base::error::Result;
@@ -16,6 +15,7 @@ use crate::extract::source::{Archive, Crawl, Link, Location, Outcome, Page, Requ
 use crate::extract::verify::{self, Evidence, stated_fields};
 use crate::extract::wrapper::Place;
 use crate::pipeline::Inspector;
+use crate::rdf::index::Index;
 use crate::store::{self, Generation, PageEntry, Pages};
 use crate::tools::learn::spec::spread;
 
@@ -31,7 +31,7 @@ pub struct HeldPage {
 }
 
 pub struct ValidationSet {
-    store: Store,
+    index: Index,
     known: Pages,
     pub held: Vec<HeldPage>,
     /// Pages that the mapping still fits.
@@ -82,13 +82,13 @@ impl ValidationSet {
             Ok(())
         })?;
         let mut set =
-            Self { held: Vec::new(), working: Vec::new(), known, store: generation.store()?.clone() };
+            Self { held: Vec::new(), working: Vec::new(), known, index: generation.index()?.clone() };
         let pages = std::mem::take(&mut *pages.locked());
         for page in pages.into_iter().sorted_by_key(|page| page.address.clone()) {
             let entry = &set.known[&page.address];
             if held.contains(&page.address) {
                 let facts = store::facts_of(
-                    generation.store()?,
+                    generation.index()?,
                     PageGraph::new(&page.address, &mapping.name),
                     entry,
                     None,
@@ -106,7 +106,7 @@ impl ValidationSet {
         // A run trusts an edited mapping with its values. A repair has to show that they are the old ones.
         let mut known = self.known.clone();
         known.values_mut().for_each(|entry| entry.mapping.clone_from(&mapping.hash));
-        let inspector = Inspector::new(mapping, &known, Some(&self.store));
+        let inspector = Inspector::new(mapping, &known, Some(&self.index));
         let inspect = |held: &HeldPage| {
             inspector.inspect(&held.page, |links| links.into_iter().unique().collect(), None)
         };
@@ -167,7 +167,7 @@ fn contradiction(mapping: &Mapping, facts: Vec<Triple>) -> Result<Option<String>
         return Ok(None);
     }
     let mut reasoner = mapping.ontology.reasoner(&[])?;
-    let facts = facts.into_iter().map(|triple| reasoner.intern(triple)).collect_vec();
+    let facts = facts.into_iter().map(|triple| reasoner.intern(triple.as_ref())).collect_vec();
     reasoner.assert(&facts)?;
     Ok(reasoner.contradictions()?.first().map(|_| "its facts would contradict the ontology".to_owned()))
 }

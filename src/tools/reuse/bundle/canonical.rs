@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use oxigraph::model::{GraphNameRef, TermRef, Triple};
+use oxigraph::model::{TermRef, Triple};
 use sophia_api::quad::Spog;
 use sophia_api::term::SimpleTerm;
 use sophia_c14n::hash::Sha256;
@@ -17,8 +17,8 @@ use crate::store::Generation;
 /// Only triples with blank nodes need the algorithm. The others are canonical as Oxigraph writes them.
 pub fn hash(generation: &Generation) -> Result<String> {
     let (mut lines, mut blank) = (Vec::new(), Vec::new());
-    for quad in generation.store()?.quads_for_pattern(None, None, None, Some(GraphNameRef::DefaultGraph)) {
-        let triple = Triple::from(quad?);
+    for triple in generation.index()?.triples()? {
+        let triple = triple?;
         if triple.subject.is_blank_node() || triple.object.is_blank_node() {
             blank.push(triple);
         } else {

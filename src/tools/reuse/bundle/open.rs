@@ -6,7 +6,6 @@
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
-use oxigraph::store::Store;
 use tempfile::TempDir;
 use url::Url;
 
@@ -18,9 +17,11 @@ use crate::base::project::{self, Project};
 use crate::extract::mapping::Mapping;
 use crate::extract::source::PageCopy;
 use crate::pipeline;
+use crate::rdf::index::Index;
 use crate::rdf::ontology::RdfFile;
 use crate::store::KnowledgeBase;
 use crate::tools::assessment;
+use itertools::Itertools;
 
 /// A bundle whose files are as they were packed, and name nothing outside it.
 pub struct Bundle {
@@ -147,14 +148,13 @@ impl Bundle {
         Ok(mappings)
     }
 
-    pub(crate) fn statements(&self) -> Result<Store> {
-        let (store, mut triples) = (Store::new()?, Vec::new());
+    pub(crate) fn statements(&self) -> Result<Index> {
+        let mut triples = Vec::new();
         for file in self.files(&Role::Statements) {
             RdfFile::open(&file, &Project::around(&file))?.read(|triple| triples.push(triple))?;
         }
         let graph = assessment::graph();
-        store.extend(triples.into_iter().map(|triple| triple.in_graph(graph.clone())))?;
-        Ok(store)
+        Index::of(triples.into_iter().unique().map(|triple| Ok(triple.in_graph(graph.clone()))))
     }
 }
 

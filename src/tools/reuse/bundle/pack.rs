@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
 use itertools::Itertools;
-use oxigraph::model::{GraphNameRef, Literal, NamedNodeRef, NamedOrBlankNode};
+use oxigraph::model::{GraphNameRef, Literal, NamedNodeRef};
 
 use super::metadata::{METADATA, Metadata, Part, Role};
 use super::recipe::Recipe;
@@ -103,12 +103,12 @@ impl Packer<'_> {
 
     /// Adds the linkages in the order in which they ran, since one may build on the links of another.
     fn linkages(&mut self) -> Result<()> {
-        let (store, generated) = (self.generation.store()?, prov("generatedAtTime"));
+        let (index, generated) = (self.generation.index()?, prov("generatedAtTime"));
         let time = |name: &str| {
             let graph = store::link_graph(name);
             let subject = Some(NamedNodeRef::new_unchecked(&graph).into());
             let mut quads =
-                store.quads_for_pattern(subject, Some(generated.as_ref()), None, Some(PROVENANCE.into()));
+                index.quads_for_pattern(subject, Some(generated.as_ref()), None, Some(PROVENANCE.into()));
             Literal::try_from(quads.next()?.ok()?.object).ok()?.value().parse::<jiff::Timestamp>().ok()
         };
         let links = &self.generation.manifest().links;
@@ -147,11 +147,12 @@ impl Packer<'_> {
             }
         }
         let is_kept = |graph: &str| PageGraph::parse(graph).is_some_and(|graph| graph.is_kept);
-        let graphs: Vec<NamedOrBlankNode> = generation.store()?.named_graphs().try_collect()?;
-        let kept = graphs.into_iter().filter_map(|graph| match graph {
-            NamedOrBlankNode::NamedNode(graph) if is_kept(graph.as_str()) => Some(graph.into_string()),
-            _ => None,
-        });
+        let kept = generation
+            .index()?
+            .named_graphs()?
+            .into_iter()
+            .map(|it| it.into_string())
+            .filter(|it| is_kept(it));
         self.data("statements", Role::Statements, &[statements])?;
         for (name, graphs) in [("predictions", derived), ("kept facts", kept.collect())] {
             if self.data(name, Role::Data, &graphs)? {
