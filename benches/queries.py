@@ -4,7 +4,6 @@ Each side is timed in its own process, from the text of a query to its answer as
 turns, and the best time of each counts. Needs pyoxigraph and ONTOSCRAPE_CORPUS.
 """
 
-import argparse
 import json
 import os
 import statistics
@@ -98,15 +97,12 @@ def compare(us: Engine, them: Engine, files: list[Path]) -> bool:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--preload", action="store_true", help="query in memory, as the server does")
-    options = parser.parse_args()
     lubm = Path(os.environ["ONTOSCRAPE_CORPUS"]) / "rdf/lubm"
     files = [lubm / f"queries/q{n}.rq" for n in range(1, 15)] + sorted(HERE.glob("queries/*.rq"))
     with tempfile.TemporaryDirectory() as scratch:
         kb = Path(scratch) / "kb"
         store = pyoxigraph.Store.read_only(str(build_store(lubm, kb)))
-        timer = cargo("bench", "--bench", "queries", "--", str(kb), *["preload"] * options.preload)
+        timer = cargo("bench", "--bench", "queries", "--", str(kb))
         with subprocess.Popen(timer, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
             met = compare(ours(process), theirs(store), files)
     sys.exit(0 if met else 1)

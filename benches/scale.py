@@ -12,7 +12,7 @@ QUERY = "SELECT ?stock (AVG(?price) AS ?mean) { [] a ex:Work ; ex:stock ?stock ;
 
 
 def growth(program: str, scratch: Path, _runs: int) -> None:
-    for facts in (1_000_000, 10_000_000):
+    for facts in (1_000_000, 10_000_000, 50_000_000):
         folder = scratch / str(facts)
         mapping = shop.write(folder, "html", facts // shop.FACTS_PER_RECORD, 50)
         run = cost(program, "run", mapping, "--store", folder / "kb")

@@ -4,6 +4,10 @@
 
 /// Bytes in a page that is read whole, after decompression. CSV and JSON Lines files are streamed.
 pub const PAGE_BYTES: u64 = 256 << 20;
+/// Values in a page of JSON, or elements, texts and attributes in one of markup. With it, a page runs in 4 GB of memory.
+pub const PAGE_PARTS: usize = 6_000_000;
+/// Records and their values in one document.
+pub const DOCUMENT_VALUES: usize = 8_000_000;
 /// Bytes in the header of a WARC record.
 pub const WARC_HEADER_BYTES: u64 = 1 << 20;
 /// Bytes in one row of CSV.

@@ -31,6 +31,7 @@ pub fn put_derived(
         names: Vec::new(),
         imports: Vec::new(),
         rules: None,
+        revision: 0,
     };
     let description = txn.activity(None).generated(&graph, own(command).as_str(), &entry.hash, source::now());
     let facts = triples.iter().map(|triple| txn.intern(triple)).collect();

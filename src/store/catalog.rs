@@ -15,6 +15,8 @@ use crate::extract::verify::{Listing, Profile, Version};
 use crate::rdf::change::Change;
 
 pub(super) const MANIFEST: &str = "manifest.json";
+/// A migrated generation keeps its old manifest, because a reader may hold its lock on that.
+pub(super) const OLD_MANIFEST: &str = "manifest-1.json";
 
 /// The small part of a generation's catalog, which every reader loads.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -78,6 +80,9 @@ pub struct FileEntry {
     pub(crate) names: Vec<String>,
     pub(crate) imports: Vec<String>,
     pub(crate) rules: Option<String>,
+    /// The [`REVISION`] that read it.
+    #[serde(default)]
+    pub(crate) revision: u32,
 }
 
 impl FileEntry {

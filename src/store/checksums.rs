@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
 use super::Manifest;
+use super::mirror::{self, Tables};
 use crate::base::error::Damage;
 
 /// The files of a generation, other than its manifest.
@@ -28,6 +29,10 @@ pub struct Checksum {
 }
 
 impl Contents {
+    pub fn tables(&self) -> Tables {
+        self.files.clone().into_iter().filter(|(name, _)| mirror::is_table(name)).collect()
+    }
+
     /// Whether a file belongs to the Oxigraph store, which can be made again from the index.
     pub fn is_mirror(&self, name: &str) -> bool {
         !self.index.iter().chain(self.pages.iter().map(|layer| &layer.0)).any(|own| own == name)
@@ -45,7 +50,7 @@ impl Checksum {
     }
 
     pub fn check_size(self, path: &Path) -> Result<(), Damage> {
-        match path.metadata().map_err(|cause| Damage::new(path, cause))?.len() {
+        match path.metadata().map_err(|cause| Damage::unreadable(path, cause))?.len() {
             found if found == self.bytes => Ok(()),
             found => Err(Damage::new(path, format!("it has {found} bytes, and should have {}", self.bytes))),
         }
@@ -53,7 +58,7 @@ impl Checksum {
 
     pub fn check(self, path: &Path) -> Result<(), Damage> {
         self.check_size(path)?;
-        let found = File::open(path).and_then(Self::of).map_err(|cause| Damage::new(path, cause))?;
+        let found = File::open(path).and_then(Self::of).map_err(|cause| Damage::unreadable(path, cause))?;
         if found == self { Ok(()) } else { Err(Damage::new(path, "its checksum is wrong")) }
     }
 }

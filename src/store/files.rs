@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use super::{Activity, FileEntry, Manifest, Transaction};
 use crate::base::error::{Error, Result};
 use crate::base::project::Project;
+use crate::extract::reading::REVISION;
 use crate::rdf::ontology::{Contents, RdfFile};
 use crate::rdf::reason::{Fact, Rules};
 
@@ -19,13 +20,15 @@ impl Transaction {
     /// The name of a file's graph: that of the same file if it is here already, and never that of another file.
     pub fn graph_of(&self, file: &RdfFile) -> String {
         let project = self.writer.kb.project();
-        let real = file.path.canonicalize().ok();
-        let same = self.manifest.files.iter().find(|(_, entry)| {
-            project.locate(&entry.path).canonicalize().is_ok_and(|path| Some(path) == real)
-        });
+        let real = |(graph, entry): (&String, &FileEntry)| {
+            Some((project.locate(&entry.path).canonicalize().ok()?, graph.clone()))
+        };
+        let graphs =
+            self.real_paths.get_or_init(|| self.manifest.files.iter().rev().filter_map(real).collect());
+        let same = file.path.canonicalize().ok().and_then(|path| graphs.get(&path));
         let is_other = |entry: &FileEntry| entry.hash != file.hash && project.locate(&entry.path).exists();
         match same {
-            Some((graph, _)) => graph.clone(),
+            Some(graph) => graph.clone(),
             None if self.manifest.files.get(&file.address).is_some_and(is_other) => {
                 Project::outside(&file.path)
             }
@@ -35,7 +38,10 @@ impl Transaction {
 
     /// Whether the graph already holds this version of the file.
     pub fn has_file(&self, file: &RdfFile) -> bool {
-        self.manifest.files.get(&self.graph_of(file)).is_some_and(|entry| entry.hash == file.hash)
+        self.manifest
+            .files
+            .get(&self.graph_of(file))
+            .is_some_and(|entry| entry.hash == file.hash && entry.revision == REVISION)
     }
 
     pub fn put_file(
@@ -46,6 +52,9 @@ impl Transaction {
         activity: &Activity,
     ) -> Result<()> {
         let graph = self.graph_of(file);
+        if let (Some(graphs), Ok(path)) = (self.real_paths.get_mut(), file.path.canonicalize()) {
+            graphs.insert(path, graph.clone());
+        }
         let Contents { prefixes, names, imports, rules } = contents.clone();
         let old = self.manifest.files.remove(&graph);
         let has_new_rules = old.as_ref().and_then(|old| old.rules.as_ref()) != rules.as_ref();
@@ -62,6 +71,7 @@ impl Transaction {
                 names,
                 imports,
                 rules,
+                revision: REVISION,
             },
         );
         self.replace(
@@ -75,6 +85,7 @@ impl Transaction {
 
     pub fn remove_file(&mut self, graph: &str) -> Result<()> {
         self.remove(graph)?;
+        self.real_paths.take();
         if self.manifest.files.remove(graph).is_some_and(|file| file.rules.is_some()) {
             self.update_rules()
         } else {

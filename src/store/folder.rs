@@ -31,11 +31,19 @@ pub(super) struct Settings {
     pub format: u32,
     /// How many generations are kept.
     pub keep: usize,
+    /// A wrong `keep` would delete generations. Format 1 has no checksum.
+    checksum: Option<u32>,
+}
+
+impl Settings {
+    pub fn new(format: u32, keep: usize) -> Self {
+        Self { format, keep, checksum: Some(xxhash_rust::xxh3::xxh3_64(keep.to_string().as_bytes()) as u32) }
+    }
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { format: FORMAT, keep: DEFAULT_KEEP }
+        Self::new(FORMAT, DEFAULT_KEEP)
     }
 }
 
@@ -120,7 +128,15 @@ impl KnowledgeBase {
             Some(Version { format }) if format > FORMAT => {
                 Err(Error::NewerFormat { store: self.path.clone(), format, supported: FORMAT })
             }
-            _ => read_json(&path),
+            _ => match read_json::<Settings>(&path)? {
+                Some(it) if it.checksum.is_some() && it != Settings::new(it.format, it.keep) => {
+                    Err(io::Error::other(
+                        "its checksum is wrong; remove the key `checksum` if its `keep` is right",
+                    ))
+                    .at(&path)
+                }
+                settings => Ok(settings),
+            },
         }
     }
 

@@ -8,7 +8,7 @@ use std::sync::OnceLock;
 use itertools::Itertools;
 use oxigraph::model::{NamedNodeRef, Triple};
 use oxigraph::sparql::QueryResults;
-use oxigraph::store::Store;
+use oxigraph::store::{StorageError, Store};
 
 use super::catalog::MANIFEST;
 use super::checksums::Checksum;
@@ -42,6 +42,10 @@ impl Generation {
         let Some(lock) = optional(File::open(&file)).at(&file)? else { return Ok(None) };
         lock.lock_shared().at(&file)?;
         let Some(json) = optional(std::fs::read(&file)).at(&file)? else { return Ok(None) };
+        // It may have been replaced while we waited for the lock.
+        if std::io::read_to_string(&lock).is_ok_and(|locked| locked.as_bytes() != json) {
+            return Self::open(kb, number);
+        }
         let (manifest, (index, store, prefixes)) =
             (Manifest::from_sealed_json(&json, &file)?, Default::default());
         Ok(Some(Self { number, path, manifest, index, store, prefixes, kb: kb.clone(), _lock: lock }))
@@ -83,7 +87,7 @@ impl Generation {
         }
         let index = match &self.manifest.contents {
             Some(contents) => {
-                let files = contents.index.iter().map(|name| self.path.join(name));
+                let files = contents.index.iter().map(|name| self.file(name));
                 files
                     .clone()
                     .try_for_each(|path| self.checksum(&path).map_or(Ok(()), |it| it.check_size(&path)))?;
@@ -96,7 +100,11 @@ impl Generation {
 
     /// Format 1 has all its graphs in the Oxigraph store, and no index, so one is built in memory.
     fn read_format_1(&self) -> Result<Index> {
-        let damage = |cause| Error::from(Damage::new(&self.path, cause));
+        let damage = |cause: StorageError| match cause {
+            // RocksDB tells a missing file from a lack of resources only in words.
+            StorageError::Io(_) if !cause.to_string().contains("No such file") => Error::from(cause),
+            _ => Damage::new(&self.path, cause).into(),
+        };
         let store = Store::open_read_only(&self.path).map_err(damage);
         let index = store.and_then(|store| Index::of(store.iter().map(|quad| quad.map_err(damage))));
         // A writer may have migrated it meanwhile.
@@ -104,9 +112,14 @@ impl Generation {
         if now.format() == 1 { index } else { now.index().cloned() }
     }
 
+    /// A writer may have renamed the folder, if it was waiting to replace another.
+    pub(super) fn file(&self, name: &str) -> PathBuf {
+        self.kb.generation_path(self.number).join(name)
+    }
+
     /// The checksum of one of its files.
     pub(super) fn checksum(&self, path: &Path) -> Option<Checksum> {
-        let name = path.file_name().filter(|_| path.starts_with(&self.path))?.to_str()?;
+        let name = path.file_name().filter(|_| path.starts_with(self.file("")))?.to_str()?;
         self.manifest.contents.as_ref()?.files.get(name).copied()
     }
 
@@ -117,9 +130,9 @@ impl Generation {
                 self.index().and_then(|_| self.pages()).err().map(|it| (Damage::of(it, &self.path), false)),
             );
         };
-        let files = contents.files.iter().filter(|(name, _)| is_wanted(&self.path.join(name))).collect_vec();
+        let files = contents.files.iter().filter(|(name, _)| is_wanted(&self.file(name))).collect_vec();
         let check = |&(name, checksum): &(&String, &Checksum)| {
-            checksum.check(&self.path.join(name)).err().map(|damage| (damage, contents.is_mirror(name)))
+            checksum.check(&self.file(name)).err().map(|damage| (damage, contents.is_mirror(name)))
         };
         sync::in_parallel(files.len(), 1, |part| files[part].iter().filter_map(check).collect_vec()).concat()
     }

@@ -39,7 +39,7 @@ pub fn rollback(kb: &KnowledgeBase, to: Option<u64>) -> Result<u64> {
     if kb.numbers()?.is_empty() {
         kb.current()?;
     }
-    let (writer, mut damaged) = (Writer::lock(kb)?, Vec::new());
+    let (writer, mut damaged) = (Writer::lock(kb)?.migrated()?, Vec::new());
     let numbers = kb.numbers()?;
     let open = |number| kb.generation(number).and_then(|it| Ok((it.check()?.is_none(), it)));
     let mut open_if_sound = |number| match open(number) {
@@ -53,7 +53,7 @@ pub fn rollback(kb: &KnowledgeBase, to: Option<u64>) -> Result<u64> {
     let current = open_if_sound(newest)?.map(|(_, generation)| generation);
     // A second rollback goes further back, and does not undo the first.
     let position = current.as_ref().and_then(|it| it.manifest().restores).unwrap_or(newest);
-    let mut earlier = numbers.into_iter().rev().filter(|&number| number < position);
+    let mut earlier = numbers.iter().copied().rev().filter(|&number| number < position);
     let found = to.map(open).or_else(|| earlier.find_map(|number| open_if_sound(number).transpose()));
     let (has_mirror, target) = found.unwrap_or_else(|| Err(match damaged.is_empty() {
         true => Error::NoEarlierGeneration,
@@ -65,7 +65,11 @@ pub fn rollback(kb: &KnowledgeBase, to: Option<u64>) -> Result<u64> {
     }))?;
 
     let (index, mut manifest, mut change) = (target.index()?, target.manifest().clone(), Change::default());
-    if let Some(current) = current {
+    // The change is counted from the generation that `history` will list before it.
+    let before = current.or_else(|| {
+        numbers.iter().rev().filter(|it| !damaged.contains(it)).find_map(|&it| Some(open(it).ok()?.1))
+    });
+    if let Some(current) = before {
         let [added, removed] = index.difference(current.index()?)?;
         change.removed = removed.len() as u64;
         for fact in added {
@@ -85,14 +89,14 @@ pub fn rollback(kb: &KnowledgeBase, to: Option<u64>) -> Result<u64> {
     let number = writer.place(&staging.write(manifest.dated_now(), &writer.work_path())?)?;
     drop(target);
     damaged.into_iter().try_for_each(|number| writer.set_aside(number))?;
-    let _ = writer.prune();
+    writer.tidy();
     Ok(number)
 }
 
 /// Publishes the same quads in fresh files, which frees what removed facts left behind, and gives its number.
 pub fn compact(kb: &KnowledgeBase) -> Result<u64> {
     kb.current()?;
-    let (writer, current) = (Writer::lock(kb)?, kb.current()?);
+    let (writer, current) = (Writer::lock(kb)?.migrated()?, kb.current()?);
     let mut manifest = current.manifest().clone();
     (manifest.command, manifest.change) = ("compact".to_owned(), Change::default());
     manifest.restores.get_or_insert(current.number());

@@ -29,10 +29,8 @@ pub type ChangedPages = BTreeSet<(String, String)>;
 impl Generation {
     pub(super) fn page_layers(&self) -> Layers {
         match &self.manifest().contents {
-            Some(contents) => {
-                contents.pages.iter().map(|(name, size)| (self.path().join(name), *size)).collect()
-            }
-            None => vec![(self.path().join(FIRST_LAYER), 0)],
+            Some(contents) => contents.pages.iter().map(|(name, size)| (self.file(name), *size)).collect(),
+            None => vec![(self.file(FIRST_LAYER), 0)],
         }
     }
 
@@ -41,7 +39,7 @@ impl Generation {
         let json = File::open(path).and_then(zstd::Decoder::new).and_then(std::io::read_to_string);
         Ok(json
             .and_then(|json| Ok(serde_json::from_str(&json)?))
-            .map_err(|cause| Damage::new(path, cause))?)
+            .map_err(|cause| Damage::unreadable(path, cause))?)
     }
 
     /// Each mapping's pages.

@@ -1,13 +1,15 @@
-//! Writes a generation again from its quads: to compact it, or to migrate it from format 1.
+//! Writes a generation again with the same content: to compact it, to migrate it, or to share more of its files.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use super::folder::sync_folder;
-use super::staging::Staging;
+use super::catalog::{MANIFEST, OLD_MANIFEST};
+use super::folder::{FORMAT, sync_folder};
+use super::staging::{self, Staging};
 use super::writer::Writer;
-use super::{Generation, Manifest, page_layers};
+use super::{Generation, Manifest, mirror, page_layers};
 use crate::base::error::{At, Error, Result};
+use crate::rdf::change::Change;
 use crate::rdf::index::{ANY, Dictionary, Graphs, Index, Quad, TermId, Terms, Toggles};
 use crate::rdf::reason::Changes;
 
@@ -63,7 +65,7 @@ impl Writer {
     }
 
     /// Replaces each generation of format 1. A kill leaves each whole, in one format or the other.
-    pub(super) fn migrate(&self) -> Result<()> {
+    pub fn migrated(self) -> Result<Self> {
         let (numbers, mut base) = (self.kb.numbers()?, None);
         numbers.iter().try_for_each(|&number| self.finish_replacing(number))?;
         for old in numbers.iter().filter_map(|&number| self.kb.generation(number).ok()) {
@@ -73,19 +75,50 @@ impl Writer {
             tracing::info!(generation = old.number(), "migrating to format 2");
             match self.rewrite(&old, base.as_ref(), old.manifest().clone()) {
                 Ok(staged) => {
-                    let replacement = self.kb.replacement_path(old.number());
-                    fs::rename(staged, &replacement).at(&replacement)?;
-                    sync_folder(&replacement.with_file_name(""))?;
-                    self.finish_replacing(old.number())?;
+                    let (from, to) = (old.path().join(MANIFEST), staged.join(OLD_MANIFEST));
+                    staging::link(&from, &to).and_then(|()| self.write_settings(FORMAT))?;
+                    self.replace(old.number(), &staged)?;
                     base = Some(self.kb.generation(old.number())?);
                 }
-                // The newest stays, so that the user is told, and can roll back.
-                Err(Error::Damaged { .. }) if numbers.last() == Some(&old.number()) => {}
-                Err(Error::Damaged { .. }) => self.set_aside(old.number())?,
+                // It stays as it is, and tells of its damage when it is read.
+                Err(Error::Damaged { .. }) => {}
                 Err(error) => return Err(error),
             }
         }
+        Ok(self)
+    }
+
+    /// After the newest Oxigraph store was rebuilt, moves the older ones onto its tables, to free their own.
+    ///
+    /// It leaves those that have a reader, and the one before the newest, which another program may be reading.
+    pub(super) fn share_tables(&self) -> Result<()> {
+        let (numbers, newest) = (self.kb.numbers()?, self.kb.current()?);
+        let tables =
+            |generation: &Generation| generation.manifest().contents.clone().unwrap_or_default().tables();
+        let (shared, mut changed) = (tables(&newest), 0);
+        for (at, &number) in numbers.iter().rev().enumerate() {
+            let old = self.kb.generation(number)?;
+            let is_apart = mirror::loses_much(&tables(&old), |name, table| shared.get(name) != Some(table));
+            let Change { added, axioms, inferred, removed } = old.manifest().change;
+            if at > 1 && is_apart && 8 * changed < newest.manifest().facts && old.check().is_ok() {
+                let staged = staging::rebased(&old, &newest, &self.work_path())?;
+                drop(old);
+                match self.lock_unread(number)? {
+                    Some(_lock) => self.replace(number, &staged)?,
+                    None => self.delete(&staged)?,
+                }
+            }
+            changed += added + axioms + inferred + removed;
+        }
         Ok(())
+    }
+
+    /// Puts a staged folder in the place of a generation. Readers find the one or the other at every moment.
+    fn replace(&self, number: u64, staged: &Path) -> Result<()> {
+        let replacement = self.kb.replacement_path(number);
+        fs::rename(staged, &replacement).at(&replacement)?;
+        sync_folder(&replacement.with_file_name(""))?;
+        self.finish_replacing(number)
     }
 
     fn finish_replacing(&self, number: u64) -> Result<()> {

@@ -3,8 +3,8 @@
 use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
 
-use super::catalog::MANIFEST;
-use super::folder::{Settings, optional, sync_folder, write_synced};
+use super::catalog::{MANIFEST, OLD_MANIFEST};
+use super::folder::{FORMAT, Settings, optional, sync_folder, write_synced};
 use super::{KnowledgeBase, page_layers};
 use crate::base::error::{At, Error, Result};
 use crate::base::project::{STORE_SETTINGS, is_store};
@@ -40,18 +40,27 @@ impl Writer {
             locked => locked.at(folder)?,
         }
         let stored = kb.settings()?;
-        let settings =
-            Settings { keep: kb.keep.unwrap_or(stored.unwrap_or_default().keep), ..Settings::default() };
-        if stored != Some(settings) {
-            write_synced(&folder.join(NEW_SETTINGS), &serde_json::to_vec(&settings).at(folder)?)?;
-            fs::rename(folder.join(NEW_SETTINGS), folder.join(STORE_SETTINGS)).at(folder)?;
+        let Settings { format, keep, .. } = stored.unwrap_or_default();
+        let writer =
+            Self { kb: kb.clone(), settings: Settings::new(format, kb.keep.unwrap_or(keep)), _lock: lock };
+        if stored.is_none_or(|stored| stored.keep != writer.settings.keep) {
+            writer.write_settings(format)?;
         }
-        let writer = Self { kb: kb.clone(), settings, _lock: lock };
         // A writer that was killed leaves its work behind.
         writer.clear()?;
         fs::create_dir(writer.work_path()).at(folder)?;
-        writer.migrate()?;
         Ok(writer)
+    }
+
+    /// With the newest format, older releases refuse the store. So that is set before its first generation is placed.
+    pub(super) fn write_settings(&self, format: u32) -> Result<()> {
+        let (folder, settings) = (&self.kb.path, Settings::new(format, self.settings.keep));
+        if self.kb.settings()? != Some(settings) {
+            write_synced(&folder.join(NEW_SETTINGS), &serde_json::to_vec(&settings).at(folder)?)?;
+            fs::rename(folder.join(NEW_SETTINGS), folder.join(STORE_SETTINGS)).at(folder)?;
+            sync_folder(folder)?;
+        }
+        Ok(())
     }
 
     /// Holds everything that is not published yet.
@@ -65,14 +74,19 @@ impl Writer {
 
     /// Makes a staged generation the newest one.
     pub fn publish(&self, staged: &Path) -> Result<u64> {
-        let number = self.place(staged)?;
-        // The generation is published. If pruning fails now, the next writer does it.
-        let _ = self.prune();
-        Ok(number)
+        self.place(staged).inspect(|_| self.tidy())
+    }
+
+    /// Frees disk space. If that fails, the next writer does it.
+    pub fn tidy(&self) {
+        if let Err(error) = self.prune().and_then(|()| self.share_tables()) {
+            tracing::warn!(%error, "could not free disk space");
+        }
     }
 
     /// The same, but nothing is pruned.
     pub fn place(&self, staged: &Path) -> Result<u64> {
+        self.write_settings(FORMAT)?;
         let numbers = self.kb.numbers()?;
         let number = numbers.last().map_or(1, |last| last + 1);
         let published = self.kb.generation_path(number);
@@ -87,19 +101,30 @@ impl Writer {
     }
 
     /// Deletes the oldest generations, but none under a reader, and then the pages that only they needed.
-    pub fn prune(&self) -> Result<()> {
-        let numbers = self.kb.numbers()?;
-        let mut has_pruned = false;
-        for &number in numbers.iter().rev().skip(self.settings.keep.max(1)) {
-            let path = self.kb.generation_path(number);
-            let manifest = optional(File::open(path.join(MANIFEST))).at(&path)?;
-            if manifest.as_ref().is_none_or(|manifest| manifest.try_lock().is_ok()) {
-                self.delete(&path)?;
+    fn prune(&self) -> Result<()> {
+        let (mut older, mut has_pruned) = (self.kb.numbers()?.into_iter().rev(), false);
+        // One that cannot be opened takes the place of no sound one.
+        older
+            .by_ref()
+            .filter(|&number| self.kb.generation(number).is_ok())
+            .take(self.settings.keep.max(1))
+            .for_each(drop);
+        for number in older {
+            if let Some(_lock) = self.lock_unread(number)? {
+                self.delete(&self.kb.generation_path(number))?;
                 tracing::debug!(generation = number, "pruned");
                 has_pruned = true;
             }
         }
         if has_pruned { Archive::sweep(&self.kb.path, || page_layers::archived(&self.kb)) } else { Ok(()) }
+    }
+
+    /// Keeps readers from a generation for as long as the result lives, unless it has one now.
+    pub(super) fn lock_unread(&self, number: u64) -> Result<Option<impl Sized + use<>>> {
+        let folder = self.kb.generation_path(number);
+        let files = [MANIFEST, OLD_MANIFEST].map(|name| optional(File::open(folder.join(name))).at(&folder));
+        let files: Vec<Option<File>> = files.into_iter().collect::<Result<_>>()?;
+        Ok(Some(files).filter(|files| files.iter().flatten().all(|file| file.try_lock().is_ok())))
     }
 
     /// The folder goes at once, and not file by file.

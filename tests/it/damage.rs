@@ -139,3 +139,15 @@ fn with_no_sound_generation_the_archive_rebuilds_the_store() {
     sandbox.run("run m.yaml --offline").exits(0);
     assert_eq!(sandbox.facts(), facts);
 }
+
+#[test]
+fn an_older_damaged_generation_stops_no_write_and_takes_no_place() {
+    let sandbox = three_generations();
+    cut(&sandbox.path("kb/generations/000002/manifest.json"));
+    sandbox.run("run m.yaml --keep 2").exits(0).says("nothing has changed");
+    sandbox.run("history").exits(0).says("is damaged");
+    sandbox.call(&["query", SUM, "--at", "1"]).exits(0);
+    sandbox
+        .write("kb/ontoscrape.json", sandbox.read("kb/ontoscrape.json").replace("\"keep\":2", "\"keep\":0"));
+    sandbox.run("run m.yaml").exits(1).says("ontoscrape.json: its checksum is wrong");
+}

@@ -55,13 +55,17 @@ fn bytes_of_all_files(sandbox: &Sandbox) -> Vec<(std::path::PathBuf, Option<Vec<
 
 #[test]
 fn a_store_of_each_released_format_opens_whole_and_goes_on() {
-    for format in [1, 2] {
+    for (format, versions) in [(1, 6), (2, 4)] {
         let sandbox = with_format(format);
         let (files, state) = (bytes_of_all_files(&sandbox), whole_state(&sandbox));
         assert_eq!(state[1], Ran { code: 0, out: sandbox.read("quads.nq"), err: String::new() }.facts());
         assert_eq!(sandbox.run("status --json").json()["format"], format);
         sandbox.run("why golfer:rich-beem golf:score 278").exits(0).says("pga-2002");
         sandbox.run("verify").exits(0);
+        sandbox
+            .write("l.yaml", "left: golf:Golfer\ncompare: [golf:score]")
+            .run("link l.yaml --dry-run")
+            .exits(0);
         assert!(bytes_of_all_files(&sandbox) == files, "reading has changed the store");
 
         let page = "examples/pages/kettles.html";
@@ -69,7 +73,7 @@ fn a_store_of_each_released_format_opens_whole_and_goes_on() {
             .write(page, sandbox.read(page).replace("25.00", "24.00"))
             .run("run mappings/prices.yaml")
             .exits(0);
-        assert_eq!(sandbox.rows("SELECT ?seen { [] shop:seen ?seen }").len(), 6);
+        assert_eq!(sandbox.rows("SELECT ?seen { [] shop:seen ?seen }").len(), versions);
         assert_eq!(whole_state(&sandbox), state);
         sandbox.run("verify").exits(0);
         for number in 1..=3 {
@@ -286,4 +290,59 @@ fn a_folder_that_was_loaded_can_be_unloaded() {
     sandbox.write("c.nt", "<urn:c> <urn:p> <urn:o> .").run("load data c.nt").exits(0);
     sandbox.run("unload data").exits(0);
     assert_eq!(sandbox.rows("SELECT ?s { ?s ?p ?o }"), ["urn:c"]);
+}
+
+#[test]
+fn many_refreshes_leave_the_folder_small_and_every_generation_whole() {
+    let sandbox = Sandbox::new();
+    let facts =
+        (0..30_000).map(|n| format!("<urn:item:{n}> <urn:near> <urn:item:{}> .\n", n * 7919 % 30_000));
+    sandbox.write("large.nt", facts.collect::<String>()).run("load large.nt").exits(0);
+    let bytes = || {
+        let files =
+            walkdir::WalkDir::new(sandbox.path("kb")).into_iter().map(|entry| entry.unwrap().into_path());
+        let sizes = files.map(|path| (file_id::get_file_id(&path).unwrap(), path.metadata().unwrap().len()));
+        sizes.collect::<std::collections::HashMap<_, _>>().into_values().sum::<u64>()
+    };
+    let (fresh, mut sizes) = (bytes(), Vec::new());
+    for version in 0..30 {
+        sandbox
+            .write("small.nt", format!("<urn:version> <urn:is> <urn:{version}> ."))
+            .run("load small.nt")
+            .exits(0);
+        sizes.push(bytes());
+    }
+    // The generation before the newest keeps its own files for one refresh after a rebuild.
+    assert!(sizes.iter().filter(|&&size| 2 * size > 3 * fresh).count() <= 6, "{fresh}: {sizes:?}");
+    sandbox.run("verify").exits(0);
+    let kb = KnowledgeBase::at(sandbox.path("kb"));
+    for number in 22..=31 {
+        let (generation, version) =
+            (kb.generation(number).unwrap(), oxigraph::model::NamedNode::new_unchecked("urn:is"));
+        let found = generation.store().unwrap().quads_for_pattern(None, Some(version.as_ref()), None, None);
+        assert_eq!(
+            found.map(|quad| quad.unwrap().object.to_string()).collect::<Vec<_>>(),
+            [format!("<urn:{}>", number - 2)]
+        );
+    }
+}
+
+#[test]
+fn a_migration_spares_a_reader_and_takes_a_lack_of_resources_for_no_damage() {
+    let sandbox = with_format(1);
+    let (kb, state) = (KnowledgeBase::at(sandbox.path("kb")), whole_state(&sandbox));
+    let starved = Ran::from(
+        sandbox.command("sh").args(["-c", "ulimit -n 64; exec \"$0\" compact", PROGRAM]).output().unwrap(),
+    );
+    assert!(!starved.exits(1).err.contains("damaged"));
+    assert_eq!(
+        (whole_state(&sandbox), sandbox.read("kb/ontoscrape.json").contains("\"format\":1")),
+        (state, true)
+    );
+
+    let reader = kb.generation(1).unwrap();
+    sandbox.run("compact --keep 1").exits(0);
+    let mut answer = Vec::new();
+    reader.answer("ASK { GRAPH ?g { ?s golf:score 278 } }", None, &mut answer).unwrap();
+    assert_eq!((&answer[..], kb.numbers().unwrap()), (&b"true\n"[..], vec![1, 3]));
 }

@@ -55,6 +55,11 @@ pub fn history(kb: &KnowledgeBase, console: Console) -> Result<()> {
         text += &format!("{:>4}  {created:.0}  {command}: {facts} facts ({change})\n", generation.number());
         summaries.push(summary(&generation));
     }
+    for number in kb.numbers()? {
+        if let Err(Error::Damaged { path, cause }) = kb.generation(number) {
+            text += &format!("{number:>4}  {} is damaged: {cause}\n", path.display());
+        }
+    }
     console.answer(&json!({"generations": summaries}), text)
 }
 

@@ -1,6 +1,7 @@
 //! A file of the knowledge base that is not as it was written.
 
 use std::fmt::Display;
+use std::io;
 use std::path::{Path, PathBuf};
 
 use oxigraph::sparql::QueryEvaluationError;
@@ -10,26 +11,46 @@ use super::{Error, QueryError, ReasonError};
 
 /// The only way in which reading an index fails. It is small, since every read returns it.
 #[derive(Clone, Debug, thiserror::Error)]
-#[error("{} is damaged: {}", .0.0.display(), .0.1)]
-pub struct Damage(Box<(PathBuf, String)>);
+#[error("{} {}: {}", .0.path.display(), if .0.is_certain { "is damaged" } else { "cannot be read" }, .0.cause)]
+pub struct Damage(Box<Details>);
+
+#[derive(Clone, Debug)]
+struct Details {
+    path: PathBuf,
+    cause: String,
+    /// False if the process only lacks the permission or the resources to read the file.
+    is_certain: bool,
+}
 
 impl Damage {
     pub fn new(path: &Path, cause: impl Display) -> Self {
-        Self(Box::new((path.to_owned(), cause.to_string())))
+        Self(Box::new(Details { path: path.to_owned(), cause: cause.to_string(), is_certain: true }))
     }
 
-    /// The damage that an error tells of. If it names no file, the damage is to this one.
+    pub fn unreadable(path: &Path, cause: io::Error) -> Self {
+        const EIO: i32 = 5;
+        let is_certain =
+            cause.kind() == io::ErrorKind::NotFound || cause.raw_os_error().is_none_or(|code| code == EIO);
+        Self(Box::new(Details { is_certain, ..*Self::new(path, cause).0 }))
+    }
+
+    /// The damage that an error tells of, or else the failure to read this file.
     pub fn of(error: Error, path: &Path) -> Self {
         match error {
             Error::Damaged { path, cause } => Self::new(&path, cause),
-            other => Self::new(path, other),
+            other => Self(Box::new(Details { is_certain: false, ..*Self::new(path, other).0 })),
         }
     }
 }
 
 impl From<Damage> for Error {
     fn from(Damage(damage): Damage) -> Self {
-        Self::Damaged { path: damage.0, cause: damage.1 }
+        match *damage {
+            Details { path, cause, is_certain: true } => Self::Damaged { path, cause },
+            Details { path, cause, .. } => {
+                Self::File { path: path.display().to_string(), source: io::Error::other(cause) }
+            }
+        }
     }
 }
 

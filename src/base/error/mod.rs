@@ -63,7 +63,9 @@ pub enum Error {
     #[error("no earlier generation is kept")]
     NoEarlierGeneration,
     /// A file of the knowledge base is missing, or is not as it was written.
-    #[error("{path} is damaged: {cause}; `ontoscrape rollback` goes back to the newest sound generation")]
+    #[error(
+        "{path} is damaged: {cause}; if that is in the current generation, `ontoscrape rollback` goes back to a sound one"
+    )]
     Damaged { path: PathBuf, cause: String },
     /// Oxigraph could not read or write the store.
     #[error("the store failed: {0}")]

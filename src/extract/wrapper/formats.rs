@@ -5,11 +5,12 @@ use std::cell::RefCell;
 use std::mem::take;
 
 use rustc_hash::FxHashSet;
-use serde_json::Value as Json;
+use serde::de::IgnoredAny;
 
+use super::embedded::Embedded;
 use super::reader::{Arenas, Context, DocumentReader, Item, Memory};
 use super::survey::Survey;
-use super::{Diagnostics, Document, Findings, Record, embedded, icalendar, rows, totals, xml};
+use super::{Diagnostics, Document, Findings, Record, embedded, icalendar, rows, size, totals, xml};
 use crate::base::bytes::describe_json_error;
 use crate::base::html;
 use crate::base::value::Locale;
@@ -54,6 +55,7 @@ pub(super) fn parse_tree(
 ) -> Result<html::Html, String> {
     let (page, prefixes) = (context.page, &context.mapping.prefixes);
     let (text, is_garbled) = page.text();
+    size::check_markup(&text)?;
     let (tree, repair) = match page.format {
         // A page that is not well-formed is hardly meant as XML.
         Format::Html
@@ -97,18 +99,33 @@ impl PageReader<'_> {
         let needs_all = traces || diagnostics.is_some_and(|diagnostics| diagnostics.borrow().is_diagnosing());
         let needs = if needs_all { &html::Needs::whole() } else { &mapping.needs };
         let tree = parse_tree(&mut self.context, needs, &mut self.findings)?;
-        self.document(&Item::Node(tree.tree.root()), accept)
+        let records = self.settled_records(&Item::Node(tree.tree.root()))?;
+        let embedded = mapping.embedded.as_ref();
+        let embedded =
+            embedded.map(|options| embedded::read(tree.tree.root(), &self.context.base, &options.syntaxes));
+        drop(tree);
+        self.accept(&records, embedded.as_ref(), accept)
     }
 
     fn json(&mut self, accept: Accept<'_>) -> Result<(), String> {
         let (text, is_garbled) = self.context.page.text();
         self.context.is_garbled = is_garbled;
         let first_line = || text.trim_start().lines().next().unwrap_or_default();
-        match serde_json::from_str(&text) {
-            Ok(json) => self.document(&Item::Json(&json), accept),
+        let parse =
+            || serde_json::from_str(&text).map_err(|cause| format!("this {}", describe_json_error(&cause)));
+        let is_lines = || {
+            first_line().len() < text.trim().len() && serde_json::from_str::<IgnoredAny>(first_line()).is_ok()
+        };
+        match size::check_json(&text).and_then(|()| parse()) {
+            Ok(json) => {
+                let records = self.settled_records(&Item::Json(&json))?;
+                // The tree is no longer needed while the facts are stored.
+                drop(json);
+                self.accept(&records, None, accept)
+            }
             // JSON Lines is often saved as `.json`.
-            Err(_) if serde_json::from_str::<Json>(first_line()).is_ok() => self.rows(Some(accept)),
-            Err(cause) => Err(format!("this {}", describe_json_error(&cause))),
+            Err(_) if is_lines() => self.rows(Some(accept)),
+            Err(cause) => Err(cause),
         }
     }
 
@@ -123,7 +140,9 @@ impl PageReader<'_> {
                 Ok((line, row)) => {
                     self.context.row = Some((self.context.row.map_or(1, |(count, _)| count + 1), line));
                     match &mut accept {
-                        Some(accept) => self.document(&row, *accept)?,
+                        Some(accept) => {
+                            self.settled_records(&row).and_then(|it| self.accept(&it, None, *accept))?
+                        }
                         None => (self.findings, _) = (Findings::default(), self.records(&row)?),
                     }
                 }
@@ -152,7 +171,7 @@ impl PageReader<'_> {
     }
 
     /// Reads a document, and reads it again if the page's other values may change its own.
-    fn document(&mut self, document: &Item<'_>, accept: Accept<'_>) -> Result<(), String> {
+    fn settled_records(&mut self, document: &Item<'_>) -> Result<Vec<Record>, String> {
         let (mark, is_row) = (self.findings.mark(), self.context.row.is_some());
         let is_surveyed = self.context.survey.is_some();
         // Only the last reading is counted for `check`.
@@ -169,14 +188,22 @@ impl PageReader<'_> {
         if needs_survey || diagnostics.is_some() {
             self.context.diagnostics = diagnostics;
             self.findings.rewind(mark);
+            drop(records);
             records = self.records(document);
         }
-        let Context { mapping, base, language, .. } = &self.context;
-        let embedded = mapping.embedded.as_ref().zip(document.nodes().first());
-        let embedded = embedded.map(|(options, &root)| embedded::read(root, base, &options.syntaxes));
-        let embedded = embedded.as_ref().map(|embedded| (embedded, base));
+        records
+    }
+
+    fn accept(
+        &mut self,
+        records: &[Record],
+        embedded: Option<&Embedded>,
+        accept: Accept<'_>,
+    ) -> Result<(), String> {
+        let Context { base, language, row, .. } = &self.context;
+        let embedded = embedded.map(|embedded| (embedded, base));
         accept(
-            Document { records: &records?, embedded, language: language.as_ref(), is_row },
+            Document { records, embedded, language: language.as_ref(), is_row: row.is_some() },
             &mut self.findings,
         )
     }

@@ -26,6 +26,7 @@ mod pick;
 mod reader;
 mod record;
 mod script;
+mod size;
 mod steps;
 mod survey;
 mod totals;

@@ -17,9 +17,13 @@ use super::survey::Survey;
 use super::{Diagnostics, Findings, Record, Text, totals};
 use crate::base::hint;
 use crate::base::html::{Html, Node};
+use crate::base::limits::DOCUMENT_VALUES;
 use crate::base::value::Locale;
 use crate::extract::mapping::{Beside, Entity, EntityId, Field, FieldId, Mapping, Names, Presence, Value};
 use crate::extract::source::Page;
+
+/// From this many records on, their memory matters more than their speed.
+const MANY_RECORDS: usize = 1000;
 
 /// A part of a document that a value is read from.
 #[derive(Clone)]
@@ -192,6 +196,7 @@ pub struct DocumentReader<'a, 'f> {
     pub is_at_root: bool,
     /// The fields of the open records whose values could not be read.
     pub unreadable: Vec<FieldId>,
+    values_read: usize,
 }
 
 impl<'a, 'f> DocumentReader<'a, 'f> {
@@ -218,6 +223,7 @@ impl<'a, 'f> DocumentReader<'a, 'f> {
             place: Place::Follow(0),
             is_at_root: true,
             unreadable: Vec::new(),
+            values_read: 0,
         }
     }
 
@@ -252,6 +258,11 @@ impl<'a, 'f> DocumentReader<'a, 'f> {
         }
         for id in roots().filter(|&id| !entities[id].is_page_wide()) {
             self.records(id, &document, true, &mut records);
+        }
+        if self.values_read > DOCUMENT_VALUES {
+            return Err(format!(
+                "it gives more than {DOCUMENT_VALUES} records and values; split it into several pages"
+            ));
         }
         self.follow_links(&records);
         Ok(records)
@@ -302,7 +313,14 @@ impl<'a, 'f> DocumentReader<'a, 'f> {
             }
             let refused = self.findings.problem_count > before;
             let children = self.children(entity, item, is_at_root);
-            let values = entity.fields.iter().map(|&field| take(&mut self.fields[field])).collect();
+            let mut values = entity.fields.iter().map(|&field| take(&mut self.fields[field])).collect_vec();
+            self.values_read += 1 + values.iter().map(|values| values.len().max(1)).sum::<usize>();
+            if self.values_read > DOCUMENT_VALUES {
+                break;
+            } else if items.len() > MANY_RECORDS {
+                // A list starts with room for four values.
+                values.iter_mut().for_each(Vec::shrink_to_fit);
+            }
             // An entity without `each` may be left out for its one refused value, so its parent takes note.
             let is_own_record = entity.each.is_some();
             let unreadable = if is_own_record { self.unreadable.split_off(outer) } else { Vec::new() };

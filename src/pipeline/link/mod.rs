@@ -31,7 +31,7 @@ use crate::store::{self, KnowledgeBase, Transaction};
 /// With `dry_run`, the knowledge base is not changed.
 pub(crate) fn link(kb: &KnowledgeBase, path: impl AsRef<Path>, dry_run: bool) -> Result<LinkReport> {
     kb.current()?;
-    let mut txn = Transaction::begin(kb)?;
+    let mut txn = if dry_run { Transaction::trial(kb) } else { Transaction::begin(kb) }?;
     let linkage = Linkage::load(path.as_ref(), txn.manifest.prefixes())?;
     let mut report = add_links(kb, &mut txn, &linkage, !dry_run)?;
     if !dry_run {
@@ -84,8 +84,10 @@ pub(crate) fn publish_linked(
         let linkage = Linkage::load(&kb.project().locate(&entry.path), txn.manifest.prefixes());
         report.notes.push(match linkage.and_then(|linkage| add_links(kb, &mut txn, &linkage, true)) {
             Ok(links) => format!("linked `{name}` again; {}", links.summary()),
-            // The reasoner cannot go on after a failure of its own.
-            Err(error @ (Error::Reason(_) | Error::Damaged { .. })) => return Err(error),
+            // These are failures of the transaction, and not of the linkage.
+            Err(error) if txn.has_failed || matches!(error, Error::Reason(_) | Error::Damaged { .. }) => {
+                return Err(error);
+            }
             Err(error) => {
                 txn.revert(&[store::link_graph(&name)])?;
                 format!(

@@ -1,9 +1,11 @@
 //! Reads one page and gathers the evidence on it. `run`, `serve` and `repair` all do so here.
 
+use std::hash::BuildHasher;
+
 use itertools::Itertools;
 use oxigraph::model::Triple;
 
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::extract::mapping::{Mapping, PageGraph};
 use crate::extract::reading::{self, Sink, Summary};
 use crate::extract::source::{Link, Page};
@@ -12,11 +14,14 @@ use crate::extract::verify::{self, Baseline, Evidence, Listing};
 use crate::extract::wrapper::{Findings, Record};
 use crate::rdf::index::Index;
 use crate::store::{self, PageEntry, Pages};
+use rustc_hash::FxBuildHasher;
 
-/// A file of rows hands over its facts in chunks of this size.
+/// A file of rows, or a large page, hands over its facts in chunks of this size.
 const CHUNK: usize = 8192;
 /// About this many of its rows are compared with their old facts. Its profile counts them all.
 const SAMPLED_ROWS: usize = 1000;
+/// A page of more bytes is large, and about this much of it is compared with its old facts.
+const LARGE_PAGE: usize = 4 << 20;
 
 /// Triples, each with the position of its kept record if it has one.
 pub type Facts = Vec<(Triple, Option<usize>)>;
@@ -59,10 +64,17 @@ impl<'a> Inspector<'a> {
         let (mapping, is_rows) = (self.mapping, page.format.has_rows());
         // A page of changes need not be like the one that was at its address before.
         let old = self.old.get(&page.address).filter(|_| !mapping.is_incremental());
-        let sample_every = (is_rows && !self.old.is_empty())
-            .then(|| old.map_or(0, |old| old.profile.records) / SAMPLED_ROWS + 1);
-        let send = send.filter(|_| is_rows);
-        let mut collector = Collector { mapping, page, send, sample_every, page_data: PageData::default() };
+        let bytes = if is_rows { 0 } else { page.bytes().len() };
+        let is_chunked = is_rows || bytes > LARGE_PAGE;
+        let parts = if is_rows {
+            old.map_or(0, |old| old.profile.records) / SAMPLED_ROWS
+        } else {
+            bytes / LARGE_PAGE
+        };
+        let sample_every = (is_chunked && !self.old.is_empty()).then_some(parts + 1);
+        let send = send.filter(|_| is_chunked);
+        let mut collector =
+            Collector { mapping, page, send, sample_every, page_data: PageData::default(), failure: None };
         let Summary { mut profile, mut findings } = match reading::read(mapping, page, false, &mut collector)?
         {
             Ok(summary) => summary,
@@ -96,7 +108,8 @@ impl<'a> Inspector<'a> {
                 == (&entry.profile, &entry.links, entry.listing.skipped)
         };
         if let Some(index) = self.index.filter(|_| !self.old.is_empty() && !old.is_some_and(is_same)) {
-            let new = if is_rows { sample } else { facts.iter().map(|(triple, _)| triple.clone()).collect() };
+            let new =
+                if is_chunked { sample } else { facts.iter().map(|(triple, _)| triple.clone()).collect() };
             let subjects = sample_every.filter(|&every| every > 1 || new.len() >= CHUNK);
             let subjects =
                 subjects.map(|_| new.iter().map(|triple| triple.subject.as_ref()).unique().collect());
@@ -128,6 +141,8 @@ struct Collector<'a> {
     send: Option<&'a dyn Fn(Facts) -> Result<()>>,
     sample_every: Option<usize>,
     page_data: PageData,
+    /// Why a chunk could not be sent.
+    failure: Option<Error>,
 }
 
 #[derive(Default)]
@@ -136,14 +151,25 @@ struct PageData {
     kept: Vec<KeptRecord>,
     listing: Listing,
     sample: Vec<Triple>,
-    /// How many documents have been read, and where the facts of the next one start.
+    /// How many documents have been read.
     documents: usize,
-    start: usize,
 }
 
 impl Sink for Collector<'_> {
     fn fact(&mut self, fact: ExtractedFact<'_>) {
-        self.page_data.facts.push((fact.triple, fact.kept));
+        let data = &mut self.page_data;
+        // Whole rows are sampled, and in any other page whole subjects.
+        let is_sampled = |every: usize| match self.page.format.has_rows() {
+            true => data.documents.is_multiple_of(every) && data.documents / every < 2 * SAMPLED_ROWS,
+            false => (FxBuildHasher.hash_one(&fact.triple.subject) as usize).is_multiple_of(every),
+        };
+        if self.sample_every.is_some_and(is_sampled) {
+            data.sample.push(fact.triple.clone());
+        }
+        data.facts.push((fact.triple, fact.kept));
+        if let Some(send) = self.send.filter(|_| data.facts.len() >= CHUNK) {
+            self.failure = send(std::mem::take(&mut data.facts)).err();
+        }
     }
 
     fn kept(&mut self, records: Vec<KeptRecord>) {
@@ -155,16 +181,7 @@ impl Sink for Collector<'_> {
         records
             .iter()
             .for_each(|record| data.listing.add(self.mapping, record, owner, self.page.format.has_rows()));
-        if self
-            .sample_every
-            .is_some_and(|every| data.documents % every == 0 && data.documents / every < 2 * SAMPLED_ROWS)
-        {
-            data.sample.extend(data.facts[data.start..].iter().map(|(triple, _)| triple.clone()));
-        }
-        if let Some(send) = self.send.filter(|_| data.facts.len() >= CHUNK) {
-            send(std::mem::take(&mut data.facts))?;
-        }
-        (data.documents, data.start) = (data.documents + 1, data.facts.len());
-        Ok(())
+        data.documents += 1;
+        self.failure.take().map_or(Ok(()), Err)
     }
 }

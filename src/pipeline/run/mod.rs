@@ -16,20 +16,18 @@ mod register;
 mod review;
 mod visitor;
 
-use std::sync::Arc;
-
 use itertools::Itertools;
 
 pub use self::inspection::Inspector;
 #[cfg(feature = "cli")]
 pub(super) use self::prefetch::Prefetched;
-use self::refresh::Refresh;
+use self::refresh::{Fetched, Refresh};
 use self::register::refuse_name_clashes;
 pub(super) use self::register::register;
 use super::{Report, link, load, notify};
 use crate::base::error::{Error, Result};
 use crate::extract::mapping::{Mapping, PageGraph};
-use crate::extract::source::{Archive, starts};
+use crate::extract::source::starts;
 use crate::extract::verify::{Code, Finding};
 use crate::store::{self, KnowledgeBase, Pages, Transaction};
 
@@ -77,7 +75,7 @@ fn run_on(
     mappings: &[Mapping],
     options: &RunOptions,
     progress: Progress<'_>,
-    mut fetched: Option<Arc<Archive>>,
+    mut fetched: Option<Fetched>,
 ) -> Result<Report> {
     refuse_equal_names(mappings)?;
     if options.inputs.iter().any(|input| input == starts::STANDARD_INPUT) {

@@ -1,25 +1,29 @@
 //! A refresh in two steps, so that a slow site keeps no other writer waiting.
 //!
 //! The first step crawls into the page archive and holds no lock. The second is an ordinary run,
-//! which is given the first one's answers and failures in place of making requests. It asks a
+//! which is given the first one's answers, failures and extracted facts. It asks a
 //! server only for what it finds missing, such as a body that another run has swept away meanwhile.
 
 use std::collections::HashMap;
-use std::sync::Arc;
 
-use super::inspection::Inspector;
-use super::visitor::{Message, PageResult, Visitor};
+use super::inspection::{Facts, Inspection, Inspector};
+use super::refresh::Fetched;
+use super::visitor::{Inspected, Message, PageResult, Visitor};
 use super::{Report, RunOptions, query, run_on};
 use crate::base::error::Result;
 use crate::extract::mapping::Mapping;
 use crate::extract::source::{Archive, Crawl, Miss, Request, now, starts};
+use crate::rdf::index::Index;
 use crate::store::{Generation, KnowledgeBase, Pages};
+
+/// The most facts that wait in memory for the second step. The pages beyond them are extracted again.
+const KEPT_FACTS: usize = 1_000_000;
 
 /// A mapping whose pages are in the archive.
 pub struct Prefetched<'a> {
     kb: &'a KnowledgeBase,
     mapping: &'a Mapping,
-    archive: Option<Archive>,
+    fetched: Option<Fetched>,
 }
 
 impl<'a> Prefetched<'a> {
@@ -35,40 +39,77 @@ impl<'a> Prefetched<'a> {
             None => starts::expand(mapping, &[], Some(&[]))?,
         };
         let old = pages.remove(&mapping.name).unwrap_or_default();
-        let archive = Crawl::reaches_web(mapping, &starts).then(|| crawl(kb, mapping, starts, &old));
-        Ok(Self { kb, mapping, archive: archive.transpose()? })
+        let index = current.as_ref().map(Generation::index).transpose()?;
+        let fetched = Crawl::reaches_web(mapping, &starts).then(|| crawl(kb, mapping, starts, old, index));
+        Ok(Self { kb, mapping, fetched: fetched.transpose()? })
     }
 
     /// Waits for the store's lock, and runs the mapping on what was fetched.
     pub fn publish(self) -> Result<Report> {
-        let (mappings, archive) = (std::slice::from_ref(self.mapping), self.archive.map(Arc::new));
-        let mut report = run_on(&self.kb.waiting(), mappings, &RunOptions::default(), &|_, _| {}, archive)?;
+        let mappings = std::slice::from_ref(self.mapping);
+        let mut report =
+            run_on(&self.kb.waiting(), mappings, &RunOptions::default(), &|_, _| {}, self.fetched)?;
         report.pages.resumed = 0;
         Ok(report)
     }
 }
 
 /// Pages are read as a run reads them, so that the same links are followed.
-fn crawl(kb: &KnowledgeBase, mapping: &Mapping, starts: Vec<Request>, old: &Pages) -> Result<Archive> {
+fn crawl(
+    kb: &KnowledgeBase,
+    mapping: &Mapping,
+    starts: Vec<Request>,
+    old: Pages,
+    index: Option<&Index>,
+) -> Result<Fetched> {
     kb.create()?;
     let archive = Archive::open(kb.path(), &mapping.name, mapping.source.refresh);
     let crawl = Crawl::new(mapping, &starts, Some(&archive), false)?;
     let (sender, receiver) = crossbeam_channel::bounded(0);
-    let inspector = &Inspector::new(mapping, old, None);
-    let visitor = Visitor { inspector, project: kb.project(), started: now(), ignores: &|_| false, sender };
-    let misses = std::thread::scope(|scope| {
+    let (inspector, inspected) = (&Inspector::new(mapping, &old, index), &Inspected::default());
+    let visitor =
+        Visitor { inspector, project: kb.project(), started: now(), ignores: &|_| false, sender, inspected };
+    let mut results = Results::default();
+    std::thread::scope(|scope| {
         let crawler = scope.spawn(move || crawl.run(starts, &|visit| visitor.visit(visit)));
-        let misses: HashMap<String, Miss> = receiver.into_iter().filter_map(miss).collect();
-        crate::base::sync::joined(crawler.join()).map(|_| misses)
+        receiver.into_iter().for_each(|message| results.take(message));
+        crate::base::sync::joined(crawler.join())
     })?;
-    Ok(archive.into_replay(misses))
+    Ok(Fetched { archive: archive.into_replay(results.misses), inspected: results.inspected.into(), old })
 }
 
-fn miss(message: Message) -> Option<(String, Miss)> {
-    let Message::Done(visited) = message else { return None };
-    match visited.result {
-        PageResult::Failed(reason) => Some((visited.address, Miss::Failed(reason))),
-        PageResult::Skipped(reason) => Some((visited.address, Miss::Skipped(reason))),
-        _ => None,
+#[derive(Default)]
+struct Results {
+    misses: HashMap<String, Miss>,
+    inspected: HashMap<String, Box<Inspection>>,
+    /// The facts that have come in chunks, for the pages that are still being read.
+    chunks: HashMap<String, Facts>,
+    facts: usize,
+}
+
+impl Results {
+    fn take(&mut self, message: Message) {
+        let visited = match message {
+            Message::Chunk(address, facts) => {
+                self.facts += facts.len();
+                return self
+                    .chunks
+                    .entry(address)
+                    .or_default()
+                    .extend(facts.into_iter().filter(|_| self.facts <= KEPT_FACTS));
+            }
+            Message::Done(visited) => *visited,
+        };
+        let chunks = self.chunks.remove(&visited.address).unwrap_or_default();
+        match visited.result {
+            PageResult::Failed(reason) => _ = self.misses.insert(visited.address, Miss::Failed(reason)),
+            PageResult::Skipped(reason) => _ = self.misses.insert(visited.address, Miss::Skipped(reason)),
+            PageResult::Read(mut inspection) if self.facts <= KEPT_FACTS => {
+                self.facts += inspection.facts.len() + 1;
+                inspection.facts.extend(chunks);
+                self.inspected.insert(visited.address, inspection);
+            }
+            _ => {}
+        }
     }
 }

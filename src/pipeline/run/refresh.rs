@@ -10,7 +10,7 @@ use super::history::Harvest;
 use super::inspection::Inspector;
 use super::intake::Chunks;
 use super::page_table::PageTable;
-use super::visitor::{Message, Visitor};
+use super::visitor::{Inspected, Message, Visitor};
 use super::{Progress, RunOptions};
 use crate::base::error::{Error, Result};
 use crate::extract::mapping::Mapping;
@@ -23,6 +23,13 @@ use crate::store::{Activity, KnowledgeBase, PageEntry, Pages, Transaction};
 /// Pages that may wait for the store, which bounds memory when extraction is the faster side.
 const BACKLOG: usize = 256;
 
+/// The answers to a mapping's requests, and what was read from them when the store had these pages.
+pub struct Fetched {
+    pub archive: Archive,
+    pub inspected: Inspected,
+    pub old: Pages,
+}
+
 pub struct Refresh<'a> {
     pub mapping: &'a Mapping,
     pub table: PageTable<'a>,
@@ -30,6 +37,7 @@ pub struct Refresh<'a> {
     kb: &'a KnowledgeBase,
     pub options: &'a RunOptions,
     archive: Arc<Archive>,
+    inspected: Arc<Inspected>,
     pub activity: Activity,
     pub started: Timestamp,
     pub chunks: HashMap<String, Chunks>,
@@ -62,17 +70,22 @@ impl<'a> Refresh<'a> {
         old: &'a Pages,
         kb: &'a KnowledgeBase,
         options: &'a RunOptions,
-        fetched: Option<Arc<Archive>>,
+        fetched: Option<Fetched>,
         txn: &mut Transaction,
     ) -> Self {
+        let (archive, inspected) = match fetched {
+            // Another writer may have changed the pages against which they were judged.
+            Some(it) => (it.archive, if it.old == *old { it.inspected } else { Inspected::default() }),
+            None => (Archive::open(kb.path(), &mapping.name, mapping.source.refresh), Inspected::default()),
+        };
         Self {
             mapping,
             table: PageTable::new(old),
             held: BTreeMap::new(),
             kb,
             options,
-            archive: fetched
-                .unwrap_or_else(|| Arc::new(Archive::open(kb.path(), &mapping.name, mapping.source.refresh))),
+            archive: Arc::new(archive),
+            inspected: Arc::new(inspected),
             activity: txn.activity(Some((&mapping.name, &mapping.hash))),
             chunks: HashMap::new(),
             started: now(),
@@ -143,7 +156,7 @@ impl<'a> Refresh<'a> {
         report: &mut Report,
         progress: Progress<'_>,
     ) -> Result<()> {
-        let (mapping, archive) = (self.mapping, self.archive.clone());
+        let (mapping, archive, inspected) = (self.mapping, self.archive.clone(), &*self.inspected.clone());
         let crawl = if only.is_some() {
             Crawl::replay(mapping, &archive)
         } else {
@@ -157,6 +170,7 @@ impl<'a> Refresh<'a> {
             started: self.started,
             ignores: &ignores,
             sender,
+            inspected,
         };
         let crawled = std::thread::scope(|scope| {
             let crawler = scope.spawn(move || crawl.run(starts, &|visit| visitor.visit(visit)));

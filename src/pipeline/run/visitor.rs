@@ -1,11 +1,15 @@
 //! What a crawl's threads do with each page of a run: inspect it if it has changed, and follow its links.
 
+use std::collections::HashMap;
+use std::sync::Mutex;
+
 use crossbeam_channel::Sender;
 use jiff::Timestamp;
 
 use super::inspection::{Facts, Inspection, Inspector};
 use crate::base::error::{Error, Result};
 use crate::base::project::Project;
+use crate::base::sync::Locked;
 use crate::extract::source::{Location, Outcome, Page, Root, Skip, Visit};
 
 pub enum Message {
@@ -32,6 +36,9 @@ pub enum PageResult {
     Broken(String),
 }
 
+/// The pages that a prefetch has read already, by their address.
+pub type Inspected = Mutex<HashMap<String, Box<Inspection>>>;
+
 pub struct Visitor<'a> {
     pub inspector: &'a Inspector<'a>,
     pub project: Project,
@@ -40,6 +47,7 @@ pub struct Visitor<'a> {
     /// Whether a page is to be skipped: a WARC file that is read again holds pages that are not wanted.
     pub ignores: &'a (dyn Fn(&str) -> bool + Sync),
     pub sender: Sender<Message>,
+    pub inspected: &'a Inspected,
 }
 
 impl Visitor<'_> {
@@ -78,6 +86,12 @@ impl Visitor<'_> {
             visit.follow(&page.location, &old.links);
             return Ok(PageResult::Unchanged);
         }
+        let inspected = self.inspected.locked().remove(&page.address);
+        if let Some(inspection) = inspected.filter(|it| it.entry.hash == page.hash) {
+            visit.follow(&page.location, &inspection.entry.links);
+            return Ok(PageResult::Read(inspection));
+        }
+        tracing::debug!(page = page.address, "extracting");
         page.fetched = match (same, &location) {
             (Some(old), _) => old.fetched,
             (None, Location::File(_)) => self.started,

@@ -45,7 +45,10 @@ impl Checked {
         // SAFETY: the store never changes a file that it has written. It only links and unlinks them.
         #[allow(unsafe_code)]
         let mapped = File::open(path).and_then(|file| unsafe { Mmap::map(&file) });
-        Ok(Self::new(path.to_owned(), Bytes::Mapped(mapped.map_err(|cause| Damage::new(path, cause))?)))
+        Ok(Self::new(
+            path.to_owned(),
+            Bytes::Mapped(mapped.map_err(|cause| Damage::unreadable(path, cause))?),
+        ))
     }
 
     pub fn in_memory(bytes: Vec<u8>) -> Self {

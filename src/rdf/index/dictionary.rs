@@ -1,14 +1,17 @@
 //! The dictionary between terms and ids: that of an index, and one that adds new terms to it.
 
+use std::hash::BuildHasher;
+
 use hashbrown::HashTable;
 use oxigraph::model::vocab::xsd;
-use oxigraph::model::{LiteralRef, NamedNodeRef, Term, TermRef, Triple, TripleRef};
+use oxigraph::model::{LiteralRef, NamedNodeRef, NamedOrBlankNodeRef, Term, TermRef, Triple, TripleRef};
 
 use super::entry::{self, Decoded};
 use super::id::fixed::VOCABULARY;
-use super::id::{Fact, TermId, TermKind};
+use super::id::{ANY, Fact, TermId, TermKind};
 use super::{Index, Result};
 use crate::base::value;
+use rustc_hash::FxBuildHasher;
 
 /// Reads terms and their ids.
 pub trait Dictionary {
@@ -105,12 +108,17 @@ pub struct Terms {
     /// The id and hash of each new term.
     table: HashTable<(TermId, u32)>,
     buffer: String,
+    /// The last subject, and recent predicates by their hash. Most triples repeat both.
+    recent: Vec<(String, TermId)>,
 }
+
+const RECENT: usize = 128;
 
 impl Terms {
     pub fn new(base: Index) -> Self {
         let (first, offsets, table) = (base.term_count(), vec![0], HashTable::new());
-        let mut terms = Self { base, first, entries: String::new(), offsets, table, buffer: String::new() };
+        let (entries, buffer, recent) = Default::default();
+        let mut terms = Self { base, first, entries, offsets, table, buffer, recent };
         for parts in VOCABULARY.iter().filter(|_| first == 0) {
             terms.intern(NamedNodeRef::new_unchecked(&parts.concat()).into()).expect("nothing to read");
         }
@@ -143,11 +151,21 @@ impl Terms {
     }
 
     pub fn intern_triple(&mut self, triple: TripleRef<'_>) -> Result<Fact> {
-        Ok([
-            self.intern(triple.subject.into())?,
-            self.intern(triple.predicate.into())?,
-            self.intern(triple.object)?,
-        ])
+        let subject = match triple.subject {
+            NamedOrBlankNodeRef::NamedNode(node) => self.intern_recent(0, node)?,
+            blank => self.intern(blank.into())?,
+        };
+        let slot = 1 + FxBuildHasher.hash_one(triple.predicate.as_str()) as usize % (RECENT - 1);
+        Ok([subject, self.intern_recent(slot, triple.predicate)?, self.intern(triple.object)?])
+    }
+
+    fn intern_recent(&mut self, slot: usize, node: NamedNodeRef<'_>) -> Result<TermId> {
+        self.recent.resize(RECENT, (String::new(), ANY));
+        if self.recent[slot].1 == ANY || self.recent[slot].0 != node.as_str() {
+            self.recent[slot].1 = self.intern(node.into())?;
+            node.as_str().clone_into(&mut self.recent[slot].0);
+        }
+        Ok(self.recent[slot].1)
     }
 
     /// The id of a term in any form, as queries and the default graph know it: `"01"^^xsd:int` is `1`.

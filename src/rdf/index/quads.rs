@@ -104,9 +104,7 @@ impl Index {
 
     /// The ids of the named graphs, sorted.
     pub fn graph_ids(&self) -> Result<Vec<TermId>> {
-        let mut search = self.search();
-        search.start_in(Order::Gpso, [ANY; 4]);
-        search.into_quads().map_ok(|quad| quad[GRAPH]).process_results(|graphs| graphs.dedup().collect())
+        self.search().distinct(Order::Gpso, [ANY; 4], GRAPH)
     }
 
     /// The names of those graphs.

@@ -177,6 +177,22 @@ impl<'a> Search<'a> {
         Ok(Some(&self.merged[..]).filter(|keys| !keys.is_empty()))
     }
 
+    /// The different ids at a position, which must be the pattern's first free column in this order.
+    pub fn distinct(&mut self, order: Order, pattern: Quad, position: usize) -> Result<Vec<TermId>, Damage> {
+        let mut ids = Vec::new();
+        self.start_in(order, pattern);
+        while let Some(keys @ &[.., last]) = self.next_keys()? {
+            order.column(keys, position, &mut ids);
+            let Some(next) = (last | ((1 << order.shifts()[position]) - 1)).checked_add(1) else { break };
+            for part in self.parts(order) {
+                part.taken = part.taken.max(part.keys.partition_point(|&key| key < next));
+                part.cursor.skip_to(next);
+            }
+        }
+        ids.dedup();
+        Ok(ids)
+    }
+
     pub fn exists(&mut self, graphs: Graphs, pattern: Quad) -> Result<bool, Damage> {
         self.start(graphs, pattern)?;
         Ok(self.next_keys()?.is_some())

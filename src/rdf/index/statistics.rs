@@ -1,7 +1,14 @@
 //! Counts of the default graph: rough ones for the planner, and exact ones for descriptions of the data.
 
+use itertools::Itertools;
+use oxigraph::model::NamedNode;
+
 use super::fixed::TYPE;
-use super::{ANY, Index, OBJECT, Order, PREDICATE, Result, TermId};
+use super::{ANY, Graphs, Index, OBJECT, Order, PREDICATE, Quad, Result, TermId};
+
+/// A pattern, and the position in it of the terms that are counted.
+const PREDICATES: (Quad, usize) = ([ANY; 4], PREDICATE);
+const CLASSES: (Quad, usize) = ([ANY, TYPE, ANY, ANY], OBJECT);
 
 /// The estimated numbers of triples, and of distinct subjects and objects in them.
 #[derive(Clone, Copy, Debug)]
@@ -43,22 +50,27 @@ impl Index {
         if let Some(known) = self.statistics.get() {
             return Ok(known);
         }
-        let predicates = self.runs([ANY; 4], PREDICATE)?;
-        let classes = self.runs([ANY, TYPE, ANY, ANY], OBJECT)?;
-        Ok(self.statistics.get_or_init(|| Statistics { predicates, classes }))
+        let count = |(pattern, position): (Quad, usize)| -> Result<Vec<(String, u64)>> {
+            let count = |id| {
+                let mut pattern = pattern;
+                pattern[position] = id;
+                let matches =
+                    self.matching(Graphs::Default, pattern)?.process_results(|quads| quads.count())?;
+                Ok((self.iri(id)?.into_string(), matches as u64))
+            };
+            self.iris_at(pattern, position)?.map(count).collect()
+        };
+        let statistics = Statistics { predicates: count(PREDICATES)?, classes: count(CLASSES)? };
+        Ok(self.statistics.get_or_init(|| statistics))
     }
 
-    /// Each IRI at one position of the matches, with its count.
-    fn runs(&self, pattern: [TermId; 4], position: usize) -> Result<Vec<(String, u64)>> {
-        let (mut search, mut runs) = (self.search(), Vec::<(TermId, u64)>::new());
-        search.start_in(Order::Pos, pattern);
-        for quad in search.into_quads() {
-            match (quad?[position], runs.last_mut()) {
-                (id, Some((last, count))) if id == *last => *count += 1,
-                (id, _) => runs.push((id, 1)),
-            }
-        }
-        let iris = runs.into_iter().filter(|(id, _)| id.is_iri());
-        iris.map(|(id, count)| Ok((self.iri(id)?.into_string(), count))).collect()
+    /// The predicates and classes in use. It reads only the start of each.
+    pub fn vocabulary(&self) -> Result<Vec<NamedNode>> {
+        let ids = [PREDICATES, CLASSES].map(|(pattern, position)| self.iris_at(pattern, position));
+        ids.into_iter().flatten_ok().map(|id| self.iri(id?)).collect()
+    }
+
+    fn iris_at(&self, pattern: Quad, position: usize) -> Result<impl Iterator<Item = TermId> + use<>> {
+        Ok(self.search().distinct(Order::Pos, pattern, position)?.into_iter().filter(|id| id.is_iri()))
     }
 }

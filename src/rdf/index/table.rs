@@ -132,6 +132,11 @@ impl<'a> Cursor<'a> {
         (self.pattern, self.from) = (pattern, (self.table.rows > 0).then_some(pattern.value));
     }
 
+    /// Reads nothing below this key from now on.
+    pub fn skip_to(&mut self, key: Key) {
+        self.from = self.from.and_then(|from| self.pattern.ceiling(from.max(key)));
+    }
+
     /// Fills an empty buffer with the next matches. It stays empty at the end.
     pub fn read(&mut self, out: &mut Vec<Key>) -> Result<(), Damage> {
         let KeyPattern { mask, value } = self.pattern;

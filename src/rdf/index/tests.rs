@@ -47,6 +47,8 @@ proptest! {
         for quads in &history {
             index = toggle(&index, &mut model, quads);
         }
+        let graphs = index.graph_ids().unwrap().into_iter().map(|id| number(&index, id)).sorted().collect_vec();
+        prop_assert_eq!(graphs, model.iter().map(|quad| quad[GRAPH]).filter(|&it| it > 0).sorted().dedup().collect_vec());
         let mut terms = Terms::new(index.clone());
         for (mask, graphs) in itertools::iproduct!(0..16, [Graphs::Default, Graphs::Named]) {
             let is_default = graphs == Graphs::Default;

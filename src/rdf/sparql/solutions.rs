@@ -120,14 +120,14 @@ impl Prepared {
                     } {
                         let subjects =
                             Batch::new(pending.len(), [(positions[0], std::mem::take(&mut pending))]);
-                        triples.run(context, subjects, &mut |found| {
-                            let columns = found.columns(positions);
-                            pending.extend(columns[2].iter().filter(|object| object.is_blank()));
-                            let triple = |row: usize| {
-                                context.terms.borrow().triple([0, 1, 2].map(|at| columns[at][row]))
-                            };
-                            (0..found.len).try_for_each(|row| triple(row)?.map_or(Ok(()), &mut take))
-                        })?;
+                        let (found, _memory) = triples.collect(context, subjects)?;
+                        let columns = found.columns(positions);
+                        pending.extend(columns[2].iter().filter(|object| object.is_blank()));
+                        for fact in
+                            (0..found.len).map(|row| [0, 1, 2].map(|at| columns[at][row])).sorted_unstable()
+                        {
+                            context.terms.borrow().triple(fact)?.map_or(Ok(()), &mut take)?;
+                        }
                     }
                 }
                 _ => {}

@@ -1,5 +1,7 @@
 //! Finds misspelt properties and classes, which make a query match nothing without an error.
 
+use std::cell::OnceCell;
+
 use itertools::Itertools;
 use oxigraph::model::{GraphNameRef, NamedNodeRef};
 
@@ -14,7 +16,7 @@ const NAMES_CHECKED: usize = 100;
 
 /// A hint for each prefixed name that the store never mentions, and that is close to one in use.
 pub fn misspellings(text: &str, index: &Index, predefined: &Prefixes) -> Vec<String> {
-    let declared = declarations(text);
+    let (declared, in_use) = (declarations(text), OnceCell::new());
     // The template of a CONSTRUCT may introduce new terms.
     let has_template = tokens(text).any(|token| token.is_any(&["CONSTRUCT"]));
     let pattern = tokens(text).skip_while(|token| has_template && !token.is_any(&["WHERE"]));
@@ -29,9 +31,9 @@ pub fn misspellings(text: &str, index: &Index, predefined: &Prefixes) -> Vec<Str
             [(None, Some(node), None), (None, None, Some(node.into())), (Some(node.into()), None, None)];
         let is_unknown = itertools::iproduct!([Some(GraphNameRef::DefaultGraph), None], places)
             .all(|(graph, (s, p, o))| index.quads_for_pattern(s, p, o, graph).next().is_none());
-        let statistics = is_unknown.then(|| index.statistics().ok())??;
-        let in_use = statistics.predicates().chain(statistics.classes());
-        let near = hint::nearest(local, in_use.filter_map(|(iri, _)| iri.strip_prefix(namespace)))?;
+        let in_use = is_unknown.then(|| in_use.get_or_init(|| index.vocabulary().unwrap_or_default()))?;
+        let near =
+            hint::nearest(local, in_use.iter().filter_map(|iri| iri.as_str().strip_prefix(namespace)))?;
         Some(format!("the knowledge base has no `{name}`; did you mean `{prefix}:{near}`?"))
     };
     names.unique().take(NAMES_CHECKED).filter_map(hint).collect()

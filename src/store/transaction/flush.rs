@@ -50,10 +50,11 @@ impl Transaction {
     }
 
     fn write_index(&mut self) -> Result<()> {
-        let toggles = take(&mut self.toggles);
-        if !toggles.default.is_empty() || !toggles.named.is_empty() {
-            self.index =
-                self.index.toggled(self.reasoner.terms(), &toggles, Some(&self.writer.work_path()))?;
+        if !self.toggles.default.is_empty() || !self.toggles.named.is_empty() {
+            let written =
+                self.index.toggled(self.reasoner.terms(), &self.toggles, Some(&self.writer.work_path()));
+            self.has_failed |= written.is_err();
+            (self.index, self.toggles) = (written?, Default::default());
         }
         Ok(())
     }

@@ -7,7 +7,9 @@ mod edit;
 mod flush;
 mod publish;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::cell::OnceCell;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::path::PathBuf;
 
 use itertools::Itertools;
 use oxigraph::model::Triple;
@@ -41,6 +43,10 @@ pub struct Transaction {
     removals: Vec<Fact>,
     assertions: Vec<Fact>,
     activities: Vec<Vec<Triple>>,
+    /// The graph of each file by its real path, once that is needed.
+    pub(super) real_paths: OnceCell<HashMap<PathBuf, String>>,
+    /// Whether the index could not be written.
+    pub has_failed: bool,
     pub(super) writer: Writer,
 }
 
@@ -62,8 +68,16 @@ pub struct Conflict {
 
 impl Transaction {
     pub fn begin(kb: &KnowledgeBase) -> Result<Self> {
-        let writer = Writer::lock(kb)?;
-        let previous = kb.newest()?;
+        Self::with(Writer::lock(kb)?.migrated()?)
+    }
+
+    /// A transaction that will not be published, and so leaves an older format as it is.
+    pub fn trial(kb: &KnowledgeBase) -> Result<Self> {
+        Self::with(Writer::lock(kb)?)
+    }
+
+    fn with(writer: Writer) -> Result<Self> {
+        let previous = writer.kb.newest()?;
         let repaired = previous.as_ref().map(Generation::check).transpose()?.flatten();
         let base = previous.as_ref().map(Generation::index).transpose()?.cloned().unwrap_or_default();
         let manifest = previous.as_ref().map(|generation| generation.manifest().clone()).unwrap_or_default();
@@ -77,6 +91,8 @@ impl Transaction {
             removals: Vec::new(),
             assertions: Vec::new(),
             activities: Vec::new(),
+            real_paths: OnceCell::new(),
+            has_failed: false,
             manifest,
             previous,
             base,

@@ -25,7 +25,7 @@ impl Transaction {
     /// Publishes the transaction as a new generation, unless nothing has changed, and gives its number.
     pub fn publish(mut self, command: String) -> Result<(Option<u64>, Change)> {
         if !self.has_changed() {
-            self.writer.prune()?;
+            self.writer.tidy();
             return Ok((None, Change::default()));
         }
         self.describe_activities()?;

@@ -148,3 +148,19 @@ fn before_the_first_generation_it_says_so() {
     assert!(await_status(&server, "/sources/0/activity/runs/0/error").to_string().contains("no start page"));
     server.get("health", &[]).is(503).says("no knowledge base yet");
 }
+
+#[test]
+fn a_changed_page_is_extracted_once() {
+    let site = two_products();
+    let sandbox = shop(&site, "refresh: 1s");
+    let server = Server::start(&sandbox, "serve m.yaml -vv");
+    await_prices(&server, &["Fig,2", "Plum,3"]);
+    site.page("/fig", &product("Fig", 5));
+    await_prices(&server, &["Fig,5", "Plum,3"]);
+    let log = sandbox.read("server.log");
+    assert_eq!(
+        log.lines().filter(|line| line.contains("extracting") && line.contains("/fig")).count(),
+        2,
+        "{log}"
+    );
+}

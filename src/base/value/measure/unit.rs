@@ -61,7 +61,7 @@ pub fn strip_per(text: &str) -> Option<&str> {
 
 fn strip_simple(text: &str) -> Option<(Cow<'static, str>, &str)> {
     let word = |text| split_while(text, |c| is_letter(c) || "°²³%‰\"'′″℃℉㎏㎡".contains(c));
-    let (first, rest) = word(text);
+    let (first, rest) = Some(word(text)).filter(|(first, _)| !first.is_empty())?;
     let known = |spelling: &str| {
         let lower = || CODES.get(&spelling.to_lowercase()).filter(|_| spelling.len() > 1);
         CODES.get(spelling).or_else(lower).map(|&code| Cow::Borrowed(code))
@@ -76,7 +76,7 @@ fn strip_simple(text: &str) -> Option<(Cow<'static, str>, &str)> {
         (is_common && first.len() > 1).then_some(code.into())
     };
     // As in `3 in stock`.
-    let is_word = first.is_empty() || (first == "in" && !second.is_empty());
+    let is_word = first == "in" && !second.is_empty();
     let (code, rest) = (known(&format!("{first} {second}")).zip(Some(after)))
         .or_else(|| powered.and_then(|after| known(&text[..text.len() - after.len()]).zip(Some(after))))
         .or_else(|| known(first).or_else(metric).zip(Some(rest)))

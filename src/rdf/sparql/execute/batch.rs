@@ -52,10 +52,6 @@ impl Batch {
         slots.iter().map(|&slot| self.column(slot)).collect()
     }
 
-    pub fn is_always_bound(&self, slot: Slot) -> bool {
-        self.get(slot).is_some_and(|column| !column.contains(&ANY))
-    }
-
     pub fn project(&mut self, slots: &[Slot]) {
         self.columns.retain(|column| slots.contains(&column.0));
     }
@@ -106,10 +102,6 @@ impl Batch {
             }
         }
         if is_compatible.is_empty() { self } else { self.keep(&rows_where(&is_compatible, |&it| it)) }
-    }
-
-    pub fn into_columns(self) -> Vec<(Slot, Vec<TermId>)> {
-        self.columns
     }
 
     /// Splits it into parts, in each of which each of these variables is bound in all rows or has no column.

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::batch::{Column, gather, rows_where};
 use super::{Batch, Call, Context, Exists, Flow, Slot};
-use crate::rdf::index::{ANY, FALSE, TRUE, TermId, TermKind};
+use crate::rdf::index::{ANY, Dictionary, FALSE, TRUE, TermId, TermKind};
 
 /// The operands of `Not`, `Logic` and the condition of `If` must give booleans.
 pub enum Expression {
@@ -19,7 +19,10 @@ pub enum Expression {
     Logic(TermId, Vec<Self>),
     If(Box<[Self; 3]>),
     Coalesce(Vec<Self>),
-    OneOf(Box<Self>, FxHashSet<TermId>),
+    /// A variable's value if no other term equals it, and else unbound.
+    WithoutEquals(Slot),
+    /// The call decides for the typed literals that are not inline.
+    OneOf(Box<Self>, FxHashSet<TermId>, Box<Call>),
     /// The call gives the values that the operator cannot.
     Binary(Operator, Box<[Self; 2]>, Box<Call>),
     Call(Box<Call>, Vec<Self>),
@@ -51,9 +54,27 @@ impl Expression {
                 let values = operand.evaluate(context, batch)?;
                 values.iter().map(|&id| if id == ANY { ANY } else { (id == FALSE).into() }).collect()
             }
-            Self::OneOf(operand, members) => map(operand.evaluate(context, batch)?, &|id| {
-                if id == ANY { ANY } else { members.contains(&id).into() }
-            }),
+            Self::WithoutEquals(slot) => {
+                map(batch.column(*slot), &|id| if id.kind() <= TermKind::String { id } else { ANY })
+            }
+            Self::OneOf(operand, members, call) => {
+                let operand = operand.evaluate(context, batch)?;
+                let decide = |&id: &TermId| match members.contains(&id) {
+                    false if id == ANY => Ok(ANY),
+                    false if id.kind() == TermKind::Literal => {
+                        let has_language = context
+                            .terms
+                            .borrow()
+                            .get(id)?
+                            .literal()
+                            .is_some_and(|it| it.language().is_some());
+                        Ok(if has_language { FALSE } else { UNDECIDED })
+                    }
+                    is_member => Ok(is_member.into()),
+                };
+                let values = operand.iter().map(decide).collect::<Flow<_>>()?;
+                complete(values, call, &[&operand], context)?.into()
+            }
             &Self::Logic(decisive, ref operands) => {
                 let mut values = vec![(decisive == FALSE).into(); batch.len];
                 for operand in operands {
@@ -82,14 +103,7 @@ impl Expression {
             Self::Binary(operator, operands, call) => {
                 let [left, right] =
                     [operands[0].evaluate(context, batch)?, operands[1].evaluate(context, batch)?];
-                let mut values = operator.apply(&left, &right);
-                if values.contains(&UNDECIDED) {
-                    let rows = rows_where(&values, |&id| id == UNDECIDED);
-                    let inputs = [gather(&left, &rows).into(), gather(&right, &rows).into()];
-                    let results = call.evaluate(context, &inputs, rows.len())?;
-                    rows.into_iter().zip(results).for_each(|(row, id)| values[row as usize] = id);
-                }
-                values.into()
+                complete(operator.apply(&left, &right), call, &[&left, &right], context)?.into()
             }
             Self::Call(call, inputs) => {
                 let inputs: Flow<Vec<_>> =
@@ -117,6 +131,22 @@ impl Expression {
         }
         context.check()
     }
+}
+
+/// Has a call compute the values that are undecided.
+fn complete(
+    mut values: Vec<TermId>,
+    call: &Call,
+    inputs: &[&[TermId]],
+    context: &Context,
+) -> Flow<Vec<TermId>> {
+    if values.contains(&UNDECIDED) {
+        let rows = rows_where(&values, |&id| id == UNDECIDED);
+        let inputs: Vec<Column<'_>> = inputs.iter().map(|input| gather(input, &rows).into()).collect();
+        let results = call.evaluate(context, &inputs, rows.len())?;
+        rows.into_iter().zip(results).for_each(|(row, id)| values[row as usize] = id);
+    }
+    Ok(values)
 }
 
 /// The order of two inline numbers or dates.

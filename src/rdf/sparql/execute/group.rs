@@ -20,6 +20,8 @@ pub struct Group {
     pub source: Pipeline,
     pub keys: Vec<Slot>,
     pub aggregates: Vec<Aggregate>,
+    /// The variable that holds the active graph, which the groups keep.
+    pub graph: Option<Slot>,
 }
 
 pub struct Aggregate {
@@ -45,6 +47,7 @@ pub enum Function {
 
 impl Group {
     pub fn run(&self, context: &Context, input: Batch, out: &mut Sink<'_>) -> Flow {
+        let graph = self.graph.map(|slot| (slot, input.column(slot)[0]));
         // Without keys there is one group, even of no rows.
         let mut groups = Batch::new(usize::from(self.keys.is_empty()), []);
         let (mut numbering, mut memory) = (Numbering::new(context), context.cancellation.reserve(0));
@@ -67,7 +70,7 @@ impl Group {
             states.into_iter().map(|state| Ok((state.aggregate.slot, state.finish(context, groups.len)?)));
         let results: Flow<Vec<_>> = results.collect();
         let rows = Vec::from_iter(0..groups.len as u32);
-        emit(&groups.bind(results?), &rows, out)
+        emit(&groups.bind(results?).bind(graph.map(|(slot, id)| (slot, vec![id; rows.len()]))), &rows, out)
     }
 }
 

@@ -5,10 +5,10 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::batch::{Numbering, RowLists, rows_where};
+use super::batch::{Numbering, RowLists, gather, rows_where};
 use super::fanout::Fanout;
 use super::{BATCH, Batch, Context, Flow, Pipeline, Sink, Slot};
-use crate::rdf::index::{ANY, TermId};
+use crate::rdf::index::TermId;
 use crate::rdf::sparql::cancel::Reservation;
 
 /// A correlated subquery keeps this many of its answers.
@@ -61,55 +61,62 @@ impl Join {
     }
 }
 
+/// Rows, in parts that each bind the same variables.
 pub struct HashTable {
+    parts: Vec<Part>,
+    _memory: Reservation,
+}
+
+struct Part {
     rows: Batch,
-    always_bound: Vec<Slot>,
     /// The rows by each set of variables on which they have been joined.
     indexes: RefCell<FxHashMap<Vec<Slot>, (Numbering, RowLists)>>,
-    _memory: Reservation,
 }
 
 impl HashTable {
     pub fn new(rows: Batch, context: &Context) -> Self {
-        let always_bound = rows.slots().filter(|&slot| rows.is_always_bound(slot)).collect();
-        let memory = context.cancellation.reserve(rows.bytes() + rows.len * 2 * size_of::<u32>());
-        Self { rows, always_bound, indexes: RefCell::default(), _memory: memory }
+        let (memory, slots) = (
+            context.cancellation.reserve(rows.bytes() + rows.len * 2 * size_of::<u32>()),
+            Vec::from_iter(rows.slots()),
+        );
+        let parts =
+            rows.split_by_bound(&slots).into_iter().map(|rows| Part { rows, indexes: RefCell::default() });
+        Self { parts: parts.collect(), _memory: memory }
     }
 
     pub fn join(&self, context: &Context, input: Batch, needs_overlap: bool, out: &mut Sink<'_>) -> Flow {
-        for input in input.split_by_bound(&self.always_bound) {
-            let keys: Vec<Slot> = input.slots().filter(|slot| self.always_bound.contains(slot)).collect();
-            let mut indexes = self.indexes.borrow_mut();
-            let (numbering, lists) = indexes.entry(keys.clone()).or_insert_with(|| {
-                let mut numbering = Numbering::new(context);
-                let (numbers, firsts) = numbering.insert(&self.rows.columns(&keys), self.rows.len);
-                (numbering, RowLists::new(&numbers, firsts.len()))
-            });
-            let bind = |left: Batch, rows: &[u32]| {
-                let right = self.rows.take(rows);
-                let kept = (needs_overlap && keys.is_empty()).then(|| overlapping(&left, &right));
-                match kept {
-                    Some(kept) => left.keep(&kept).bind(right.keep(&kept).into_columns()),
-                    None => left.bind(right.into_columns().into_iter().filter(|it| !keys.contains(&it.0))),
-                }
-            };
-            let mut fanout = Fanout::new(context, &input, out, bind);
-            for (row, number) in numbering.find(&input.columns(&keys), input.len).into_iter().enumerate() {
-                if number != Numbering::MISSING {
-                    fanout.add(row, lists.of(number as usize..number as usize + 1))?;
+        for (part, input) in self.parts.iter().zip(std::iter::repeat_n(input, self.parts.len())) {
+            for input in input.split_by_bound(&Vec::from_iter(part.rows.slots())) {
+                let keys: Vec<Slot> = part.rows.slots().filter(|&slot| input.get(slot).is_some()).collect();
+                if !(needs_overlap && keys.is_empty()) {
+                    part.join(context, &input, &keys, out)?;
                 }
             }
-            fanout.flush()?;
         }
         Ok(())
     }
 }
 
-/// The rows in which both sides bind some variable.
-fn overlapping(left: &Batch, right: &Batch) -> Vec<u32> {
-    let pairs: Vec<_> = left.slots().filter_map(|slot| left.get(slot).zip(right.get(slot))).collect();
-    let overlaps = |row: usize| pairs.iter().any(|(left, right)| left[row] != ANY && right[row] != ANY);
-    (0..left.len as u32).filter(|&row| overlaps(row as usize)).collect()
+impl Part {
+    fn join(&self, context: &Context, input: &Batch, keys: &[Slot], out: &mut Sink<'_>) -> Flow {
+        let mut indexes = self.indexes.borrow_mut();
+        let (numbering, lists) = indexes.entry(keys.to_vec()).or_insert_with(|| {
+            let mut numbering = Numbering::new(context);
+            let (numbers, firsts) = numbering.insert(&self.rows.columns(keys), self.rows.len);
+            (numbering, RowLists::new(&numbers, firsts.len()))
+        });
+        let bind = |left: Batch, rows: &[u32]| {
+            let new = self.rows.slots().filter(|slot| !keys.contains(slot));
+            left.bind(new.map(|slot| (slot, gather(&self.rows.column(slot), rows))))
+        };
+        let mut fanout = Fanout::new(context, input, out, bind);
+        for (row, number) in numbering.find(&input.columns(keys), input.len).into_iter().enumerate() {
+            if number != Numbering::MISSING {
+                fanout.add(row, lists.of(number as usize..number as usize + 1))?;
+            }
+        }
+        fanout.flush()
+    }
 }
 
 /// Extends each row by a pipeline, or keeps it as it is if that gives nothing.

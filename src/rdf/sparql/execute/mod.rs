@@ -103,7 +103,7 @@ impl Context {
 pub struct Pipeline(pub Vec<Step>);
 
 pub enum Step {
-    Scan(Scan),
+    Scan(Box<Scan>),
     Closure(Closure),
     Join(Join),
     Optional(Optional),
@@ -126,7 +126,7 @@ impl Pipeline {
     }
 
     /// All of its output, with the memory that it takes.
-    fn collect(&self, context: &Context, input: Batch) -> Flow<(Batch, Reservation)> {
+    pub fn collect(&self, context: &Context, input: Batch) -> Flow<(Batch, Reservation)> {
         let (mut all, mut memory) = (Batch::default(), context.cancellation.reserve(0));
         self.run(context, input, &mut |batch| {
             all.append(batch);

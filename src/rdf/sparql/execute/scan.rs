@@ -13,6 +13,8 @@ use crate::rdf::sparql::cancel::Reservation;
 
 /// A lookup in the index costs as much as copying this many matches.
 const ROWS_PER_LOOKUP: usize = 32;
+/// Up to this many rows are each looked up under all predicates.
+const FEW_ROWS: usize = 8;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Position {
@@ -43,6 +45,8 @@ pub struct Scan {
     lookups: Cell<usize>,
     /// The matches by subject, and by object.
     copies: [OnceCell<Adjacency>; 2],
+    /// If the predicate is a variable, the same scan for each predicate.
+    by_predicate: OnceCell<Vec<Self>>,
 }
 
 impl Scan {
@@ -60,8 +64,8 @@ impl Scan {
                 Position::Variable(slot) => variables.push((at, slot)),
             }
         }
-        let (lookups, copies) = (Cell::new(expected_rows), Default::default());
-        Self { graphs, constants, variables, merged, stops_at_first: false, lookups, copies }
+        let (lookups, (copies, by_predicate)) = (Cell::new(expected_rows), Default::default());
+        Self { graphs, constants, variables, merged, stops_at_first: false, lookups, copies, by_predicate }
     }
 
     pub fn repeats_a_variable(&self) -> bool {
@@ -78,12 +82,57 @@ impl Scan {
         for input in input.split_by_bound(&slots) {
             let mut bound = [None; 4];
             self.variables.iter().for_each(|&(at, slot)| bound[at] = input.get(slot));
+            if let Some(&(_, slot)) =
+                self.variables.iter().find(|it| it.0 == PREDICATE && bound[PREDICATE].is_none())
+                && input.len > FEW_ROWS
+                && bound[GRAPH].is_none()
+            {
+                for scan in self.by_predicate(context)? {
+                    let predicates = |len| [(slot, vec![scan.constants[PREDICATE]; len])];
+                    scan.run(context, input.clone(), &mut |batch| {
+                        let len = batch.len;
+                        out(batch.bind(predicates(len)))
+                    })?;
+                }
+                continue;
+            }
             match self.copy(context, &bound, input.len)? {
                 Some(copy) => self.join_in_copy(context, copy, &input, bound, out)?,
                 None => self.join_in_index(context, &input, bound, out)?,
             }
         }
         Ok(())
+    }
+
+    /// No table starts with the subject or the object. So many rows are looked up a predicate at a time.
+    fn by_predicate(&self, context: &Context) -> Flow<&[Self]> {
+        if self.by_predicate.get().is_none() {
+            let order = match self.graphs {
+                Graphs::Default => Order::Pso,
+                Graphs::Named if self.constants[GRAPH] == ANY => Order::Psog,
+                Graphs::Named => Order::Gpso,
+            };
+            let predicates =
+                context.index.search().distinct(order, [ANY, ANY, ANY, self.constants[GRAPH]], PREDICATE)?;
+            let scan = |predicate| Self {
+                constants: std::array::from_fn(
+                    |at| if at == PREDICATE { predicate } else { self.constants[at] },
+                ),
+                variables: self
+                    .variables
+                    .iter()
+                    .copied()
+                    .filter(|variable| variable.0 != PREDICATE)
+                    .collect(),
+                merged: self.merged.clone(),
+                lookups: self.lookups.clone(),
+                copies: Default::default(),
+                by_predicate: OnceCell::new(),
+                ..*self
+            };
+            let _ = self.by_predicate.set(predicates.into_iter().map(scan).collect());
+        }
+        Ok(self.by_predicate.get().map_or(&[], Vec::as_slice))
     }
 
     /// The copy by the end that is bound, if it is worth having.

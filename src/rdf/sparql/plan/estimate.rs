@@ -14,6 +14,8 @@ use crate::rdf::sparql::execute::{ActiveGraph, Flow};
 /// The assumed numbers of triples about one node, and of steps in a `+` or `*` path.
 const TRIPLES_PER_NODE: f64 = 8.0;
 const PATH_LENGTH: i32 = 3;
+/// Keeps products of estimates finite.
+const MOST_ROWS: f64 = 1e30;
 
 #[derive(Clone)]
 pub struct Estimate {
@@ -36,7 +38,7 @@ impl Estimate {
             .iter()
             .filter_map(|(variable, count)| Some(self.distinct.get(variable)?.max(*count)));
         // Less than one row would make every later step look free, whatever its size.
-        shared.fold(self.rows * other.rows, |rows, count| rows / count.max(1.0)).clamp(1.0, 1e30)
+        shared.fold(self.rows * other.rows, |rows, count| rows / count.max(1.0)).clamp(1.0, MOST_ROWS)
     }
 
     pub fn join(&self, other: &Self) -> Self {
@@ -87,7 +89,7 @@ impl Planner<'_> {
                 let (reaches, nodes) = self.reach(path, scope)?;
                 let ends = [subject, object].map(variable);
                 let rows = match ends {
-                    [Some(_), Some(_)] => nodes * reaches[0].min(reaches[1]),
+                    [Some(_), Some(_)] => MOST_ROWS.min(nodes * reaches[0].min(reaches[1])),
                     [None, _] => reaches[0],
                     _ => reaches[1],
                 };
@@ -167,7 +169,7 @@ impl Planner<'_> {
         let step = self.estimate(&step, scope)?;
         let steps = if matches!(path, Path::OneOrMore(_) | Path::ZeroOrMore(_)) { PATH_LENGTH } else { 1 };
         let reach = |end| {
-            (f64::from(steps) * (step.rows / step.distinct[&end]).powi(steps)).clamp(1.0, step.rows + 1.0)
+            (f64::from(steps) * (step.rows / step.distinct[&end]).powi(steps)).min(step.rows + 1.0).max(1.0)
         };
         let is_reflexive = matches!(path, Path::ZeroOrMore(_) | Path::ZeroOrOne(_));
         Ok((

@@ -6,10 +6,11 @@ use oxigraph::model::Literal;
 use rustc_hash::FxHashSet;
 use spargebra::algebra::{Expression as Sparql, Function, GraphPattern};
 
-use super::{Plan, Planner, Scope};
-use crate::rdf::index::{FALSE, TRUE, TermKind};
+use super::{Plan, Planner, Scope, variable};
+use crate::rdf::index::{Dictionary, FALSE, TRUE, TermKind};
 use crate::rdf::sparql::algebra::{Node, Variables, is_volatile, mentioned, variables_in_scope};
 use crate::rdf::sparql::execute::{Call, Exists, Expression, Flow, Operator, Pipeline, Step, input_variable};
+use spargebra::term::TriplePattern;
 
 /// The share of rows that a filter is assumed to keep.
 const SELECTIVITY: f64 = 0.4;
@@ -63,6 +64,26 @@ impl Planner<'_> {
             }
         }
         Ok(())
+    }
+
+    /// With `FILTER(?a = ?b)` waiting, a scan that will bind `?b` can look for the value of `?a`.
+    pub(super) fn narrow_by_equalities(&mut self, plan: &mut Plan, triple: &TriplePattern) {
+        let ends = [&triple.subject, &triple.object].map(variable);
+        for Condition { expression, needs } in plan.waiting.iter().flatten() {
+            if let Sparql::Equal(a, b) | Sparql::SameTerm(a, b) = expression
+                && let (Sparql::Variable(a), Sparql::Variable(b), Some(2)) =
+                    (&**a, &**b, needs.as_ref().map(Variables::len))
+            {
+                let (known, new) = if plan.rows.certain.contains(a) { (a, b) } else { (b, a) };
+                if plan.rows.certain.contains(known)
+                    && !plan.rows.possible.contains(new)
+                    && ends.contains(&Some(new.clone()))
+                {
+                    plan.steps.push(Step::Bind(self.slot(new), Expression::WithoutEquals(self.slot(known))));
+                    plan.rows.estimate.bind(new);
+                }
+            }
+        }
     }
 
     fn apply(&mut self, plan: &mut Plan, condition: Condition, scope: &Scope) -> Flow {
@@ -168,7 +189,7 @@ impl Planner<'_> {
         })
     }
 
-    /// An IRI or a string equals only itself, so those items of an `IN` become a set.
+    /// The items of an `IN` whose equals are known by their ids become a set.
     fn membership(
         &mut self,
         plan: &mut Plan,
@@ -176,23 +197,31 @@ impl Planner<'_> {
         items: Vec<Sparql>,
         scope: &Scope,
     ) -> Flow<Expression> {
-        let (mut members, mut tests, mut has_string) = (FxHashSet::default(), Vec::new(), false);
+        let (mut members, mut literals, mut tests) = (FxHashSet::default(), Vec::new(), Vec::new());
         for item in items {
-            let id = match &item {
-                Sparql::NamedNode(node) => Some(self.context.intern(node.clone())?),
-                Sparql::Literal(it) => {
-                    Some(self.context.intern(it.clone())?).filter(|id| id.kind() == TermKind::String)
+            match &item {
+                Sparql::NamedNode(node) => _ = members.insert(self.context.intern(node.clone())?),
+                Sparql::Literal(literal)
+                    if let id = self.context.intern(literal.clone())?
+                        && (id.kind() != TermKind::Literal || literal.language().is_some()) =>
+                {
+                    members.extend(self.context.terms.borrow().equal_values(id)?.into_iter().chain([id]));
+                    literals.push(item);
                 }
-                _ => None,
-            };
-            members.extend(id);
-            // One string is still compared, since that is an error for a literal of an unknown type.
-            if id.is_none_or(|id| id.is_literal() && !replace(&mut has_string, true)) {
-                tests.push(self.expression(plan, Sparql::Equal(left.clone().into(), item.into()), scope)?);
+                _ => tests.push(self.expression(
+                    plan,
+                    Sparql::Equal(left.clone().into(), item.into()),
+                    scope,
+                )?),
             }
         }
         if !members.is_empty() {
-            tests.insert(0, Expression::OneOf(self.expression(plan, left, scope)?.into(), members));
+            let call =
+                Call::new(Sparql::In(Box::new(input_variable(0).into()), literals), 1, None, self.context);
+            tests.insert(
+                0,
+                Expression::OneOf(self.expression(plan, left, scope)?.into(), members, call.into()),
+            );
         }
         Ok(Expression::Logic(TRUE, tests))
     }

@@ -23,11 +23,16 @@ use spargebra::term::{GroundTerm, NamedNodePattern, TermPattern, TriplePattern};
 
 use self::estimate::Estimate;
 use self::expressions::Condition;
-use super::algebra::{Node, Variables, always_bound, hidden_variable, mentioned, variables_in_scope};
+use super::algebra::{
+    Node, Variables, always_bound, hidden_variable, is_volatile, mentioned, variables_in_scope,
+};
 use super::execute::{
     ActiveGraph, Batch, Context, Expression, Flow, Join, Optional, Pipeline, Position, Scan, Slot, Step,
 };
 use crate::rdf::index::{ANY, Graphs, TermId};
+
+/// Up to this many graphs of `FROM NAMED` are searched one by one.
+const FEW_GRAPHS: usize = 8;
 
 pub struct Planner<'a> {
     context: &'a Context,
@@ -170,10 +175,10 @@ impl<'a> Planner<'a> {
             }
             GraphPattern::Union { .. } => {
                 let mut branches = Vec::new();
-                self.bind_graph(plan, scope)?;
                 for pattern in order::branches(pattern.clone()) {
                     let mut branch = plan.branch();
                     self.add(&mut branch, pattern, scope)?;
+                    self.bind_graph(&mut branch, scope)?;
                     branches.push(Pipeline(branch.steps));
                 }
                 plan.steps.push(Step::Union(branches));
@@ -187,7 +192,9 @@ impl<'a> Planner<'a> {
             }
             GraphPattern::Graph { name, inner } => self.add_graph(plan, name, *inner, scope)?,
             GraphPattern::Service { .. } => return Err(super::Error::Service.into()),
-            GraphPattern::Group { .. } if plan.is_root && plan.steps.is_empty() => {
+            GraphPattern::Group { .. }
+                if plan.is_root && plan.steps.is_empty() && self.has_graph(plan, scope) =>
+            {
                 self.add_modifiers(plan, pattern, scope, usize::MAX)?
             }
             _ => self.add_subquery(plan, pattern, scope, false)?,
@@ -196,16 +203,13 @@ impl<'a> Planner<'a> {
     }
 
     fn add_scan(&mut self, plan: &mut Plan, triple: &TriplePattern, scope: &Scope) -> Flow {
+        self.narrow_by_equalities(plan, triple);
         let expected = if scope.is_limited { 0 } else { plan.rows.estimate.rows as usize };
-        plan.steps.push(Step::Scan(self.scan(triple, scope, expected)?));
+        plan.steps.push(Step::Scan(self.scan(triple, scope, expected)?.into()));
         self.note_join(plan, &GraphPattern::Bgp { patterns: vec![triple.clone()] }, scope)?;
-        match scope.graph {
-            ActiveGraph::Default => {
-                let ends = [&triple.subject, &triple.object].map(variable);
-                plan.rows.nodes.extend(ends.into_iter().flatten());
-            }
-            ActiveGraph::Named(slot) => plan.rows.bind(self.slots[slot].clone()),
-            ActiveGraph::Merge(_) => {}
+        if scope.graph == ActiveGraph::Default {
+            let ends = [&triple.subject, &triple.object].map(variable);
+            plan.rows.nodes.extend(ends.into_iter().flatten());
         }
         Ok(())
     }
@@ -221,6 +225,11 @@ impl<'a> Planner<'a> {
         plan.rows.estimate = plan.rows.estimate.join(&self.estimate(pattern, scope)?);
         plan.rows.certain.append(&mut always_bound(pattern));
         plan.rows.possible.append(&mut variables_in_scope(pattern));
+        if let (ActiveGraph::Named(slot), false) =
+            (&scope.graph, matches!(pattern, GraphPattern::Values { .. }))
+        {
+            plan.rows.bind(self.slots[*slot].clone());
+        }
         Ok(())
     }
 
@@ -331,27 +340,36 @@ impl<'a> Planner<'a> {
             plan.steps.push(Step::Bind(slot, Expression::Variable(visible)));
             plan.rows.possible.insert(graph);
         }
-        if self.named.is_some() {
+        if self.named.as_ref().is_some_and(|named| named.len() <= FEW_GRAPHS) {
             self.bind_graph(plan, &scope)?;
         }
         self.add(plan, inner, &scope)?;
-        self.bind_graph(plan, &scope)?;
+        if self.named.is_some() || !self.has_graph(plan, &scope) {
+            self.join_graphs(plan, slot)?;
+        }
         plan.steps.push(Step::Bind(visible, Expression::Variable(slot)));
         plan.rows.estimate.bind(&variable);
         plan.rows.bind(variable);
         Ok(())
     }
 
-    /// Inside `GRAPH ?g`, everything but a scan needs to know its graph first.
+    fn has_graph(&self, plan: &Plan, scope: &Scope) -> bool {
+        !matches!(scope.graph, ActiveGraph::Named(slot) if !plan.rows.certain.contains(&self.slots[slot]))
+    }
+
+    /// Inside `GRAPH ?g`, a scan finds its graph. Most other steps need to know it first.
     fn bind_graph(&mut self, plan: &mut Plan, scope: &Scope) -> Flow {
-        if let ActiveGraph::Named(slot) = scope.graph
-            && !plan.rows.certain.contains(&self.slots[slot])
-        {
-            let graphs = self.named.clone().map_or_else(|| self.context.index.graph_ids(), Ok)?;
-            plan.steps
-                .push(Step::Join(Join::with_rows(Batch::new(graphs.len(), [(slot, graphs)]), self.context)));
-            plan.rows.bind(self.slots[slot].clone());
+        match scope.graph {
+            ActiveGraph::Named(slot) if !self.has_graph(plan, scope) => self.join_graphs(plan, slot),
+            _ => Ok(()),
         }
+    }
+
+    fn join_graphs(&mut self, plan: &mut Plan, slot: Slot) -> Flow {
+        let graphs = self.named.clone().map_or_else(|| self.context.index.graph_ids(), Ok)?;
+        plan.steps
+            .push(Step::Join(Join::with_rows(Batch::new(graphs.len(), [(slot, graphs)]), self.context)));
+        plan.rows.bind(self.slots[slot].clone());
         Ok(())
     }
 }
@@ -373,7 +391,13 @@ fn can_take_bindings(pattern: &mut GraphPattern, bound: &Variables) -> bool {
     let expression = |it: &mut sparql::Expression| mentioned(Node::Expression(it));
     let (first, read) = match pattern {
         _ if bound.is_empty() => return true,
-        Filter { inner, expr: it } | Extend { inner, expression: it, .. } => (inner, expression(it)),
+        Filter { inner, expr: it } | Extend { inner, expression: it, .. } => {
+            // A value such as `BNODE()` is made once for each of the pattern's own solutions.
+            if is_volatile(Node::Expression(it)) {
+                return false;
+            }
+            (inner, expression(it))
+        }
         Minus { left, right } | Lateral { left, right } => (left, mentioned(Node::Pattern(right))),
         LeftJoin { left, right, expression: condition } => {
             (left, &mentioned(Node::Pattern(right)) | &condition.as_mut().map(expression).unwrap_or_default())

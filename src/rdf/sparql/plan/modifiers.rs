@@ -1,14 +1,14 @@
 //! Plans what a `SELECT` does with its solutions: groups, order, projection, `DISTINCT` and `LIMIT`.
 
 use std::cmp::Ordering;
-use std::mem::take;
+use std::mem::{replace, take};
 
 use oxigraph::sparql::QueryEvaluationError;
 use spargebra::algebra::{AggregateExpression, AggregateFunction, GraphPattern, OrderExpression};
 
 use super::{Plan, Planner, Scope};
-use crate::rdf::sparql::algebra::{always_bound, is_hidden, variables_in_scope};
-use crate::rdf::sparql::execute::{Aggregate, Expression, Flow, Function, Group, Sort, Step};
+use crate::rdf::sparql::algebra::{Node, always_bound, is_hidden, is_volatile, variables_in_scope};
+use crate::rdf::sparql::execute::{ActiveGraph, Aggregate, Expression, Flow, Function, Group, Sort, Step};
 
 /// The size of the first batch, if the first rows may be enough.
 const FIRST_BATCH: usize = 128;
@@ -41,7 +41,10 @@ impl Planner<'_> {
                 plan.wrap(|source| Step::Distinct(source, slots));
             }
             GraphPattern::Project { inner, variables } => {
-                self.add_modifiers(plan, *inner, scope, wanted)?;
+                match *inner {
+                    GraphPattern::OrderBy { .. } => self.add_modifiers(plan, *inner, scope, wanted)?,
+                    _ => self.add_rows(plan, *inner, scope)?,
+                }
                 plan.steps.push(Step::Project(self.slots(&variables)));
                 plan.rows.estimate.distinct.retain(|variable, _| variables.contains(variable));
             }
@@ -49,8 +52,15 @@ impl Planner<'_> {
                 self.add(plan, *inner, &limited(false))?;
                 let keys = expression.into_iter().map(|key| {
                     let is_descending = matches!(key, OrderExpression::Desc(_));
-                    let (OrderExpression::Asc(key) | OrderExpression::Desc(key)) = key;
-                    Ok((self.expression(plan, key, scope)?, is_descending))
+                    let (OrderExpression::Asc(mut key) | OrderExpression::Desc(mut key)) = key;
+                    let (is_volatile, mut key) =
+                        (is_volatile(Node::Expression(&mut key)), self.expression(plan, key, scope)?);
+                    // A key may be computed more than once, and must not change.
+                    if is_volatile {
+                        let slot = self.hidden("key").1;
+                        plan.steps.push(Step::Bind(slot, replace(&mut key, Expression::Variable(slot))));
+                    }
+                    Ok((key, is_descending))
                 });
                 let keys = keys.collect::<Flow<_>>()?;
                 plan.wrap(|source| Step::Sort(Sort { source, keys, limit: wanted }));
@@ -65,19 +75,23 @@ impl Planner<'_> {
                     Ok(Aggregate { slot: self.slot(variable), function, arguments, is_distinct })
                 });
                 let (aggregates, keys) = (aggregates.collect::<Flow<_>>()?, self.slots(variables));
-                plan.wrap(|source| Step::Group(Group { source, keys, aggregates }));
+                let graph = if let ActiveGraph::Named(slot) = scope.graph { Some(slot) } else { None };
+                plan.wrap(|source| Step::Group(Group { source, keys, aggregates, graph }));
                 (plan.rows.certain, plan.rows.possible) =
                     (always_bound(&pattern), variables_in_scope(&pattern));
                 (plan.rows.estimate, plan.waiting) = (plan.rows.estimate.grouped(variables), having);
+                graph.into_iter().for_each(|slot| plan.rows.bind(self.slots[slot].clone()));
             }
-            _ => {
-                if scope.is_limited {
-                    self.context.batch_rows.set(FIRST_BATCH);
-                }
-                self.add(plan, pattern, scope)?
-            }
+            _ => self.add_rows(plan, pattern, scope)?,
         }
         Ok(())
+    }
+
+    fn add_rows(&mut self, plan: &mut Plan, pattern: GraphPattern, scope: &Scope) -> Flow {
+        if scope.is_limited {
+            self.context.batch_rows.set(FIRST_BATCH);
+        }
+        self.add(plan, pattern, scope)
     }
 
     fn aggregate(

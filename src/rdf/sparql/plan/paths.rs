@@ -12,6 +12,17 @@ fn triple(subject: TermPattern, predicate: impl Into<NamedNodePattern>, object: 
     GraphPattern::Bgp { patterns: vec![TriplePattern { subject, predicate: predicate.into(), object }] }
 }
 
+/// Whether a path can have no steps.
+fn is_nullable(path: &Path) -> bool {
+    match path {
+        Path::NamedNode(_) | Path::NegatedPropertySet(_) => false,
+        Path::ZeroOrMore(_) | Path::ZeroOrOne(_) => true,
+        Path::Reverse(path) | Path::OneOrMore(path) => is_nullable(path),
+        Path::Sequence(a, b) => is_nullable(a) && is_nullable(b),
+        Path::Alternative(a, b) => is_nullable(a) || is_nullable(b),
+    }
+}
+
 impl Planner<'_> {
     /// Turns blank nodes into variables, and leaves only closures as paths.
     pub(super) fn normalise(&mut self, pattern: &mut GraphPattern) {
@@ -72,7 +83,10 @@ impl Planner<'_> {
         path: Path,
         scope: &Scope,
     ) -> Flow {
-        self.bind_graph(plan, scope)?;
+        let is_nullable = is_nullable(&path);
+        if is_nullable {
+            self.bind_graph(plan, scope)?;
+        }
         let [subject, object] = ends.clone();
         let pattern = GraphPattern::Path { subject, path: path.clone(), object };
         let variables = ends.each_ref().map(variable);
@@ -94,14 +108,14 @@ impl Planner<'_> {
             let is_node = scope.graph == ActiveGraph::Default && plan.rows.nodes.contains(variable);
             let [other, predicate] = ["node", "predicate"].map(|role| self.hidden(role).0);
             let ends = oriented(variable.clone().into(), other.into());
-            let starts = match (includes_start, ends) {
+            let starts = match (is_nullable, ends) {
                 (false, ends) => self.step(ends, &path),
                 (true, [a, b]) => {
                     let left = triple(a.clone(), predicate.clone(), b.clone()).into();
                     GraphPattern::Union { left, right: triple(b, predicate, a).into() }
                 }
             };
-            self.add_starts(plan, variable, starts, includes_start && !is_given && !is_node, scope)?;
+            self.add_starts(plan, variable, starts, is_nullable && !is_given && !is_node, scope)?;
         }
         let mut slots = Vec::new();
         for end in [start, 1 - start] {
@@ -123,6 +137,7 @@ impl Planner<'_> {
         let (outer, mut step) = (rows.possible.clone(), Plan { rows, ..Plan::default() });
         let one_step = self.step(oriented(from.into(), to.into()), &path);
         self.add(&mut step, one_step, &Scope { outer, ..scope.clone() })?;
+        self.bind_graph(&mut step, scope)?;
         plan.steps.push(Step::Closure(Closure {
             origin: [&slots[..1], &graph].concat(),
             end: slots[1],

@@ -38,7 +38,7 @@ fn expression() -> impl Strategy<Value = String> {
             2 => (two.clone(), "COALESCE|sameTerm|CONTAINS|CONCAT").prop_map(|((a, b), name)| format!("{name}({a}, {b})")),
             2 => (inner.clone(), "STR|isIRI|DATATYPE|ABS|!").prop_map(|(a, name)| format!("({name}({a}))")),
             1 => (two.clone(), inner).prop_map(|((a, b), c)| format!("IF({a}, {b}, {c})")),
-            1 => (two, "IN|NOT IN").prop_map(|((a, b), op)| format!("({a} {op} (:n1, 'a', 'b', {b}))")),
+            1 => (two, "IN|NOT IN").prop_map(|((a, b), op)| format!("({a} {op} (:n1, 'a', 'a'@en, 1.0, {b}))")),
         ]
     })
 }
@@ -68,6 +68,7 @@ fn group() -> impl Strategy<Value = String> {
         prop_oneof![
             5 => (inner.clone(), "OPTIONAL|MINUS|", inner.clone()).prop_map(|(a, op, b)| format!("{a} {op} {{ {b} }}")),
             2 => (inner.clone(), expression()).prop_map(|(a, test)| format!("{a} FILTER({test})")),
+            1 => (inner.clone(), r"\?[a-d] = \?[a-d]").prop_map(|(a, test)| format!("{a} FILTER({test})")),
             1 => (inner.clone(), inner.clone()).prop_map(|(a, b)| format!("{{ {a} }} UNION {{ {b} }}")),
             1 => (inner.clone(), expression()).prop_map(|(a, it)| format!("{{ SELECT ?a ?b ({it} AS ?c) {{ SELECT ?a ?b ?d {{ {a} }} }} }}")),
             1 => (inner.clone(), aggregate).prop_map(|(a, it)| format!("{{ SELECT ?a ({it} AS ?e) {{ SELECT {VARIABLES} {{ {a} }} }} GROUP BY ?a }}")),

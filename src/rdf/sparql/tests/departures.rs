@@ -94,3 +94,31 @@ fn products_and_quotients_of_decimals_have_a_value() {
         assert_eq!(run(&store, &query), [value], "{expression}");
     }
 }
+
+#[test]
+fn scopes_hold_however_joins_are_ordered() {
+    let store =
+        store(":a a :C ; :p 1, 2, 3 ; :q :b . :b a :C ; :p 4 . :g { :a :p 1, 2 ; :r 1 } :h { :a :p 3 }");
+    for (query, rows) in [
+        (
+            "SELECT (COUNT(DISTINCT ?b) AS ?n) { ?s a ?c BIND(BNODE() AS ?b) ?s :p ?o VALUES ?o { 1 2 } }",
+            &["1"][..],
+        ),
+        ("SELECT (COUNT(*) AS ?n) { ?s a :C LATERAL { SELECT ?s ?o { SELECT ?o { ?s :p ?o } } } }", &["8"]),
+        (
+            "SELECT ?s ?o { ?s a :C LATERAL { SELECT ?s ?o { ?s :p ?o } ORDER BY DESC(?o) LIMIT 1 } } ORDER BY ?s",
+            &[":a 3", ":b 4"],
+        ),
+        (
+            "SELECT ?g ?e { GRAPH ?g { SELECT (EXISTS { ?s :r ?x } AS ?e) { ?s :p ?o } GROUP BY ?s } } ORDER BY ?g",
+            &[":g true", ":h false"],
+        ),
+        ("SELECT ?y { VALUES ?x { :unused } ?x (:q*)+ ?y }", &[]),
+        (
+            &format!("SELECT ?x {{ :a {}:q{} ?x }} ORDER BY ?x", "(".repeat(14), ")*".repeat(14)),
+            &[":a", ":b"],
+        ),
+    ] {
+        assert_eq!(run(&store, query), rows, "{query}");
+    }
+}

@@ -77,3 +77,34 @@ fn memory_is_counted_for_each_query() {
         assert_eq!(limit.reason(), Some("it needs more than 8 MB of memory"), "{pattern}");
     }
 }
+
+#[test]
+fn a_random_order_draws_from_all_rows() {
+    let sample = select(&index(&shop()), "SELECT ?p { ?s ?p ?o } ORDER BY RAND() LIMIT 200");
+    assert!(
+        [":price", ":name", ":maker", ":in"].iter().all(|it| sample.iter().any(|row| row == it)),
+        "{sample:?}"
+    );
+}
+
+/// As cross products, these would have billions of rows.
+#[test]
+fn equalities_and_partly_bound_tables_are_joined_by_value() {
+    let index = index(&shop());
+    for (pattern, count) in [
+        ("?a :name ?x . ?b :name ?y FILTER(?x = ?y)", "40000"),
+        ("?a :price ?p FILTER EXISTS { ?b :name ?n FILTER(?b = ?a) }", "40000"),
+        ("?a :price ?p MINUS { { ?a :maker :m0 } UNION { ?b :name ?n } }", "20000"),
+        ("?a :maker :m1 ; ?p ?o", "80000"),
+        (
+            &format!("?a :price ?p FILTER(?p IN ({}))", (0..9000).map(|n| format!("{n}.5")).join(", ")),
+            "40000",
+        ),
+    ] {
+        assert_eq!(
+            select(&index, &format!("SELECT (COUNT(*) AS ?n) {{ {pattern} }}")),
+            [count],
+            "{pattern:.80}"
+        );
+    }
+}
