@@ -1,5 +1,7 @@
 //! One page through the wrapper and the translator.
 
+use std::cell::RefCell;
+
 use oxigraph::model::Triple;
 
 use crate::base::error::{Error, Result};
@@ -27,6 +29,14 @@ pub trait Sink {
     /// Called after each document with its kept records.
     fn kept(&mut self, _records: Vec<KeptRecord>) {}
 
+    /// Called before each row, whose hash it can compute. A row that it takes is not read.
+    fn skips_row(&mut self, _hash: &dyn Fn() -> u64) -> bool {
+        false
+    }
+
+    /// Called after a row that would give the same in any file. `counted` of its records gave facts.
+    fn self_contained_row(&mut self, _records: &[Record], _counted: usize) {}
+
     /// Called after each document with its records. An error stops the reading, and the command.
     fn document(&mut self, _records: &[Record]) -> Result<()> {
         Ok(())
@@ -49,9 +59,18 @@ pub fn read(
     }
     let (mut translator, mut profile) = (Translator::new(mapping, page), Profile::default());
     let mut stopped: Option<Error> = None;
-    let findings = wrapper::read(mapping, page, traces, &mut |document, findings| {
+    let (sink, mut outside) = (RefCell::new(sink), 0);
+    let skip = |hash: &dyn Fn() -> u64| sink.borrow_mut().skips_row(hash);
+    let findings = wrapper::read_skipping(mapping, page, traces, &skip, &mut |document, findings| {
+        let (sink, before) = (&mut *sink.borrow_mut(), translator.records);
         document.records.iter().for_each(|record| profile.count(mapping, record));
         translator.translate(&document, findings, &mut |fact| sink.fact(fact));
+        // All that concerns more than one row.
+        let Findings { problem_count, skipped, slugs, context_uses, .. } = findings;
+        let now = *problem_count + *skipped + slugs.len() + *context_uses;
+        if std::mem::replace(&mut outside, now) == now && document.is_row {
+            sink.self_contained_row(document.records, translator.records - before);
+        }
         sink.kept(std::mem::take(&mut translator.kept));
         sink.document(document.records).map_err(|error| stopped.insert(error).to_string())
     });

@@ -133,6 +133,9 @@ pub struct PageEntry {
     /// The version of each incremental record that this page has replaced or deleted.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub harvested: BTreeMap<String, f64>,
+    /// The file in the cache that tells what each of its rows gave.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub known_rows: Option<u64>,
     /// Whether every run reads it again: to repeat its problems, or to see if it still duplicates another.
     pub is_unsettled: bool,
 }

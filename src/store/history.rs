@@ -100,6 +100,7 @@ pub fn compact(kb: &KnowledgeBase) -> Result<u64> {
     let mut manifest = current.manifest().clone();
     (manifest.command, manifest.change) = ("compact".to_owned(), Change::default());
     manifest.restores.get_or_insert(current.number());
+    kb.clear_cache()?;
     let staged = writer.rewrite(&current, None, manifest.dated_now())?;
     drop(current);
     writer.publish(&staged)

@@ -6,6 +6,7 @@
 //! replace named graphs, one for each page or file. The reasoner keeps the default graph equal to their union
 //! and all that follows from it.
 
+mod cache;
 mod catalog;
 mod checksums;
 mod consistency;

@@ -33,6 +33,7 @@ mod reasoning;
 mod recommend;
 mod refreshing;
 mod repair;
+mod rows;
 mod safety;
 mod sandbox;
 mod scale;

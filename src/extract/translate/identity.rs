@@ -13,11 +13,13 @@ pub struct Minter<'a> {
     page: &'a str,
     /// How often each hash has been given out, so that identical siblings can be numbered.
     given: FxHashMap<[u8; 16], u32>,
+    /// How many names have depended on that.
+    pub numbered: usize,
 }
 
 impl<'a> Minter<'a> {
     pub fn new(mapping: &'a Mapping, page: &'a str) -> Self {
-        Self { mapping, page, given: FxHashMap::default() }
+        Self { mapping, page, given: FxHashMap::default(), numbered: 0 }
     }
 
     pub fn node(&mut self, record: &Record, parent: Option<&NamedNode>, is_row: bool) -> NamedNode {
@@ -36,6 +38,7 @@ impl<'a> Minter<'a> {
         }
         let mut node = self.named(&entity.name, &hasher);
         if is_one_of_many {
+            self.numbered += 1;
             let mut key = [0; 16];
             hasher.finalize_xof().fill(&mut key);
             let count = self.given.entry(key).and_modify(|count| *count += 1).or_insert(1);

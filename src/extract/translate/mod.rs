@@ -68,6 +68,7 @@ impl<'a> Translator<'a> {
 
     pub fn translate(&mut self, document: &Document<'_>, findings: &mut Findings, accept: Accept<'_>) {
         self.nodes.fill(None);
+        let numbered = self.minter.numbered;
         // Page-wide records may refer to each other, so all are named before any is translated.
         for record in
             document.records.iter().filter(|record| self.mapping.entities[record.entity].is_page_wide())
@@ -78,6 +79,7 @@ impl<'a> Translator<'a> {
             self.record(record, document.is_row, findings, accept);
         }
         self.embedded(document, findings, accept);
+        findings.context_uses += self.minter.numbered - numbered + self.kept.len();
     }
 
     fn record(&mut self, record: &Record, is_row: bool, findings: &mut Findings, accept: Accept<'_>) {

@@ -62,14 +62,18 @@ impl Listing {
                 }
                 None => hash(owner, &entity.label),
             };
-            match self.records.get_mut(&entity.label) {
-                Some(keys) => keys.push(key),
-                None => _ = self.records.insert(entity.label.clone(), vec![key]),
-            }
+            self.push(&entity.label, key);
             self.last = (key, read.fold(0, of));
         }
         self.unreadable.extend(record.unreadable.iter().map(|&field| (key, field)));
         record.children.iter().for_each(|child| self.add(mapping, child, key, false));
+    }
+
+    pub fn push(&mut self, label: &str, key: u32) {
+        match self.records.get_mut(label) {
+            Some(keys) => keys.push(key),
+            None => _ = self.records.insert(label.to_owned(), vec![key]),
+        }
     }
 
     pub fn keys(&self) -> impl Iterator<Item = u32> {

@@ -27,7 +27,7 @@ pub use self::evidence::{Evidence, judge};
 pub use self::finding::{Code, Finding, Held};
 pub use self::listing::Listing;
 pub use self::measures::Measures;
-pub use self::profile::{Baseline, Profile};
+pub use self::profile::{Baseline, Counter, Profile};
 pub use self::records::{Group, Row, StoredField, stated_fields};
 pub use self::removals::{Site, SitePage, Unsound, plan_removals};
 pub use self::text_class::TextClass;

@@ -175,7 +175,46 @@ pub fn magnitude(number: f64) -> Option<Feature> {
     (number != 0.0).then_some(feature as u8)
 }
 
+/// One of the numbers in a profile.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Counter {
+    RecordsWithFacts,
+    /// Of an entity.
+    Records,
+    Cells,
+    /// Of a field.
+    Holders,
+    Values(Feature),
+}
+
 impl Profile {
+    /// Gives each of the numbers that [`Self::count`] makes, with the label of its entity and the name of its field.
+    pub fn for_each_count(&self, mut take: impl FnMut(&str, &str, Counter, u32)) {
+        take("", "", Counter::RecordsWithFacts, self.records as u32);
+        for (label, coverage) in &self.entities {
+            take(label, "", Counter::Records, coverage.records as u32);
+            take(label, "", Counter::Cells, coverage.cells as u32);
+            for (field, histogram) in &coverage.fields {
+                take(label, field, Counter::Holders, histogram.records);
+                histogram
+                    .counts
+                    .iter()
+                    .for_each(|&(feature, count)| take(label, field, Counter::Values(feature), count));
+            }
+        }
+    }
+
+    pub fn add_count(&mut self, label: &str, field: &str, counter: Counter, count: usize) {
+        let (entities, small) = (&mut self.entities, u32::try_from(count).unwrap_or(u32::MAX));
+        match counter {
+            Counter::RecordsWithFacts => self.records += count,
+            Counter::Records => slot(entities, label).records += count,
+            Counter::Cells => slot(entities, label).cells += count,
+            Counter::Holders => slot(&mut slot(entities, label).fields, field).records += small,
+            Counter::Values(feature) => slot(&mut slot(entities, label).fields, field).add(feature, small),
+        }
+    }
+
     pub fn count(&mut self, mapping: &Mapping, record: &Record) {
         let entity = &mapping.entities[record.entity];
         let coverage = slot(&mut self.entities, &entity.label);

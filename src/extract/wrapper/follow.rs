@@ -18,6 +18,7 @@ impl DocumentReader<'_, '_> {
             }
             self.place = Place::Follow(index);
             let (values, first) = (self.texts(&follow.value, &document), self.findings.links.len());
+            self.findings.context_uses += values.len();
             // APIs often end a list with `"next": false` in place of `null`.
             for value in values.iter().filter(|value| value.form != Form::Exact || value.text != "false") {
                 self.follow(follow, value);

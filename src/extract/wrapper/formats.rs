@@ -16,13 +16,27 @@ use crate::base::html;
 use crate::base::value::Locale;
 use crate::extract::mapping::{Format, Mapping};
 use crate::extract::source::Page;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 /// Receives each document. An error stops the reading of the page.
 pub type Accept<'f> = &'f mut dyn FnMut(Document<'_>, &mut Findings) -> Result<(), String>;
 
+/// Is asked about each row, which it can have hashed. A row that it takes is not read.
+pub type Skip<'f> = &'f dyn Fn(&dyn Fn() -> u64) -> bool;
+
 /// Applies a mapping to a page. An error means that the whole page is unreadable.
 pub fn read(mapping: &Mapping, page: &Page, traces: bool, accept: Accept<'_>) -> Result<Findings, String> {
-    read_page(Context::new(mapping, page, traces), accept)
+    read_skipping(mapping, page, traces, &|_| false, accept)
+}
+
+pub fn read_skipping(
+    mapping: &Mapping,
+    page: &Page,
+    traces: bool,
+    skip: Skip<'_>,
+    accept: Accept<'_>,
+) -> Result<Findings, String> {
+    read_page(Context::new(mapping, page, traces), skip, accept)
 }
 
 /// Like [`read`], but records in `diagnostics` what each value of the mapping finds and refuses.
@@ -32,13 +46,17 @@ pub fn diagnose(
     diagnostics: &RefCell<Diagnostics>,
     accept: Accept<'_>,
 ) -> Result<Findings, String> {
-    read_page(Context { diagnostics: Some(diagnostics), ..Context::new(mapping, page, false) }, accept)
+    read_page(
+        Context { diagnostics: Some(diagnostics), ..Context::new(mapping, page, false) },
+        &|_| false,
+        accept,
+    )
 }
 
-fn read_page(context: Context<'_>, accept: Accept<'_>) -> Result<Findings, String> {
+fn read_page<'a>(context: Context<'a>, skip: Skip<'a>, accept: Accept<'_>) -> Result<Findings, String> {
     let format = context.page.format;
     let mut reader =
-        PageReader { context, findings: Findings::default(), memory: Memory::default(), totals: None };
+        PageReader { context, findings: Findings::default(), memory: Memory::default(), totals: None, skip };
     match format {
         Format::Html | Format::Xml | Format::ICalendar => reader.markup(accept),
         Format::Json => reader.json(accept),
@@ -91,6 +109,7 @@ struct PageReader<'a> {
     memory: Memory,
     /// The numbers of the rows that are totals, once a row looks like one.
     totals: Option<FxHashSet<usize>>,
+    skip: Skip<'a>,
 }
 
 impl PageReader<'_> {
@@ -140,6 +159,7 @@ impl PageReader<'_> {
                 Ok((line, row)) => {
                     self.context.row = Some((self.context.row.map_or(1, |(count, _)| count + 1), line));
                     match &mut accept {
+                        _ if (self.skip)(&|| row_hash(&row, page)) => {}
                         Some(accept) => {
                             self.settled_records(&row).and_then(|it| self.accept(&it, None, *accept))?
                         }
@@ -228,9 +248,27 @@ impl PageReader<'_> {
             findings: Findings::default(),
             memory: Memory::default(),
             totals: self.totals.take(),
+            skip: &|_| false,
         };
         reader.rows(None)?;
         self.totals = reader.totals;
         Ok(reader.memory.survey)
+    }
+}
+
+/// A hash of all that a row's own values can depend on.
+fn row_hash(row: &Item<'_>, page: &Page) -> u64 {
+    let add = |hash, text: &str| xxh3_64_with_seed(text.as_bytes(), hash);
+    let base = add(0, page.base.as_str());
+    match row {
+        Item::Row(row) => {
+            let cells = row
+                .cells()
+                .enumerate()
+                .fold(base, |hash, (at, cell)| add(hash ^ u64::from(row.is_typed(at)), cell));
+            row.headers().iter().map(String::as_str).fold(!cells, add)
+        }
+        Item::Json(json) => add(base, &json.to_string()),
+        _ => unreachable!("a row has cells, or is JSON"),
     }
 }

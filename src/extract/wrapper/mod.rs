@@ -36,7 +36,7 @@ mod view;
 
 pub use self::diagnostics::{Diagnostics, json_step};
 pub use self::evaluator::{Evaluator, ParsedPage};
-pub use self::formats::{diagnose, read};
+pub use self::formats::{diagnose, read, read_skipping};
 pub use self::reader::Place;
 pub use self::record::{Document, Findings, Form, Language, Problem, Record, Slug, Text, Trace};
 pub use self::steps::apply_steps;

@@ -371,6 +371,7 @@ impl<'a, 'f> DocumentReader<'a, 'f> {
         self.note_read(value, scope, !self.fields[field].is_empty());
         self.refuse_mixed_measures(field);
         if *is_carried {
+            self.findings.context_uses += 1;
             // A value that is refused still ends the group before it.
             let carried = self.memory.carried.entry(field).or_default();
             match self.fields[field].is_empty() && self.findings.problem_count == before {

@@ -179,6 +179,8 @@ pub struct Findings {
     pub slugs: Vec<Slug>,
     /// Axioms in the page's own data, which the mapping does not allow.
     pub axioms_left_out: usize,
+    /// How often a value has depended on more than its own record: on others, on its position, or on the time.
+    pub context_uses: usize,
 }
 
 impl Findings {

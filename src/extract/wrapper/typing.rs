@@ -85,6 +85,8 @@ impl DocumentReader<'_, '_> {
             page: survey.map(|survey| &survey.all_clues),
         };
         let read = read_by_form(reader, value, &context, &mut notes);
+        self.findings.context_uses +=
+            usize::from(notes.is_ambiguous || notes.reason.is_some() || notes.measure.is_some());
         if survey.is_none() {
             self.memory.survey.note(place, &value.text, &notes, read.is_ok());
         }

@@ -117,6 +117,8 @@ impl<'a> DocumentReader<'a, '_> {
             return Vec::new();
         }
         let page = self.context.page;
+        let is_contextual = |part: &Part| matches!(part.plain(), Part::Index | Part::Fetched);
+        self.findings.context_uses += usize::from(template.parts.iter().any(is_contextual));
         let combinations = used.iter().map(|&field| &self.fields[field]).multi_cartesian_product();
         let filled = combinations.filter_map(|values| {
             let plain = |part: &Part| match part {

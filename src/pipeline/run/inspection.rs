@@ -1,10 +1,12 @@
 //! Reads one page and gathers the evidence on it. `run`, `serve` and `repair` all do so here.
 
 use std::hash::BuildHasher;
+use std::ops::Range;
 
 use itertools::Itertools;
 use oxigraph::model::Triple;
 
+use super::known_rows::KnownRows;
 use crate::base::error::{Error, Result};
 use crate::extract::mapping::{Mapping, PageGraph};
 use crate::extract::reading::{self, Sink, Summary};
@@ -13,7 +15,7 @@ use crate::extract::translate::{ExtractedFact, KeptRecord};
 use crate::extract::verify::{self, Baseline, Evidence, Listing};
 use crate::extract::wrapper::{Findings, Record};
 use crate::rdf::index::Index;
-use crate::store::{self, PageEntry, Pages};
+use crate::store::{self, KnowledgeBase, PageEntry, Pages};
 use rustc_hash::FxBuildHasher;
 
 /// A file of rows, or a large page, hands over its facts in chunks of this size.
@@ -32,6 +34,8 @@ pub struct Inspector<'a> {
     pub old: &'a Pages,
     index: Option<&'a Index>,
     pub baseline: Baseline<'a>,
+    /// The store that has what is known of the rows of files, if they may be skipped.
+    pub cache: Option<&'a KnowledgeBase>,
 }
 
 /// A new version of a page.
@@ -42,6 +46,8 @@ pub struct Inspection {
     pub kept: Vec<KeptRecord>,
     pub findings: Findings,
     pub evidence: Evidence,
+    /// For a file of rows. The facts of those that were skipped are here.
+    pub rows: Option<KnownRows>,
 }
 
 impl<'a> Inspector<'a> {
@@ -50,6 +56,7 @@ impl<'a> Inspector<'a> {
             mapping,
             old,
             index,
+            cache: None,
             baseline: Baseline::new(old.values().map(|page| (&page.profile, &page.listing))),
         }
     }
@@ -73,14 +80,19 @@ impl<'a> Inspector<'a> {
         };
         let sample_every = (is_chunked && !self.old.is_empty()).then_some(parts + 1);
         let send = send.filter(|_| is_chunked);
-        let mut collector =
-            Collector { mapping, page, send, sample_every, page_data: PageData::default(), failure: None };
+        let rows = self.cache.filter(|_| is_rows).map(|kb| {
+            let usable = old.filter(|old| old.mapping == mapping.hash && !old.is_outdated());
+            usable.and_then(|old| KnownRows::from_bytes(&kb.read_cache(old.known_rows?)?)).unwrap_or_default()
+        });
+        let page_data = PageData { rows, ..PageData::default() };
+        let mut collector = Collector { mapping, page, send, sample_every, page_data, failure: None };
         let Summary { mut profile, mut findings } = match reading::read(mapping, page, false, &mut collector)?
         {
             Ok(summary) => summary,
             Err(reason) => return Ok(Err(reason)),
         };
-        let PageData { facts, kept, mut listing, sample, .. } = collector.page_data;
+        let PageData { facts, kept, mut listing, sample, rows, .. } = collector.page_data;
+        rows.iter().for_each(|rows| rows.count_skipped(&mut profile));
         let mut links = normalize(std::mem::take(&mut findings.links));
         listing.links = links.iter().map(|link| Listing::key(&link.address)).collect();
         (listing.skipped, listing.is_terminated, profile.links) =
@@ -100,6 +112,7 @@ impl<'a> Inspector<'a> {
             held_links: Vec::new(),
             kept: Default::default(),
             harvested: Default::default(),
+            known_rows: None,
         };
 
         let mut evidence = Evidence::default();
@@ -131,7 +144,7 @@ impl<'a> Inspector<'a> {
         entry.listing.variety = old.map(|old| old.listing.variety.clone()).unwrap_or_default();
         entry.listing.variety.append(&mut evidence.variety);
         entry.listing.unreadable.clear();
-        Ok(Ok(Inspection { entry, facts, kept, findings, evidence }))
+        Ok(Ok(Inspection { entry, facts, kept, findings, evidence, rows }))
     }
 }
 
@@ -153,23 +166,50 @@ struct PageData {
     sample: Vec<Triple>,
     /// How many documents have been read.
     documents: usize,
+    rows: Option<KnownRows>,
+    /// The hash of the current row, and the positions of its facts among the page's own.
+    row: (u64, Range<usize>),
+}
+
+impl Collector<'_> {
+    fn is_row_sampled(&self) -> bool {
+        let row = self.page_data.documents;
+        self.sample_every.is_some_and(|every| row.is_multiple_of(every) && row / every < 2 * SAMPLED_ROWS)
+    }
 }
 
 impl Sink for Collector<'_> {
     fn fact(&mut self, fact: ExtractedFact<'_>) {
-        let data = &mut self.page_data;
         // Whole rows are sampled, and in any other page whole subjects.
-        let is_sampled = |every: usize| match self.page.format.has_rows() {
-            true => data.documents.is_multiple_of(every) && data.documents / every < 2 * SAMPLED_ROWS,
-            false => (FxBuildHasher.hash_one(&fact.triple.subject) as usize).is_multiple_of(every),
+        let is_drawn = |every| (FxBuildHasher.hash_one(&fact.triple.subject) as usize).is_multiple_of(every);
+        let is_sampled = if self.page.format.has_rows() {
+            self.is_row_sampled()
+        } else {
+            self.sample_every.is_some_and(is_drawn)
         };
-        if self.sample_every.is_some_and(is_sampled) {
-            data.sample.push(fact.triple.clone());
-        }
+        let data = &mut self.page_data;
+        data.sample.extend(is_sampled.then(|| fact.triple.clone()));
+        data.row.1.end += usize::from(fact.kept.is_none());
         data.facts.push((fact.triple, fact.kept));
         if let Some(send) = self.send.filter(|_| data.facts.len() >= CHUNK) {
             self.failure = send(std::mem::take(&mut data.facts)).err();
         }
+    }
+
+    fn skips_row(&mut self, hash: &dyn Fn() -> u64) -> bool {
+        let (is_sampled, data) = (self.is_row_sampled(), &mut self.page_data);
+        let Some(rows) = &mut data.rows else { return false };
+        data.row = (hash(), data.row.1.end..data.row.1.end);
+        let is_skipped = !is_sampled && rows.skip(data.row.0, &mut data.listing);
+        data.documents += usize::from(is_skipped);
+        is_skipped
+    }
+
+    fn self_contained_row(&mut self, records: &[Record], counted: usize) {
+        let (PageData { rows, row: (hash, facts), .. }, owner) =
+            (&mut self.page_data, Listing::key(&self.page.address));
+        rows.iter_mut()
+            .for_each(|rows| rows.add(*hash, (self.mapping, owner), records, counted, facts.clone()));
     }
 
     fn kept(&mut self, records: Vec<KeptRecord>) {

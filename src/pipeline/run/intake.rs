@@ -94,11 +94,11 @@ impl Refresh<'_> {
         &mut self,
         address: String,
         inspection: Inspection,
-        facts: Chunks,
+        mut facts: Chunks,
         txn: &mut Transaction,
         report: &mut Report,
     ) -> Result<()> {
-        let Inspection { mut entry, kept, evidence, .. } = inspection;
+        let Inspection { mut entry, kept, evidence, rows, .. } = inspection;
         if !self.options.accepts(&address) {
             let findings = judge(&evidence, &evidence);
             if !self.table.old.is_empty() {
@@ -119,6 +119,10 @@ impl Refresh<'_> {
                 || !old.location.is_same_place(&entry.location)
         });
         let has_kept = self.keep(&address, &mut entry, kept, facts.kept, txn)?;
+        if let Some(rows) = rows {
+            entry.known_rows = rows.to_bytes(&facts.own).and_then(|bytes| self.kb.write_cache(&bytes));
+            facts.own.extend(rows.skipped_facts());
+        }
         let graph = self.mapping.graph(&address);
         let description = self.activity.generated(&graph, &address, &entry.hash, entry.fetched);
         // Other bytes that give the same facts are nothing new.

@@ -7,6 +7,7 @@
 mod history;
 mod inspection;
 mod intake;
+mod known_rows;
 mod page_table;
 #[cfg(feature = "cli")]
 mod prefetch;

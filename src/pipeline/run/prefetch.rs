@@ -13,7 +13,6 @@ use super::{Report, RunOptions, query, run_on};
 use crate::base::error::Result;
 use crate::extract::mapping::Mapping;
 use crate::extract::source::{Archive, Crawl, Miss, Request, now, starts};
-use crate::rdf::index::Index;
 use crate::store::{Generation, KnowledgeBase, Pages};
 
 /// The most facts that wait in memory for the second step. The pages beyond them are extracted again.
@@ -39,8 +38,8 @@ impl<'a> Prefetched<'a> {
             None => starts::expand(mapping, &[], Some(&[]))?,
         };
         let old = pages.remove(&mapping.name).unwrap_or_default();
-        let index = current.as_ref().map(Generation::index).transpose()?;
-        let fetched = Crawl::reaches_web(mapping, &starts).then(|| crawl(kb, mapping, starts, old, index));
+        let fetched =
+            Crawl::reaches_web(mapping, &starts).then(|| crawl(kb, mapping, starts, old, current.as_ref()));
         Ok(Self { kb, mapping, fetched: fetched.transpose()? })
     }
 
@@ -60,13 +59,15 @@ fn crawl(
     mapping: &Mapping,
     starts: Vec<Request>,
     old: Pages,
-    index: Option<&Index>,
+    current: Option<&Generation>,
 ) -> Result<Fetched> {
     kb.create()?;
     let archive = Archive::open(kb.path(), &mapping.name, mapping.source.refresh);
     let crawl = Crawl::new(mapping, &starts, Some(&archive), false)?;
     let (sender, receiver) = crossbeam_channel::bounded(0);
-    let (inspector, inspected) = (&Inspector::new(mapping, &old, index), &Inspected::default());
+    let mut inspector = Inspector::new(mapping, &old, current.map(Generation::index).transpose()?);
+    inspector.cache = Some(kb);
+    let (inspector, inspected) = (&inspector, &Inspected::default());
     let visitor =
         Visitor { inspector, project: kb.project(), started: now(), ignores: &|_| false, sender, inspected };
     let mut results = Results::default();
@@ -75,7 +76,12 @@ fn crawl(
         receiver.into_iter().for_each(|message| results.take(message));
         crate::base::sync::joined(crawler.join())
     })?;
-    Ok(Fetched { archive: archive.into_replay(results.misses), inspected: results.inspected.into(), old })
+    Ok(Fetched {
+        archive: archive.into_replay(results.misses),
+        inspected: results.inspected.into(),
+        old,
+        generation: current.map(Generation::number),
+    })
 }
 
 #[derive(Default)]
@@ -106,7 +112,7 @@ impl Results {
             PageResult::Skipped(reason) => _ = self.misses.insert(visited.address, Miss::Skipped(reason)),
             PageResult::Read(mut inspection) if self.facts <= KEPT_FACTS => {
                 self.facts += inspection.facts.len() + 1;
-                inspection.facts.extend(chunks);
+                inspection.facts.splice(..0, chunks);
                 self.inspected.insert(visited.address, inspection);
             }
             _ => {}

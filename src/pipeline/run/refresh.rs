@@ -7,18 +7,20 @@ use itertools::Itertools;
 use jiff::Timestamp;
 
 use super::history::Harvest;
-use super::inspection::Inspector;
+use super::inspection::{Inspection, Inspector};
 use super::intake::Chunks;
+use super::known_rows::KnownRows;
 use super::page_table::PageTable;
 use super::visitor::{Inspected, Message, Visitor};
 use super::{Progress, RunOptions};
 use crate::base::error::{Error, Result};
+use crate::base::sync::Locked;
 use crate::extract::mapping::Mapping;
 use crate::extract::source::{Archive, Crawl, Location, Request, Root, Skip, now};
 use crate::extract::verify::{Code, Evidence, Finding, Held, Profile};
 use crate::pipeline::Report;
 use crate::pipeline::slugs::Slugs;
-use crate::store::{Activity, KnowledgeBase, PageEntry, Pages, Transaction};
+use crate::store::{Activity, Generation, KnowledgeBase, PageEntry, Pages, Transaction};
 
 /// Pages that may wait for the store, which bounds memory when extraction is the faster side.
 const BACKLOG: usize = 256;
@@ -28,13 +30,14 @@ pub struct Fetched {
     pub archive: Archive,
     pub inspected: Inspected,
     pub old: Pages,
+    pub generation: Option<u64>,
 }
 
 pub struct Refresh<'a> {
     pub mapping: &'a Mapping,
     pub table: PageTable<'a>,
     pub held: BTreeMap<String, Held>,
-    kb: &'a KnowledgeBase,
+    pub kb: &'a KnowledgeBase,
     pub options: &'a RunOptions,
     archive: Arc<Archive>,
     inspected: Arc<Inspected>,
@@ -74,8 +77,15 @@ impl<'a> Refresh<'a> {
         txn: &mut Transaction,
     ) -> Self {
         let (archive, inspected) = match fetched {
-            // Another writer may have changed the pages against which they were judged.
-            Some(it) => (it.archive, if it.old == *old { it.inspected } else { Inspected::default() }),
+            // Another writer may have changed the pages against which they were judged, or the ids of skipped facts.
+            Some(Fetched { archive, inspected, old: before, generation }) => {
+                let is_same = generation == txn.previous.as_ref().map(Generation::number);
+                let is_valid = |_: &_, it: &mut Box<Inspection>| {
+                    is_same || !it.rows.as_ref().is_some_and(KnownRows::has_skipped)
+                };
+                inspected.locked().retain(is_valid);
+                (archive, if before == *old { inspected } else { Inspected::default() })
+            }
             None => (Archive::open(kb.path(), &mapping.name, mapping.source.refresh), Inspected::default()),
         };
         Self {
@@ -124,8 +134,9 @@ impl<'a> Refresh<'a> {
         let has_starts = !starts.is_empty();
         tracing::info!(mapping = self.mapping.name, starts = starts.len(), "crawling");
         let previous = txn.base.clone();
-        let inspector =
+        let mut inspector =
             Inspector::new(self.mapping, self.table.old, (!self.options.accept).then_some(&previous));
+        inspector.cache = Some(self.kb);
         self.crawl(&inspector, starts, None, txn, report, progress)?;
         self.archive.finish(|address| self.table.old.contains_key(address))?;
         self.table.complete_roots = (!self.is_cut_short).then_some(roots);

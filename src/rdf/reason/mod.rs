@@ -101,11 +101,6 @@ impl Reasoner {
         &mut self.facts.terms.0
     }
 
-    /// Frees all but the terms.
-    pub fn into_terms(self) -> Terms {
-        self.facts.terms.0
-    }
-
     /// Adds asserted facts and all that follows from them.
     pub fn assert(&mut self, facts: &[Fact]) -> Result<()> {
         // Compile the axioms first, so that each other fact is processed while it is still in the cache.
@@ -145,9 +140,10 @@ impl Reasoner {
         self.facts.take_changes()
     }
 
-    /// The net change since the start, and how many of its added facts are asserted.
-    pub fn net_changes(&self) -> (Changes, usize) {
-        self.facts.net_changes()
+    /// The terms, the net change since the start, and how many of its added facts are asserted.
+    pub fn finish(self) -> (Terms, Changes, usize) {
+        let (terms, changes, asserted) = self.facts.finish();
+        (terms.0, changes, asserted)
     }
 
     /// Whether a fact of the default graph was not there at the start.

@@ -7,6 +7,7 @@ use crate::base::error::Result;
 use crate::rdf::index::fixed::PROVENANCE;
 use crate::rdf::index::{Fact, Index, TermId};
 use crate::store::Transaction;
+use crate::rdf::reason::Changes;
 
 impl Transaction {
     /// A new graph's facts go to the reasoner at once. A changed graph's facts wait until its old ones are
@@ -44,8 +45,12 @@ impl Transaction {
             self.reasoner.retract(&gone)?;
         }
         self.reasoner.assert(&take(&mut self.assertions))?;
-        let changes = self.reasoner.take_changes();
-        self.toggles.default.extend(changes.added.into_iter().chain(changes.removed));
+        let Changes { mut added, removed } = self.reasoner.take_changes();
+        // The longer list stays in place, since a first run has one entry for each fact.
+        if added.len() > self.toggles.default.len() {
+            std::mem::swap(&mut added, &mut self.toggles.default);
+        }
+        self.toggles.default.extend(added.into_iter().chain(removed));
         Ok(())
     }
 

@@ -30,38 +30,19 @@ impl Transaction {
         }
         self.describe_activities()?;
         self.reason()?;
-        let (changes, stated) = self.reasoner.net_changes();
-        let ontologies = self
-            .edits
-            .iter()
-            .filter(|(graph, _)| self.manifest.files.get(*graph).is_some_and(|it| !it.is_loaded));
-        let axioms = ontologies
-            .flat_map(|(_, edit)| &edit.added)
-            .filter(|&&fact| self.reasoner.is_new(fact))
-            .unique()
-            .count();
-        let [added, inferred, removed] =
-            [stated - axioms, changes.added.len() - stated, changes.removed.len()].map(|n| n as u64);
+        let Self { mut manifest, pages, changed_pages, previous, reasoner, index, toggles, repaired, writer, edits, .. } = self;
+        let layers = page_layers::write(previous.as_ref(), &pages, changed_pages, &writer.work_path())?;
+        writer.kb.sweep_cache(&pages);
+        drop(pages);
+        let ontologies = edits.into_iter().filter(|(graph, _)| manifest.files.get(graph).is_some_and(|it| !it.is_loaded));
+        let axioms = ontologies.flat_map(|(_, edit)| edit.added).filter(|&fact| reasoner.is_new(fact)).unique().count();
+        let (terms, changes, stated) = reasoner.finish();
+        let [added, inferred, removed] = [stated - axioms, changes.added.len() - stated, changes.removed.len()].map(|n| n as u64);
         let change = Change { added, axioms: axioms as u64, inferred, removed };
-
-        let Self {
-            mut manifest,
-            pages,
-            changed_pages,
-            previous,
-            reasoner,
-            index,
-            toggles,
-            repaired,
-            writer,
-            edits,
-            ..
-        } = self;
         manifest.facts = manifest.facts + changes.added.len() as u64 - removed;
         (manifest.command, manifest.change, manifest.restores) = (command, change, None);
-        let layers = page_layers::write(previous.as_ref(), &pages, changed_pages, &writer.work_path())?;
-        drop((pages, edits));
-        let (base, terms) = (previous.as_ref(), &reasoner.into_terms());
+
+        let (base, terms) = (previous.as_ref(), &terms);
         let staging =
             Staging { base, has_mirror: repaired.is_none(), index, toggles, terms, changes, pages: layers };
         let staged = staging.write(manifest.dated_now(), &writer.work_path())?;

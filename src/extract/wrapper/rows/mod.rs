@@ -218,6 +218,10 @@ impl<'a> Row<'a> {
         Some((self.record.get(column)?, self.record.is_typed(column)))
     }
 
+    pub fn is_typed(&self, column: usize) -> bool {
+        self.record.is_typed(column)
+    }
+
     pub fn cells(&self) -> impl Iterator<Item = &'a str> + use<'a> {
         self.record.cells()
     }

@@ -159,7 +159,7 @@ impl Facts {
     }
 
     pub fn take_changes(&mut self) -> Changes {
-        let mut changes = Changes::default();
+        let mut changes = Changes { added: Vec::with_capacity(self.touched.len()), removed: Vec::new() };
         for id in std::mem::take(&mut self.touched) {
             let row = &mut self.rows[id as usize];
             if row.present != row.published && row.fact[1].is_iri() {
@@ -171,13 +171,14 @@ impl Facts {
         changes
     }
 
-    /// The change since the session began, and how many of the added facts are asserted.
-    pub fn net_changes(&self) -> (Changes, usize) {
-        let changed = self.rows.iter().filter(|row| row.present != row.original && row.fact[1].is_iri());
-        let [added, removed] = [true, false].map(|present| {
-            changed.clone().filter(|row| row.present == present).map(|row| row.fact).collect()
-        });
-        (Changes { added, removed }, changed.filter(|row| row.present && row.asserted == Some(true)).count())
+    /// The terms, the change since the session began, and how many of the added facts are asserted.
+    pub fn finish(self) -> (Terms, Changes, usize) {
+        let Self { terms, mut rows, row_of, index, .. } = self;
+        drop((row_of, index));
+        rows.retain(|row| row.present != row.original && row.fact[1].is_iri());
+        let removed = rows.extract_if(.., |row| !row.present).map(|row| row.fact).collect();
+        let asserted = rows.iter().filter(|row| row.asserted == Some(true)).count();
+        (terms, Changes { added: rows.iter().map(|row| row.fact).collect(), removed }, asserted)
     }
 
     #[cfg(test)]

@@ -41,8 +41,9 @@ impl Sort {
             for chunk in rows.chunks(BATCH) {
                 values.extend_from_slice(&key.evaluate(context, &batch.take(chunk))?);
             }
-            let ranks =
-                ranks(context, &values)?.into_iter().map(|rank| if *is_descending { !rank } else { rank });
+            // While all rows are still tied, only the first values can lead to the first rows.
+            let wanted = if places.last() == Some(&0) { self.limit } else { usize::MAX };
+            let ranks = ranks(context, &values, *is_descending, wanted)?;
             let mut order: Vec<(u32, i64, u32)> = itertools::izip!(places, ranks, rows).collect();
             if order.len() > self.limit {
                 let &mut (place, rank, _) = order.select_nth_unstable(self.limit.max(1) - 1).1;
@@ -63,13 +64,13 @@ impl Sort {
     }
 }
 
-/// Numbers that compare as the values do.
-fn ranks(context: &Context, values: &[TermId]) -> Flow<Vec<i64>> {
+/// Numbers that compare as the values do in this direction. Those after the first `wanted` may all get the last rank.
+fn ranks(context: &Context, values: &[TermId], is_descending: bool, wanted: usize) -> Flow<Vec<i64>> {
+    let directed = |rank: i64| if is_descending { !rank } else { rank };
     let inline: [fn(TermId) -> Option<i64>; 2] =
         [TermId::hundredths, |id| id.is_date().then_some(id.0.into())];
     for rank in inline {
-        if let Some(ranks) =
-            values.iter().map(|&id| if id == ANY { Some(i64::MIN) } else { rank(id) }).collect()
+        if let Some(ranks) = values.iter().map(|&id| if id == ANY { Some(i64::MIN) } else { rank(id) }.map(directed)).collect()
         {
             return Ok(ranks);
         }
@@ -84,8 +85,13 @@ fn ranks(context: &Context, values: &[TermId]) -> Flow<Vec<i64>> {
         context.check()?;
         keys.push((SortKey::from(terms.get(id)?.as_ref()), number));
     }
-    keys.sort_unstable();
-    let mut ranks = vec![i64::MIN; distinct.len()];
+    let compare = |a: &(SortKey, u32), b: &(SortKey, u32)| if is_descending { b.0.cmp(&a.0) } else { a.0.cmp(&b.0) };
+    if keys.len() > wanted {
+        let last = keys.select_nth_unstable_by(wanted, compare).1.clone();
+        keys.retain(|key| compare(key, &last).is_le());
+    }
+    keys.sort_unstable_by(compare);
+    let mut ranks: Vec<i64> = distinct.iter().map(|&id| if id == ANY { directed(i64::MIN) } else { i64::MAX - 1 }).collect();
     for (rank, equals) in (0..).zip(keys.chunk_by(|a, b| a.0 == b.0)) {
         equals.iter().for_each(|&(_, number)| ranks[number as usize] = rank);
     }
