@@ -7,6 +7,7 @@
 //!
 //! All three are pure functions. Every number that they depend on is in `thresholds`.
 
+mod baseline;
 mod comparison;
 mod detectors;
 mod evidence;
@@ -21,13 +22,14 @@ mod tests;
 mod text_class;
 mod thresholds;
 
+pub use self::baseline::Baseline;
 pub use self::comparison::Version;
 pub use self::detectors::examine;
 pub use self::evidence::{Evidence, judge};
 pub use self::finding::{Code, Finding, Held};
 pub use self::listing::Listing;
 pub use self::measures::Measures;
-pub use self::profile::{Baseline, Counter, Profile};
+pub use self::profile::{Counter, Profile};
 pub use self::records::{Group, Row, StoredField, stated_fields};
 pub use self::removals::{Site, SitePage, Unsound, plan_removals};
 pub use self::text_class::TextClass;

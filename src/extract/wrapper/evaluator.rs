@@ -6,7 +6,8 @@ use serde_json::Value as Json;
 use typed_arena::Arena;
 use url::Url;
 
-use super::reader::{Arenas, Context, DocumentReader, Item};
+use super::context::Context;
+use super::reader::{Arenas, DocumentReader, Item};
 use super::{Findings, Text, formats};
 use crate::base::html::{self, Html, Node};
 use crate::extract::mapping::{Mapping, Value};

@@ -7,8 +7,9 @@ use std::mem::take;
 use rustc_hash::FxHashSet;
 use serde::de::IgnoredAny;
 
+use super::context::Context;
 use super::embedded::Embedded;
-use super::reader::{Arenas, Context, DocumentReader, Item, Memory};
+use super::reader::{Arenas, DocumentReader, Item, Memory};
 use super::survey::Survey;
 use super::{Diagnostics, Document, Findings, Record, embedded, icalendar, rows, size, totals, xml};
 use crate::base::bytes::describe_json_error;

@@ -17,6 +17,7 @@ pub mod strikethrough;
 pub mod xml;
 
 mod compute;
+mod context;
 mod diagnostics;
 mod digits;
 mod evaluator;

@@ -6,8 +6,8 @@ use super::Edit;
 use crate::base::error::Result;
 use crate::rdf::index::fixed::PROVENANCE;
 use crate::rdf::index::{Fact, Index, TermId};
-use crate::store::Transaction;
 use crate::rdf::reason::Changes;
+use crate::store::Transaction;
 
 impl Transaction {
     /// A new graph's facts go to the reasoner at once. A changed graph's facts wait until its old ones are

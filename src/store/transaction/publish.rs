@@ -30,14 +30,32 @@ impl Transaction {
         }
         self.describe_activities()?;
         self.reason()?;
-        let Self { mut manifest, pages, changed_pages, previous, reasoner, index, toggles, repaired, writer, edits, .. } = self;
+        let Self {
+            mut manifest,
+            pages,
+            changed_pages,
+            previous,
+            reasoner,
+            index,
+            toggles,
+            repaired,
+            writer,
+            edits,
+            ..
+        } = self;
         let layers = page_layers::write(previous.as_ref(), &pages, changed_pages, &writer.work_path())?;
         writer.kb.sweep_cache(&pages);
         drop(pages);
-        let ontologies = edits.into_iter().filter(|(graph, _)| manifest.files.get(graph).is_some_and(|it| !it.is_loaded));
-        let axioms = ontologies.flat_map(|(_, edit)| edit.added).filter(|&fact| reasoner.is_new(fact)).unique().count();
+        let ontologies =
+            edits.into_iter().filter(|(graph, _)| manifest.files.get(graph).is_some_and(|it| !it.is_loaded));
+        let axioms = ontologies
+            .flat_map(|(_, edit)| edit.added)
+            .filter(|&fact| reasoner.is_new(fact))
+            .unique()
+            .count();
         let (terms, changes, stated) = reasoner.finish();
-        let [added, inferred, removed] = [stated - axioms, changes.added.len() - stated, changes.removed.len()].map(|n| n as u64);
+        let [added, inferred, removed] =
+            [stated - axioms, changes.added.len() - stated, changes.removed.len()].map(|n| n as u64);
         let change = Change { added, axioms: axioms as u64, inferred, removed };
         manifest.facts = manifest.facts + changes.added.len() as u64 - removed;
         (manifest.command, manifest.change, manifest.restores) = (command, change, None);

@@ -70,7 +70,8 @@ fn ranks(context: &Context, values: &[TermId], is_descending: bool, wanted: usiz
     let inline: [fn(TermId) -> Option<i64>; 2] =
         [TermId::hundredths, |id| id.is_date().then_some(id.0.into())];
     for rank in inline {
-        if let Some(ranks) = values.iter().map(|&id| if id == ANY { Some(i64::MIN) } else { rank(id) }.map(directed)).collect()
+        if let Some(ranks) =
+            values.iter().map(|&id| if id == ANY { Some(i64::MIN) } else { rank(id) }.map(directed)).collect()
         {
             return Ok(ranks);
         }
@@ -85,13 +86,15 @@ fn ranks(context: &Context, values: &[TermId], is_descending: bool, wanted: usiz
         context.check()?;
         keys.push((SortKey::from(terms.get(id)?.as_ref()), number));
     }
-    let compare = |a: &(SortKey, u32), b: &(SortKey, u32)| if is_descending { b.0.cmp(&a.0) } else { a.0.cmp(&b.0) };
+    let compare =
+        |a: &(SortKey, u32), b: &(SortKey, u32)| if is_descending { b.0.cmp(&a.0) } else { a.0.cmp(&b.0) };
     if keys.len() > wanted {
         let last = keys.select_nth_unstable_by(wanted, compare).1.clone();
         keys.retain(|key| compare(key, &last).is_le());
     }
     keys.sort_unstable_by(compare);
-    let mut ranks: Vec<i64> = distinct.iter().map(|&id| if id == ANY { directed(i64::MIN) } else { i64::MAX - 1 }).collect();
+    let mut ranks: Vec<i64> =
+        distinct.iter().map(|&id| if id == ANY { directed(i64::MIN) } else { i64::MAX - 1 }).collect();
     for (rank, equals) in (0..).zip(keys.chunk_by(|a, b| a.0 == b.0)) {
         equals.iter().for_each(|&(_, number)| ranks[number as usize] = rank);
     }

@@ -6,20 +6,20 @@
 
 mod estimate;
 mod expressions;
+mod graphs;
 mod modifiers;
 mod order;
 mod paths;
 
 use std::collections::BTreeMap;
 use std::mem::take;
-use std::rc::Rc;
 
 use indexmap::IndexSet;
 use itertools::Itertools;
 use oxigraph::model::{NamedNode, Term, Variable};
 use oxiri::Iri;
 use spargebra::algebra::{self as sparql, GraphPattern, QueryDataset};
-use spargebra::term::{GroundTerm, NamedNodePattern, TermPattern, TriplePattern};
+use spargebra::term::{GroundTerm, TermPattern, TriplePattern};
 
 use self::estimate::Estimate;
 use self::expressions::Condition;
@@ -29,10 +29,7 @@ use super::algebra::{
 use super::execute::{
     ActiveGraph, Batch, Context, Expression, Flow, Join, Optional, Pipeline, Position, Scan, Slot, Step,
 };
-use crate::rdf::index::{ANY, Graphs, TermId};
-
-/// Up to this many graphs of `FROM NAMED` are searched one by one.
-const FEW_GRAPHS: usize = 8;
+use crate::rdf::index::{ANY, TermId};
 
 pub struct Planner<'a> {
     context: &'a Context,
@@ -306,70 +303,6 @@ impl<'a> Planner<'a> {
             })?;
             plan.steps.push(Step::Filter(Expression::Not(exists.into())));
         }
-        Ok(())
-    }
-
-    fn add_graph(
-        &mut self,
-        plan: &mut Plan,
-        name: NamedNodePattern,
-        inner: GraphPattern,
-        scope: &Scope,
-    ) -> Flow {
-        let variable = match name {
-            NamedNodePattern::Variable(variable) => variable,
-            NamedNodePattern::NamedNode(name) => {
-                let id = self.context.intern(name)?;
-                let is_there = match &self.named {
-                    Some(named) => named.contains(&id),
-                    None => self.context.index.search().exists(Graphs::Named, [ANY, ANY, ANY, id])?,
-                };
-                plan.steps.extend((!is_there).then(|| Step::Filter(Expression::Constant(false.into()))));
-                return self.add(
-                    plan,
-                    inner,
-                    &Scope { graph: ActiveGraph::Merge(Rc::new([id])), ..scope.clone() },
-                );
-            }
-        };
-        // Inside the pattern the variable is an ordinary one, so the graph has a variable of its own.
-        let ((graph, slot), visible) = (self.hidden("graph"), self.slot(&variable));
-        let mut scope = Scope { graph: ActiveGraph::Named(slot), ..scope.clone() };
-        scope.outer.insert(graph.clone());
-        if plan.rows.possible.contains(&variable) {
-            plan.steps.push(Step::Bind(slot, Expression::Variable(visible)));
-            plan.rows.possible.insert(graph);
-        }
-        if self.named.as_ref().is_some_and(|named| named.len() <= FEW_GRAPHS) {
-            self.bind_graph(plan, &scope)?;
-        }
-        self.add(plan, inner, &scope)?;
-        if self.named.is_some() || !self.has_graph(plan, &scope) {
-            self.join_graphs(plan, slot)?;
-        }
-        plan.steps.push(Step::Bind(visible, Expression::Variable(slot)));
-        plan.rows.estimate.bind(&variable);
-        plan.rows.bind(variable);
-        Ok(())
-    }
-
-    fn has_graph(&self, plan: &Plan, scope: &Scope) -> bool {
-        !matches!(scope.graph, ActiveGraph::Named(slot) if !plan.rows.certain.contains(&self.slots[slot]))
-    }
-
-    /// Inside `GRAPH ?g`, a scan finds its graph. Most other steps need to know it first.
-    fn bind_graph(&mut self, plan: &mut Plan, scope: &Scope) -> Flow {
-        match scope.graph {
-            ActiveGraph::Named(slot) if !self.has_graph(plan, scope) => self.join_graphs(plan, slot),
-            _ => Ok(()),
-        }
-    }
-
-    fn join_graphs(&mut self, plan: &mut Plan, slot: Slot) -> Flow {
-        let graphs = self.named.clone().map_or_else(|| self.context.index.graph_ids(), Ok)?;
-        plan.steps
-            .push(Step::Join(Join::with_rows(Batch::new(graphs.len(), [(slot, graphs)]), self.context)));
-        plan.rows.bind(self.slots[slot].clone());
         Ok(())
     }
 }
