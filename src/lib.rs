@@ -91,7 +91,7 @@ pub mod internal {
     #[cfg(feature = "fuzzing")]
     pub use crate::{
         base::{html, iri, value},
-        extract::mapping::{Names, Part, Template, split_atom},
+        extract::mapping::{Names, Part, Source, Template, split_atom},
         extract::source::fill_body,
         extract::wrapper::rows::Rows,
     };

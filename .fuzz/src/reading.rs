@@ -17,13 +17,13 @@ pub fn locale(tag: &str) -> &'static Locale {
 
 /// Reads text written for people, and checks the result.
 pub fn read(text: &str, datatype: Datatype, locale: &Locale, format: Option<&str>) -> Option<String> {
-    let reader = Reader::new(datatype, locale, format).ok()?;
+    let reader = Reader::new(datatype, Some(locale), format).ok()?;
     reader.read(text).ok().inspect(|form| check(&reader, form))
 }
 
 /// Reads text written for machines, and checks the result.
 pub fn read_exact(text: &str, datatype: Datatype) -> Option<String> {
-    let reader = Reader::new(datatype, &Locale::default(), None).unwrap();
+    let reader = Reader::new(datatype, Some(&Locale::default()), None).unwrap();
     reader.read_exact(text).ok().inspect(|form| check(&reader, form))
 }
 

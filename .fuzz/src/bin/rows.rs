@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use ontoscrape::internal::{Names, Rows};
+use ontoscrape::internal::{Names, Rows, Source};
 
 const HEADER: [&str; 2] = ["#1", "#2"];
 
@@ -28,10 +28,12 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
 });
 
 fn read(file: &[u8], wanted: &[Names]) -> Option<Vec<Result<Vec<String>, String>>> {
-    let mut rows = Rows::new(file, wanted).ok()?;
+    let mut rows = Rows::new(file, wanted, &Source::default()).ok()?;
     let next = || {
         let row = rows.next_row()?;
-        Some(row.map(|row| wanted.iter().filter_map(|names| row.get(names)).map(String::from).collect()))
+        Some(row.map(|row| {
+            wanted.iter().filter_map(|names| row.get(names)).map(|cell| cell.0.to_owned()).collect()
+        }))
     };
     Some(std::iter::from_fn(next).collect())
 }
