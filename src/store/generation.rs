@@ -1,5 +1,6 @@
 //! One published generation, open for reading.
 
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -13,7 +14,7 @@ use oxigraph::store::{StorageError, Store};
 use super::catalog::MANIFEST;
 use super::checksums::Checksum;
 use super::folder::{FORMAT, optional};
-use super::{KnowledgeBase, Manifest};
+use super::{KnowledgeBase, Manifest, Pages, page_layers};
 use crate::base::error::{At, Damage, Error, Result};
 use crate::base::prefixes::Prefixes;
 use crate::base::project::Project;
@@ -180,6 +181,11 @@ impl Generation {
         let quads =
             self.index()?.quads_for_pattern(None, None, None, Some(NamedNodeRef::new_unchecked(name).into()));
         quads.map(|quad| Ok(quad?.into())).collect()
+    }
+
+    /// Each mapping's pages.
+    pub(crate) fn pages(&self) -> Result<BTreeMap<String, Pages>> {
+        page_layers::read(self)
     }
 
     pub(crate) fn reasoner(&self) -> Result<Reasoner> {

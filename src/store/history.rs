@@ -4,7 +4,7 @@ use oxigraph::model::Triple;
 
 use super::staging::Staging;
 use super::writer::Writer;
-use super::{Generation, KnowledgeBase};
+use super::{Generation, KnowledgeBase, cache, page_layers};
 use crate::base::error::{Error, Result};
 use crate::rdf::change::Change;
 use crate::rdf::index::{ANY, Fact, Graphs, Terms};
@@ -83,7 +83,7 @@ pub fn rollback(kb: &KnowledgeBase, to: Option<u64>) -> Result<u64> {
     (manifest.command, manifest.change) = (format!("rollback {}", target.number()), change);
     manifest.restores.get_or_insert(target.number());
     let (terms, pages, (toggles, changes)) =
-        (&Terms::new(index.clone()), target.page_layers(), Default::default());
+        (&Terms::new(index.clone()), page_layers::of(&target), Default::default());
     let staging =
         Staging { base: Some(&target), has_mirror, index: index.clone(), toggles, terms, changes, pages };
     let number = writer.place(&staging.write(manifest.dated_now(), &writer.work_path())?)?;
@@ -100,7 +100,7 @@ pub fn compact(kb: &KnowledgeBase) -> Result<u64> {
     let mut manifest = current.manifest().clone();
     (manifest.command, manifest.change) = ("compact".to_owned(), Change::default());
     manifest.restores.get_or_insert(current.number());
-    kb.clear_cache()?;
+    cache::clear(kb)?;
     let staged = writer.rewrite(&current, None, manifest.dated_now())?;
     drop(current);
     writer.publish(&staged)

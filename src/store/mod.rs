@@ -6,7 +6,8 @@
 //! replace named graphs, one for each page or file. The reasoner keeps the default graph equal to their union
 //! and all that follows from it.
 
-mod cache;
+pub mod cache;
+
 mod catalog;
 mod checksums;
 mod consistency;

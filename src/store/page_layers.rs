@@ -26,39 +26,37 @@ pub type Layers = Vec<(PathBuf, usize)>;
 /// The mapping and address of each entry that has changed.
 pub type ChangedPages = BTreeSet<(String, String)>;
 
-impl Generation {
-    pub(super) fn page_layers(&self) -> Layers {
-        match &self.manifest().contents {
-            Some(contents) => contents.pages.iter().map(|(name, size)| (self.file(name), *size)).collect(),
-            None => vec![(self.file(FIRST_LAYER), 0)],
-        }
+pub fn of(generation: &Generation) -> Layers {
+    match &generation.manifest().contents {
+        Some(contents) => contents.pages.iter().map(|(name, size)| (generation.file(name), *size)).collect(),
+        None => vec![(generation.file(FIRST_LAYER), 0)],
     }
+}
 
-    fn read_layer<T: DeserializeOwned>(&self, path: &Path) -> Result<Layer<T>> {
-        self.checksum(path).map_or(Ok(()), |checksum| checksum.check(path))?;
-        let json = File::open(path).and_then(zstd::Decoder::new).and_then(std::io::read_to_string);
-        Ok(json
-            .and_then(|json| Ok(serde_json::from_str(&json)?))
-            .map_err(|cause| Damage::unreadable(path, cause))?)
-    }
+fn read_layer<T: DeserializeOwned>(generation: &Generation, path: &Path) -> Result<Layer<T>> {
+    generation.checksum(path).map_or(Ok(()), |checksum| checksum.check(path))?;
+    let json = File::open(path).and_then(zstd::Decoder::new).and_then(std::io::read_to_string);
+    Ok(json
+        .and_then(|json| Ok(serde_json::from_str(&json)?))
+        .map_err(|cause| Damage::unreadable(path, cause))?)
+}
 
-    /// Each mapping's pages.
-    pub(crate) fn pages(&self) -> Result<BTreeMap<String, Pages>> {
-        let mut all = BTreeMap::<String, Pages>::new();
-        for (path, _) in self.page_layers() {
-            for (mapping, entries) in self.read_layer(&path)? {
-                let pages = all.entry(mapping).or_default();
-                for (address, entry) in entries {
-                    match entry {
-                        Some(entry) => pages.insert(address, entry),
-                        None => pages.remove(&address),
-                    };
-                }
+/// Each mapping's pages.
+pub fn read(generation: &Generation) -> Result<BTreeMap<String, Pages>> {
+    let mut all = BTreeMap::<String, Pages>::new();
+    for (path, _) in of(generation) {
+        for (mapping, entries) in read_layer(generation, &path)? {
+            let pages = all.entry(mapping).or_default();
+            for (address, entry) in entries {
+                match entry {
+                    Some(entry) => pages.insert(address, entry),
+                    None => pages.remove(&address),
+                };
             }
         }
-        all.retain(|mapping, _| self.manifest().mappings.contains_key(mapping));
-        Ok(all)
     }
+    all.retain(|mapping, _| generation.manifest().mappings.contains_key(mapping));
+    Ok(all)
 }
 
 /// The layers of `pages`, which differ from those of `base` in `changed`. A new layer is written to the folder.
@@ -68,12 +66,12 @@ pub fn write(
     mut changed: ChangedPages,
     folder: &Path,
 ) -> Result<Layers> {
-    let mut layers = base.map(Generation::page_layers).unwrap_or_default();
+    let mut layers = base.map(of).unwrap_or_default();
     if changed.is_empty() {
         return Ok(layers);
     }
     while let Some(((path, _), base)) = layers.pop_if(|layer| layer.1 <= GROWTH * changed.len()).zip(base) {
-        for (mapping, entries) in base.read_layer::<IgnoredAny>(&path)? {
+        for (mapping, entries) in read_layer::<IgnoredAny>(base, &path)? {
             changed.extend(entries.into_keys().map(|address| (mapping.clone(), address)));
         }
     }
@@ -104,16 +102,16 @@ pub fn archived(kb: &KnowledgeBase) -> Result<HashSet<String>> {
     let mut layers = HashMap::<_, Layer<Entry>>::new();
     let key = |generation: &Generation, path: &Path| generation.checksum(path).ok_or(path.to_owned());
     for generation in &generations {
-        for (path, _) in generation.page_layers() {
+        for (path, _) in of(generation) {
             if let hash_map::Entry::Vacant(unread) = layers.entry(key(generation, &path)) {
-                unread.insert(generation.read_layer(&path)?);
+                unread.insert(read_layer(generation, &path)?);
             }
         }
     }
     let mut hashes = HashSet::new();
     for generation in &generations {
         let mut replaced = HashSet::new();
-        for (at, (path, _)) in generation.page_layers().into_iter().enumerate().rev() {
+        for (at, (path, _)) in of(generation).into_iter().enumerate().rev() {
             for (mapping, entries) in &layers[&key(generation, &path)] {
                 for (address, entry) in entries {
                     let is_current = if at == 0 {

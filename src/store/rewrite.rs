@@ -53,7 +53,7 @@ impl Writer {
         let pages = source.pages()?;
         let pages = if source.format() == 1 {
             let size = pages.values().map(|pages| pages.len()).sum();
-            source.page_layers().into_iter().map(|(path, _)| (path, size)).collect()
+            page_layers::of(source).into_iter().map(|(path, _)| (path, size)).collect()
         } else {
             let all = pages
                 .iter()

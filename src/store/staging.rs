@@ -9,7 +9,7 @@ use super::catalog::MANIFEST;
 use super::checksums::{Checksum, Contents};
 use super::folder::{file_names, sync_folder, write_synced};
 use super::mirror::Tables;
-use super::page_layers::Layers;
+use super::page_layers::{self, Layers};
 use super::{Generation, Manifest, mirror};
 use crate::base::error::{At, Result};
 use crate::base::sync;
@@ -63,7 +63,7 @@ pub fn rebased(old: &Generation, newest: &Generation, work: &Path) -> Result<Pat
     let (folder, inherited) = begin(Some(newest), work)?;
     let [added, removed] = old.index()?.difference(newest.index()?)?;
     mirror::update(&folder, (&added, old.index()?), (&removed, newest.index()?))?;
-    finish(folder, inherited, Some(old), old.index()?, &old.page_layers(), old.manifest().clone())
+    finish(folder, inherited, Some(old), old.index()?, &page_layers::of(old), old.manifest().clone())
 }
 
 /// Makes the folder, with links to the tables of a generation's Oxigraph store. Its other files are copied,

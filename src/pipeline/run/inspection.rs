@@ -82,7 +82,9 @@ impl<'a> Inspector<'a> {
         let send = send.filter(|_| is_chunked);
         let rows = self.cache.filter(|_| is_rows).map(|kb| {
             let usable = old.filter(|old| old.mapping == mapping.hash && !old.is_outdated());
-            usable.and_then(|old| KnownRows::from_bytes(&kb.read_cache(old.known_rows?)?)).unwrap_or_default()
+            usable
+                .and_then(|old| KnownRows::from_bytes(&store::cache::read(kb, old.known_rows?)?))
+                .unwrap_or_default()
         });
         let page_data = PageData { rows, ..PageData::default() };
         let mut collector = Collector { mapping, page, send, sample_every, page_data, failure: None };

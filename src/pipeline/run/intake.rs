@@ -8,7 +8,7 @@ use crate::extract::source::Skip;
 use crate::extract::verify::{Code, Finding, judge};
 use crate::pipeline::Report;
 use crate::rdf::reason::Fact;
-use crate::store::Transaction;
+use crate::store::{Transaction, cache};
 
 impl Refresh<'_> {
     pub(super) fn take(
@@ -120,7 +120,7 @@ impl Refresh<'_> {
         });
         let has_kept = self.keep(&address, &mut entry, kept, facts.kept, txn)?;
         if let Some(rows) = rows {
-            entry.known_rows = rows.to_bytes(&facts.own).and_then(|bytes| self.kb.write_cache(&bytes));
+            entry.known_rows = rows.to_bytes(&facts.own).and_then(|bytes| cache::write(self.kb, &bytes));
             facts.own.extend(rows.skipped_facts());
         }
         let graph = self.mapping.graph(&address);

@@ -9,7 +9,7 @@ use crate::rdf::change::Change;
 use crate::rdf::index::fixed::PROVENANCE;
 use crate::rdf::index::{ANY, Graphs, TermId};
 use crate::store::staging::Staging;
-use crate::store::{Generation, Transaction, page_layers};
+use crate::store::{Generation, Transaction, cache, page_layers};
 
 impl Transaction {
     /// Whether publishing it would make a new generation.
@@ -44,7 +44,7 @@ impl Transaction {
             ..
         } = self;
         let layers = page_layers::write(previous.as_ref(), &pages, changed_pages, &writer.work_path())?;
-        writer.kb.sweep_cache(&pages);
+        cache::sweep(&writer.kb, &pages);
         drop(pages);
         let ontologies =
             edits.into_iter().filter(|(graph, _)| manifest.files.get(graph).is_some_and(|it| !it.is_loaded));
